@@ -1,0 +1,62 @@
+/* A benchmark case, and the libraries that run it. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include "column.h"
+
+typedef enum bench_op { BENCH_INSERT, BENCH_ACCUMULATE, BENCH_HIT, BENCH_MISS } bench_op;
+
+/* The map before a write. Lookups have all the keys in it. */
+typedef enum bench_start { BENCH_EMPTY, BENCH_HALF_FULL, BENCH_UNSIZED } bench_start;
+
+typedef struct bench_case {
+  char name[64];
+  bench_op op;
+  uint32_t key_size, value_size;
+  uint64_t keys; /* that rows are drawn from, and that the map has room for */
+  uint64_t rows;
+  double load;
+  bench_order order;
+  bench_start start;
+  bool wall;        /* time on the host, with the wait for the result */
+  bool with_outcomes;
+  bool with_boost;  /* on the CPU */
+  bool with_direct; /* Roost's direct path as well */
+} bench_case;
+
+/* On the device. `stored` rows are in the map beforehand. */
+typedef struct bench_data {
+  uint64_t stored;
+  void *stored_keys, *stored_values;
+  void *keys, *values;
+  uint8_t *flags;
+  bench_column key_column, value_column;
+} bench_data;
+
+enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 128 };
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Returns how many cases it has written. */
+int bench_list_cases(bench_case *cases);
+
+bench_data bench_data_make(roost_context *ctx, const bench_case *task, uint64_t seed);
+void bench_data_free(roost_context *ctx, const bench_data *data);
+
+/* Exits unless a lookup's outputs are right, and then spoils them for the next. */
+void bench_check_lookup(roost_context *ctx, const bench_case *task, const bench_data *data);
+
+void bench_expect(bool right, const bench_case *task, const char *what);
+double bench_median(double *seconds, int count);
+
+/* Each gives the median time in seconds. */
+double bench_roost(roost_context *ctx, const bench_case *task, const bench_data *data);
+double bench_boost(roost_context *ctx, const bench_case *task, const bench_data *data, int threads);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,78 @@
+/* The cases, as docs/performance.md describes them. */
+#include "bench.h"
+
+#include <stdio.h>
+
+#define SMALL ((uint64_t)1 << 20)
+#define LARGE ((uint64_t)1 << 27)
+
+typedef struct case_list {
+  bench_case *cases;
+  int count;
+  uint32_t width;
+} case_list;
+
+static void add(case_list *list, const char *family, const char *variant, bench_case task) {
+  (void)snprintf(task.name, sizeof task.name, "%s.u%u.%s", family, 8 * list->width, variant);
+  task.key_size = list->width;
+  task.value_size = strncmp(family, "set.", 4) == 0 ? 0 : list->width;
+  if (task.load == 0) task.load = 0.5;
+  list->cases[list->count++] = task;
+}
+
+static void add_uniform(case_list *list) {
+  static const struct {
+    const char *name;
+    uint64_t keys;
+    double load;
+  } tables[] = {{"large.50", LARGE, 0.5}, {"large.90", LARGE, 0.9}, {"small.50", SMALL, 0.5}, {"small.90", SMALL, 0.9}};
+  for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+    bench_case task = {.keys = tables[i].keys, .rows = tables[i].keys, .load = tables[i].load, .with_boost = tables[i].load == 0.5};
+    add(list, "map.insert", tables[i].name, task);
+    task.op = BENCH_MISS;
+    add(list, "map.find_miss", tables[i].name, task);
+    task.op = BENCH_HIT, task.order = BENCH_SHUFFLED;
+    add(list, "map.find_hit", tables[i].name, task);
+  }
+  bench_case sum = {.op = BENCH_ACCUMULATE, .keys = 256, .rows = LARGE, .order = BENCH_UNIFORM, .with_boost = true};
+  add(list, "map.accumulate", "256", sum);
+  sum.keys = SMALL;
+  add(list, "map.accumulate", "1m", sum);
+  sum.keys = LARGE / 2;
+  add(list, "map.accumulate", "64m", sum);
+  add(list, "set.insert", "large.50", (bench_case){.keys = LARGE, .rows = LARGE});
+  add(list, "set.contains_hit", "large.50", (bench_case){.op = BENCH_HIT, .keys = LARGE, .rows = LARGE, .order = BENCH_SHUFFLED});
+}
+
+/* Where a split is the least sure to pay. */
+static void add_awkward(case_list *list) {
+  const bench_case large = {.keys = LARGE, .rows = LARGE, .with_direct = true};
+  bench_case task = large;
+  task.with_outcomes = true;
+  add(list, "mixed.insert", "outcomes", task);
+  task = large, task.start = BENCH_HALF_FULL, task.rows = LARGE / 2;
+  add(list, "mixed.insert", "half_full", task);
+  task = large, task.start = BENCH_UNSIZED;
+  add(list, "mixed.insert", "growing", task);
+  task = large, task.order = BENCH_ZIPF;
+  add(list, "mixed.insert", "zipf", task);
+  task.op = BENCH_HIT;
+  add(list, "mixed.find_hit", "zipf", task);
+  task.op = BENCH_ACCUMULATE;
+  add(list, "mixed.accumulate", "zipf", task);
+  task.order = BENCH_SORTED, task.keys = SMALL;
+  add(list, "mixed.accumulate", "sorted", task);
+  task.order = BENCH_FIRST;
+  add(list, "mixed.accumulate", "one_key", task);
+}
+
+int bench_list_cases(bench_case *cases) {
+  case_list list = {.cases = cases};
+  for (list.width = 4; list.width <= 8; list.width += 4) {
+    add_uniform(&list);
+    add_awkward(&list);
+  }
+  list.width = 8;
+  add(&list, "map.find_wall", "1k", (bench_case){.op = BENCH_HIT, .keys = 1024, .rows = 1024, .order = BENCH_SHUFFLED, .wall = true});
+  return list.count;
+}

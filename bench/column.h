@@ -1,0 +1,89 @@
+/* The benchmark's data: columns that either back end can make, or compare with what a call gave. */
+#ifndef BENCH_COLUMN_H
+#define BENCH_COLUMN_H
+
+#include <math.h>
+#include <roost/kernel/hash.h>
+#include <roost/roost.h>
+
+/* Which of a population's members row i names. */
+typedef enum bench_order {
+  BENCH_IN_TURN,  /* i */
+  BENCH_SHUFFLED, /* (i x 2654435761) mod population */
+  BENCH_UNIFORM,
+  BENCH_ZIPF, /* member k with a chance of about 1 / k */
+  BENCH_SORTED,
+  BENCH_FIRST
+} bench_order;
+
+typedef struct bench_column {
+  bench_order order;
+  uint64_t rows, population;
+  uint64_t offset; /* added to each member's number */
+  bool keys;       /* the members' keys instead of their numbers */
+  uint32_t size;   /* 1, 4 or 8 bytes */
+} bench_column;
+
+typedef enum bench_action {
+  BENCH_FILL,
+  BENCH_COMPARE, /* counts the items that differ from the column */
+  BENCH_WEIGH    /* sums a hash of each key times its value, which accumulating leaves the same */
+} bench_action;
+
+typedef struct bench_pass {
+  bench_action action;
+  bench_column column;
+  void *array;
+  const void *values; /* to weigh */
+} bench_pass;
+
+/* The finaliser of MurmurHash3. */
+ROOST_INLINE uint32_t bench_mix32(uint32_t x) {
+  x = (x ^ (x >> 16)) * 0x85ebca6bU;
+  x = (x ^ (x >> 13)) * 0xc2b2ae35U;
+  return x ^ (x >> 16);
+}
+
+ROOST_INLINE uint64_t bench_member(const bench_column *column, uint64_t row) {
+  uint32_t draw = (uint32_t)roost_mix(row + 1);
+  switch (column->order) {
+  case BENCH_IN_TURN: return row;
+  case BENCH_SHUFFLED: return row * 2654435761U % column->population;
+  case BENCH_UNIFORM: return roost_hash_scale(draw, (uint32_t)column->population);
+  case BENCH_ZIPF: return (uint64_t)exp2(log2((double)column->population) * draw / 4294967296.0) - 1;
+  case BENCH_SORTED: return row * column->population / column->rows;
+  default: return 0;
+  }
+}
+
+/* Returns the row's share of the pass's sum. */
+ROOST_INLINE uint64_t bench_visit(const bench_pass *pass, uint64_t row) {
+  const bench_column *column = &pass->column;
+  if (pass->action == BENCH_WEIGH)
+    return (roost_mix(roost_word_get(pass->array, row, column->size)) | 1) * roost_word_get(pass->values, row, column->size);
+  uint64_t item = bench_member(column, row) + column->offset;
+  if (column->keys) item = column->size == 4 ? bench_mix32((uint32_t)item + 1) : roost_mix(item + 1);
+  if (pass->action == BENCH_COMPARE)
+    return item != (column->size == 1 ? ((const uint8_t *)pass->array)[row] : roost_word_get(pass->array, row, column->size));
+  roost_word_set(pass->array, row, column->size, item);
+  return 0;
+}
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Exits with Roost's message unless the status is ROOST_OK. */
+void bench_must(roost_status status);
+
+/* Runs the pass on the context's device, and returns its sum. */
+uint64_t bench_run_pass(roost_context *ctx, bench_pass pass);
+
+/* Adds to `*sum`, which is on the device. */
+void bench_launch_pass(void *stream, bench_pass pass, uint64_t *sum);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

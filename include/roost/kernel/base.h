@@ -1,0 +1,99 @@
+/* Hides the differences between C11, C++17, CUDA and NVRTC from the other kernel headers.
+ *
+ * A word is 4 or 8 bytes in memory and a zero-extended uint64_t in code. Its `size` is a parameter, which
+ * costs nothing where the caller passes a literal, since every function here is inlined. */
+#ifndef ROOST_KERNEL_BASE_H
+#define ROOST_KERNEL_BASE_H
+
+#ifdef __CUDACC_RTC__
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned int uint32_t;
+typedef unsigned long uint64_t;
+typedef int int32_t;
+typedef long int64_t;
+#else
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#endif
+
+#ifdef __CUDACC__
+#define ROOST_INLINE static __host__ __device__ __forceinline__
+#else
+#define ROOST_INLINE static inline __attribute__((always_inline))
+#endif
+
+#ifdef __CUDA_ARCH__
+#define ROOST_UNROLL _Pragma("unroll")
+typedef uint32_t roost_word32;
+typedef unsigned long long roost_word64;
+#else
+#define ROOST_UNROLL
+/* Words stand for floats and for the halves of wider words too. */
+typedef uint32_t __attribute__((may_alias)) roost_word32;
+typedef uint64_t __attribute__((may_alias)) roost_word64;
+#endif
+
+#define ROOST_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+ROOST_INLINE uint64_t roost_word_ones(uint32_t size) {
+  return size == 4 ? 0xffffffffU : ~(uint64_t)0;
+}
+
+ROOST_INLINE uint64_t roost_word_get(const void *array, uint64_t index, uint32_t size) {
+  if (size == 4) return ((const roost_word32 *)array)[index];
+  return ((const roost_word64 *)array)[index];
+}
+
+ROOST_INLINE void roost_word_set(void *array, uint64_t index, uint32_t size, uint64_t word) {
+  if (size == 4) ((roost_word32 *)array)[index] = (uint32_t)word;
+  if (size == 8) ((roost_word64 *)array)[index] = word;
+}
+
+/* A word's bits as a float of that size. Every float is exactly a double. */
+ROOST_INLINE double roost_word_to_real(uint64_t word, uint32_t size) {
+  uint32_t low = (uint32_t)word;
+  float narrow;
+  double wide;
+  memcpy(&narrow, &low, 4);
+  memcpy(&wide, &word, 8);
+  return size == 4 ? narrow : wide;
+}
+
+ROOST_INLINE uint64_t roost_word_from_real(double real, uint32_t size) {
+  float narrow = (float)real;
+  uint32_t low;
+  uint64_t word;
+  memcpy(&low, &narrow, 4);
+  memcpy(&word, &real, 8);
+  return size == 4 ? low : word;
+}
+
+ROOST_INLINE uint64_t roost_min(uint64_t a, uint64_t b) {
+  return a < b ? a : b;
+}
+
+ROOST_INLINE uint64_t roost_max(uint64_t a, uint64_t b) {
+  return a > b ? a : b;
+}
+
+ROOST_INLINE uint64_t roost_ceil_div(uint64_t a, uint64_t b) {
+  return a / b + (a % b != 0);
+}
+
+/* `word` is not 0. */
+ROOST_INLINE uint32_t roost_leading_zeros(uint64_t word) {
+#ifdef __CUDA_ARCH__
+  return (uint32_t)__clzll((long long)word);
+#else
+  return (uint32_t)__builtin_clzll(word);
+#endif
+}
+
+ROOST_INLINE uint32_t roost_ceil_log2(uint64_t a) {
+  return a <= 1 ? 0 : 64 - roost_leading_zeros(a - 1);
+}
+
+#endif

@@ -1,0 +1,108 @@
+/* The ways in which a new value combines with a stored one. */
+#ifndef ROOST_KERNEL_UPDATE_H
+#define ROOST_KERNEL_UPDATE_H
+
+#include <roost/kernel/atomic.h>
+
+typedef enum roost_update {
+  ROOST_UPDATE_KEEP,
+  ROOST_UPDATE_ASSIGN,
+  ROOST_UPDATE_ADD,
+  ROOST_UPDATE_ADD_FLOAT,
+  ROOST_UPDATE_MIN_UNSIGNED,
+  ROOST_UPDATE_MAX_UNSIGNED,
+  ROOST_UPDATE_MIN_SIGNED,
+  ROOST_UPDATE_MAX_SIGNED,
+  ROOST_UPDATE_MIN_FLOAT,
+  ROOST_UPDATE_MAX_FLOAT
+} roost_update;
+
+ROOST_INLINE uint64_t roost_word_sign(uint32_t size) {
+  return (uint64_t)1 << (8 * size - 1);
+}
+
+/* A float's bits as an unsigned number in the same order, with -0 below +0. */
+ROOST_INLINE uint64_t roost_float_rank(uint64_t word, uint32_t size) {
+  return word ^ (word & roost_word_sign(size) ? roost_word_ones(size) : roost_word_sign(size));
+}
+
+ROOST_INLINE bool roost_float_is_nan(uint64_t word, uint32_t size) {
+  return (word & ~roost_word_sign(size)) > (size == 4 ? 0x7f800000U : 0x7ff0000000000000U);
+}
+
+ROOST_INLINE uint64_t roost_float_extreme(uint64_t a, uint64_t b, uint32_t size, bool least) {
+  if (roost_float_is_nan(a, size)) return a;
+  if (roost_float_is_nan(b, size)) return b;
+  return (roost_float_rank(a, size) < roost_float_rank(b, size)) == least ? a : b;
+}
+
+ROOST_INLINE uint64_t roost_update_apply(roost_update update, uint32_t size, uint64_t stored, uint64_t value) {
+  uint64_t sign = roost_word_sign(size);
+  switch (update) {
+  case ROOST_UPDATE_ASSIGN: return value;
+  case ROOST_UPDATE_ADD: return (stored + value) & roost_word_ones(size);
+  case ROOST_UPDATE_ADD_FLOAT:
+    return roost_word_from_real(roost_word_to_real(stored, size) + roost_word_to_real(value, size), size);
+  case ROOST_UPDATE_MIN_UNSIGNED: return roost_min(stored, value);
+  case ROOST_UPDATE_MAX_UNSIGNED: return roost_max(stored, value);
+  case ROOST_UPDATE_MIN_SIGNED: return roost_min(stored ^ sign, value ^ sign) ^ sign;
+  case ROOST_UPDATE_MAX_SIGNED: return roost_max(stored ^ sign, value ^ sign) ^ sign;
+  case ROOST_UPDATE_MIN_FLOAT: return roost_float_extreme(stored, value, size, true);
+  case ROOST_UPDATE_MAX_FLOAT: return roost_float_extreme(stored, value, size, false);
+  default: return stored;
+  }
+}
+
+#ifdef __CUDA_ARCH__
+/* Returns false if the GPU has no instruction for the update. */
+static __device__ __forceinline__ bool roost_update_native(roost_update update, uint32_t size, void *word,
+                                                           uint64_t value) {
+  /* The float instruction flushes subnormals to zero, which cannot matter beside 2^-100 or more. */
+  const uint32_t least_safe_float = 0x0d800000;
+  uint32_t low = (uint32_t)value;
+  switch (update) {
+  case ROOST_UPDATE_ADD_FLOAT:
+    if (size == 4 && (low & 0x7fffffff) < least_safe_float) return false;
+    size == 4 ? (void)atomicAdd((float *)word, __uint_as_float(low))
+              : (void)atomicAdd((double *)word, __longlong_as_double((long long)value));
+    return true;
+  case ROOST_UPDATE_MIN_UNSIGNED:
+    size == 4 ? (void)atomicMin((roost_word32 *)word, low) : (void)atomicMin((roost_word64 *)word, value);
+    return true;
+  case ROOST_UPDATE_MAX_UNSIGNED:
+    size == 4 ? (void)atomicMax((roost_word32 *)word, low) : (void)atomicMax((roost_word64 *)word, value);
+    return true;
+  case ROOST_UPDATE_MIN_SIGNED:
+    size == 4 ? (void)atomicMin((int *)word, (int)low) : (void)atomicMin((long long *)word, (long long)value);
+    return true;
+  case ROOST_UPDATE_MAX_SIGNED:
+    size == 4 ? (void)atomicMax((int *)word, (int)low) : (void)atomicMax((long long *)word, (long long)value);
+    return true;
+  default: return false;
+  }
+}
+#endif
+
+ROOST_INLINE void roost_update_atomic(roost_update update, uint32_t size, void *word, uint64_t value) {
+  if (size == 0 || update == ROOST_UPDATE_KEEP) return;
+  if (update == ROOST_UPDATE_ADD) {
+    roost_word_add(word, size, value);
+    return;
+  }
+  if (update == ROOST_UPDATE_ASSIGN) {
+    roost_word_store(word, size, value);
+    return;
+  }
+#ifdef __CUDA_ARCH__
+  if (roost_update_native(update, size, word, value)) return;
+#endif
+  for (uint64_t stored = roost_word_load(word, size);;) {
+    uint64_t next = roost_update_apply(update, size, stored, value);
+    if (next == stored) return;
+    uint64_t seen = roost_word_swap_if(word, size, stored, next);
+    if (seen == stored) return;
+    stored = seen;
+  }
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* Roost: concurrent containers for CPU threads and NVIDIA GPUs. This header includes the whole host API. */
+#ifndef ROOST_ROOST_H
+#define ROOST_ROOST_H
+
+#include <roost/context.h>
+#include <roost/event.h>
+#include <roost/map.h>
+#include <roost/memory.h>
+#include <roost/status.h>
+#include <roost/types.h>
+
+#endif

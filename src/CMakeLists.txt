@@ -1,0 +1,60 @@
+set(sources
+    core/arrays.c core/backend_cpu.c core/context.c core/error.c core/event.c core/event_cpu.c core/memory.c
+    core/threads.c
+    split/plan.c split/tiles_cpu.c
+    map/combine_cpu.c map/export.c map/growth.c map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c
+    map/slots_cpu.c map/survey_cpu.c map/write.c map/write_cpu.c)
+set(isa_sources split/tile_isa.c map/read_isa.c map/write_isa.c)
+set(cuda_sources
+    core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c
+    split/bins_cuda.cu split/tiles_cuda.cu
+    map/combine_cuda.cu map/direct_cuda.cu map/lookup_cuda.cu map/own_cuda.cu map/routes_cuda.c
+    map/slots_cuda.cu map/survey_cuda.cu)
+
+# Both libraries are made from the same objects.
+set(objects)
+function(roost_add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+  target_include_directories(${name} PRIVATE . ../include)
+  target_compile_definitions(${name} PRIVATE $<$<BOOL:${ROOST_CUDA}>:ROOST_WITH_CUDA>)
+  target_link_libraries(${name} PRIVATE OpenMP::OpenMP_C)
+  set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
+endfunction()
+
+roost_add_objects(roost_objects ${sources})
+
+set(isas portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND isas avx2 avx512)
+endif()
+set(avx2_flags -mavx2 -mbmi -mbmi2 -mprfchw)
+set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
+foreach(isa IN LISTS isas)
+  roost_add_objects(roost_${isa} ${isa_sources})
+  target_compile_definitions(roost_${isa} PRIVATE ROOST_ISA=${isa})
+  target_compile_options(roost_${isa} PRIVATE ${${isa}_flags})
+endforeach()
+
+set(dependencies OpenMP::OpenMP_C Threads::Threads m)
+if(ROOST_CUDA)
+  roost_add_objects(roost_cuda ${cuda_sources})
+  target_include_directories(roost_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  # Without exceptions and guarded statics, nvcc's objects need no C++ runtime.
+  target_compile_options(roost_cuda PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-threadsafe-statics,-fno-exceptions;-Xfatbin=-compress-all>")
+  list(APPEND dependencies CUDA::cudart_static)
+endif()
+
+add_library(roost SHARED ${objects})
+add_library(roost_static STATIC ${objects})
+foreach(library roost roost_static)
+  add_library(roost::${library} ALIAS ${library})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME roost LINKER_LANGUAGE C)
+  target_include_directories(${library} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE ${dependencies})
+endforeach()
+set_target_properties(roost PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(roost PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)

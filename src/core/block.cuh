@@ -1,0 +1,129 @@
+/* What the threads of a warp or a block do together. All of them must make these calls. */
+#ifndef ROOST_CORE_BLOCK_CUH
+#define ROOST_CORE_BLOCK_CUH
+
+#include "core/cuda.h"
+
+#include <roost/kernel/atomic.h>
+
+#define ROOST_DEVICE static __device__ __forceinline__
+#define ROOST_WARP 32U
+#define ROOST_WHOLE_WARP 0xffffffffU
+
+/* The instance of `kernel<key_size, value_size>` for a roost_shape. */
+#define ROOST_KERNEL_FOR_VALUE(kernel, key_size, shape)          \
+  ((shape).value_size == 0   ? (const void *)kernel<key_size, 0> \
+   : (shape).value_size == 4 ? (const void *)kernel<key_size, 4> \
+                             : (const void *)kernel<key_size, 8>)
+#define ROOST_KERNEL_FOR(kernel, shape) \
+  ((shape).key_size == 4 ? ROOST_KERNEL_FOR_VALUE(kernel, 4, shape) : ROOST_KERNEL_FOR_VALUE(kernel, 8, shape))
+
+/* The block's dynamic shared memory. */
+ROOST_DEVICE char *roost_shared(void) {
+  extern __shared__ __align__(128) char roost_shared_bytes[];
+  return roost_shared_bytes;
+}
+
+ROOST_DEVICE uint64_t roost_grid_thread(void) {
+  return (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+ROOST_DEVICE uint64_t roost_grid_threads(void) {
+  return (uint64_t)gridDim.x * blockDim.x;
+}
+
+ROOST_DEVICE uint32_t roost_lane(void) {
+  return threadIdx.x % ROOST_WARP;
+}
+
+ROOST_DEVICE uint32_t roost_warp(void) {
+  return threadIdx.x / ROOST_WARP;
+}
+
+/* The lanes of a ballot that come before this one. */
+ROOST_DEVICE uint32_t roost_lanes_before(uint32_t ballot) {
+  return __popc(ballot & ((1U << roost_lane()) - 1));
+}
+
+ROOST_DEVICE uint32_t roost_warp_sum(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(ROOST_WHOLE_WARP, value);
+#else
+  for (uint32_t distance = 1; distance < ROOST_WARP; distance *= 2)
+    value += __shfl_xor_sync(ROOST_WHOLE_WARP, value, (int)distance);
+  return value;
+#endif
+}
+
+/* The sum over this lane and those before it. */
+ROOST_DEVICE uint32_t roost_warp_scan(uint32_t value) {
+  for (uint32_t distance = 1; distance < ROOST_WARP; distance *= 2) {
+    uint32_t before = __shfl_up_sync(ROOST_WHOLE_WARP, value, distance);
+    if (roost_lane() >= distance) value += before;
+  }
+  return value;
+}
+
+/* The sum over the threads before this one, and over all. It passes a barrier, and needs one between calls. */
+ROOST_DEVICE uint32_t roost_block_scan(uint32_t value, uint32_t *total) {
+  __shared__ uint32_t warp_sums[ROOST_WARP];
+  uint32_t through = roost_warp_scan(value);
+  if (roost_lane() == ROOST_WARP - 1) warp_sums[roost_warp()] = through;
+  __syncthreads();
+  uint32_t sum = roost_lane() < blockDim.x / ROOST_WARP ? warp_sums[roost_lane()] : 0;
+  *total = roost_warp_sum(sum);
+  return roost_warp_sum(roost_lane() < roost_warp() ? sum : 0) + through - value;
+}
+
+/* Passes a barrier, and needs one between calls. */
+ROOST_DEVICE uint32_t roost_block_sum(uint32_t value) {
+  uint32_t total;
+  roost_block_scan(value, &total);
+  return total;
+}
+
+/* Gives thread 0's value to all. It passes a barrier, and needs one between calls. */
+ROOST_DEVICE uint64_t roost_block_broadcast(uint64_t value) {
+  __shared__ uint64_t passed;
+  if (threadIdx.x == 0) passed = value;
+  __syncthreads();
+  return passed;
+}
+
+/* Reserves `count` places for this warp at the end of a list, with one atomic add per block, and returns the
+ * first. `length` is a word of `length_size` bytes. It passes barriers, and needs none between calls. */
+ROOST_DEVICE uint64_t roost_block_reserve(void *length, uint32_t length_size, uint32_t count) {
+  uint32_t total, before = roost_block_scan(roost_lane() == ROOST_WARP - 1 ? count : 0, &total);
+  return before + roost_block_broadcast(threadIdx.x == 0 && total ? roost_word_add(length, length_size, total) : 0);
+}
+
+/* `bytes` is a multiple of 16, to which both arrays are aligned. */
+ROOST_DEVICE void roost_block_copy(void *to, const void *from, uint32_t bytes) {
+#pragma unroll 4
+  for (uint32_t i = threadIdx.x; i < bytes / 16; i += blockDim.x) ((uint4 *)to)[i] = ((const uint4 *)from)[i];
+}
+
+/* From device memory to shared memory, without registers in between where the GPU allows. */
+ROOST_DEVICE void roost_block_load_start(void *shared, const void *from, uint32_t bytes) {
+#if __CUDA_ARCH__ >= 800
+  uint32_t to = (uint32_t)__cvta_generic_to_shared(shared);
+  for (uint32_t at = 16 * threadIdx.x; at < bytes; at += 16 * blockDim.x)
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + at), "l"((const char *)from + at) : "memory");
+#else
+  roost_block_copy(shared, from, bytes);
+#endif
+}
+
+/* Passes a barrier. */
+ROOST_DEVICE void roost_block_load_finish(void) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  __syncthreads();
+}
+
+ROOST_DEVICE void roost_block_set(void *to, uint32_t bytes, uint32_t word) {
+  for (uint32_t i = threadIdx.x; i < bytes / 16; i += blockDim.x) ((uint4 *)to)[i] = make_uint4(word, word, word, word);
+}
+
+#endif

@@ -1,0 +1,181 @@
+#include "core/context.h"
+
+#include "core/memory.h"
+#include "core/threads.h"
+
+#include <stdlib.h>
+
+static roost_status take_fault(roost_context *ctx) {
+  static const struct {
+    roost_status status;
+    const char *cause;
+  } faults[ROOST_FAULTS] = {
+      [ROOST_FAULT_FULL] = {ROOST_ERROR_FULL, "a fixed map is full, and has refused new keys"},
+      [ROOST_FAULT_NO_GROWTH] = {ROOST_ERROR_NO_MEMORY, "a map got no memory to grow, and has refused new keys"},
+      [ROOST_FAULT_SHORT] = {ROOST_ERROR_SHORT, "a map has more keys than its export had room for"},
+  };
+  for (int i = 0; i < ROOST_FAULTS; i++) {
+    uint32_t *raised = &ctx->mailbox->faults[i];
+    if (!__atomic_load_n(raised, __ATOMIC_RELAXED)) continue;
+    __atomic_store_n(raised, 0, __ATOMIC_RELAXED);
+    return ROOST_FAIL(faults[i].status, "%s", faults[i].cause);
+  }
+  return ROOST_OK;
+}
+
+roost_status roost_enter(roost_context *ctx, const char *call) {
+  roost_error_scope(call);
+  ROOST_REQUIRE(ctx, "the context is NULL");
+  ctx->waited = ctx->backend == ROOST_BACKEND_CPU;
+  return ctx->ops->enter(ctx);
+}
+
+roost_status roost_leave(roost_context *ctx, roost_status status) {
+  roost_scratch_end_call(ctx);
+  ctx->ops->leave(ctx);
+  return status == ROOST_OK && ctx->waited ? take_fault(ctx) : status;
+}
+
+roost_status roost_check_device(const roost_context *ctx, roost_backend backend, int device, const char *what) {
+  ROOST_REQUIRE(backend == ctx->backend && device == ctx->device, "the %s lives on %s, and the context on %s",
+                what, backend == ROOST_BACKEND_CPU ? "the CPU" : backend == ctx->backend ? "another GPU" : "a GPU", ctx->name);
+  return ROOST_OK;
+}
+
+roost_status roost_refuse_capture(const roost_context *ctx, const char *reason) {
+  if (!ctx->capturing) return ROOST_OK;
+  return ROOST_FAIL(ROOST_ERROR_CAPTURE, "a call that %s cannot be captured in a CUDA graph", reason);
+}
+
+roost_status roost_wait(roost_context *ctx) {
+  ROOST_TRY(roost_refuse_capture(ctx, "waits"));
+  ctx->waited = true;
+  return ctx->ops->wait(ctx);
+}
+
+roost_status roost_fetch(roost_context *ctx, void *to, const void *from, size_t bytes) {
+  ROOST_TRY(roost_refuse_capture(ctx, "gives a number to the host"));
+  ROOST_TRY(ctx->ops->copy(ctx, ctx->mailbox->reply, from, bytes));
+  ROOST_TRY(roost_wait(ctx));
+  memcpy(to, ctx->mailbox->reply, bytes);
+  return ROOST_OK;
+}
+
+static roost_status check_options(const roost_context_options *options) {
+  const roost_allocator *allocator = &options->allocator;
+  ROOST_REQUIRE((unsigned)options->backend <= ROOST_BACKEND_CUDA, "unknown backend %d", (int)options->backend);
+  ROOST_REQUIRE((unsigned)options->isa <= ROOST_ISA_AVX512, "unknown isa %d", (int)options->isa);
+  ROOST_REQUIRE(options->device >= 0, "device is %d, which is negative", options->device);
+  ROOST_REQUIRE(options->threads >= 0 && options->threads <= ROOST_MAX_THREADS,
+                "threads is %d; it must be from 0 to %d", options->threads, ROOST_MAX_THREADS);
+  ROOST_REQUIRE(!allocator->allocate == !allocator->release, "an allocator needs both allocate and release");
+  ROOST_REQUIRE(!allocator->allocate || options->backend != ROOST_BACKEND_AUTO,
+                "an allocator serves one kind of memory, so choose a backend with it");
+  ROOST_REQUIRE(!options->stream || options->backend == ROOST_BACKEND_CUDA, "a stream needs ROOST_BACKEND_CUDA");
+  ROOST_REQUIRE(!options->scratch_limit || options->scratch_limit >= ROOST_MIN_SCRATCH_LIMIT,
+                "scratch_limit is %zu bytes; the least is %zu", options->scratch_limit, ROOST_MIN_SCRATCH_LIMIT);
+  return ROOST_OK;
+}
+
+static roost_status open_backend(roost_context *ctx, roost_backend backend) {
+  ctx->backend = backend;
+  ctx->ops = &roost_cpu_ops;
+  if (backend == ROOST_BACKEND_CUDA) {
+#ifdef ROOST_WITH_CUDA
+    ctx->ops = &roost_cuda_ops;
+#else
+    return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "this build of Roost has no CUDA back end");
+#endif
+  }
+  return ctx->ops->open(ctx);
+}
+
+roost_status roost_context_create(const roost_context_options *options, roost_context **out) {
+  roost_error_scope(__func__);
+  ROOST_REQUIRE(out, "out is NULL");
+  *out = NULL;
+  roost_context_options chosen = ROOST_CONTEXT_OPTIONS_INIT;
+  if (options) ROOST_TRY(roost_options_read(&chosen, sizeof chosen, sizeof chosen, options));
+  ROOST_TRY(check_options(&chosen));
+
+  roost_context *ctx = malloc(sizeof *ctx);
+  if (!ctx) return ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no host memory for a context");
+  *ctx = (roost_context){
+      .device = chosen.device,
+      .threads = roost_threads_init(chosen.threads),
+      .isa = chosen.isa,
+      .stream = chosen.stream,
+      .scratch_limit = chosen.scratch_limit ? chosen.scratch_limit : SIZE_MAX,
+  };
+  bool automatic = chosen.backend == ROOST_BACKEND_AUTO;
+  roost_status status = open_backend(ctx, automatic ? ROOST_BACKEND_CUDA : chosen.backend);
+  if (automatic && status != ROOST_OK) status = open_backend(ctx, ROOST_BACKEND_CPU);
+  if (status != ROOST_OK) {
+    free(ctx);
+    return status;
+  }
+  ctx->allocator = chosen.allocator.allocate ? chosen.allocator : ctx->builtin_allocator;
+  *out = ctx;
+  return ROOST_OK;
+}
+
+static roost_status trim(roost_context *ctx) {
+  ROOST_TRY(roost_refuse_capture(ctx, "waits"));
+  roost_scratch_release(ctx);
+  return roost_wait(ctx);
+}
+
+roost_status roost_context_trim(roost_context *ctx) {
+  ROOST_CALL(ctx, trim(ctx));
+}
+
+roost_status roost_context_destroy(roost_context *ctx) {
+  if (!ctx) return ROOST_OK;
+  roost_status status = roost_enter(ctx, __func__);
+  if (status == ROOST_OK) status = roost_leave(ctx, trim(ctx));
+  if (status == ROOST_ERROR_CAPTURE) return status;
+  ctx->ops->close(ctx);
+  free(ctx);
+  return status;
+}
+
+roost_backend roost_context_backend(const roost_context *ctx) {
+  return ctx->backend;
+}
+
+const char *roost_context_name(const roost_context *ctx) {
+  return ctx->name;
+}
+
+void *roost_context_stream(const roost_context *ctx) {
+  return ctx->stream;
+}
+
+roost_status roost_context_set_stream(roost_context *ctx, void *stream) {
+  ROOST_CALL(ctx, ctx->ops->set_stream(ctx, stream));
+}
+
+roost_status roost_context_set_path(roost_context *ctx, roost_path path) {
+  roost_error_scope(__func__);
+  ROOST_REQUIRE(ctx, "the context is NULL");
+  ROOST_REQUIRE((unsigned)path <= ROOST_PATH_SPLIT, "unknown path %d", (int)path);
+  ctx->path = path;
+  return ROOST_OK;
+}
+
+roost_status roost_sync(roost_context *ctx) {
+  ROOST_CALL(ctx, roost_wait(ctx));
+}
+
+static roost_status poll(roost_context *ctx, bool *idle) {
+  if (idle) {
+    ROOST_TRY(roost_refuse_capture(ctx, "asks whether the stream is idle"));
+    ROOST_TRY(ctx->ops->is_idle(ctx, idle));
+  }
+  ctx->waited = true;
+  return ROOST_OK;
+}
+
+roost_status roost_poll(roost_context *ctx, bool *idle) {
+  ROOST_CALL(ctx, poll(ctx, idle));
+}

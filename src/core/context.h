@@ -1,0 +1,120 @@
+/* The inside of a context, and what a back end provides to it. */
+#ifndef ROOST_CORE_CONTEXT_H
+#define ROOST_CORE_CONTEXT_H
+
+#include "core/error.h"
+
+#include <roost/context.h>
+#include <roost/kernel/base.h>
+
+/* What only the device can notice. */
+typedef enum roost_fault { ROOST_FAULT_FULL, ROOST_FAULT_NO_GROWTH, ROOST_FAULT_SHORT, ROOST_FAULTS } roost_fault;
+
+enum { ROOST_REPLY_BYTES = 16384 };
+
+/* Host memory that the device can write. */
+typedef struct roost_mailbox {
+  uint64_t reply[ROOST_REPLY_BYTES / 8];
+  uint32_t faults[ROOST_FAULTS];
+} roost_mailbox;
+
+/* Where an address is, as seen from a context. The CPU is its own device. */
+typedef enum roost_place { ROOST_ON_DEVICE, ROOST_ON_PINNED, ROOST_ON_HOST, ROOST_ON_OTHER_DEVICE } roost_place;
+
+/* What the cost models and the launches know of a device. */
+typedef struct roost_hardware {
+  uint32_t units;         /* CPU threads, or multiprocessors */
+  uint32_t unit_threads;  /* that a multiprocessor runs at once */
+  uint32_t shared_bytes;  /* the most shared memory of one thread block */
+  uint64_t cache_bytes;   /* a core's L2 cache, or the GPU's */
+} roost_hardware;
+
+/* A back end's part of an event. */
+typedef struct roost_marker {
+  void *handle;   /* a cudaEvent_t */
+  double seconds; /* the CPU's clock */
+} roost_marker;
+
+typedef struct roost_event_ops {
+  roost_status (*create)(roost_marker *marker);
+  void (*destroy)(roost_marker *marker);
+  roost_status (*record)(roost_context *ctx, roost_marker *marker);
+  roost_status (*follow)(roost_context *ctx, const roost_marker *marker);
+  /* With `wait` it returns once the marker is reached. */
+  roost_status (*reach)(const roost_marker *marker, bool wait, bool *reached);
+  roost_status (*elapsed)(const roost_marker *start, const roost_marker *stop, double *seconds);
+} roost_event_ops;
+
+typedef struct roost_backend_ops {
+  roost_status (*open)(roost_context *ctx);
+  void (*close)(roost_context *ctx);
+  /* Around every public call. `enter` sets ctx->capturing. */
+  roost_status (*enter)(roost_context *ctx);
+  void (*leave)(roost_context *ctx);
+  roost_status (*wait)(roost_context *ctx);
+  roost_status (*is_idle)(roost_context *ctx, bool *idle);
+  roost_status (*set_stream)(roost_context *ctx, void *stream);
+  roost_place (*place)(const roost_context *ctx, const void *address);
+  roost_status (*copy)(roost_context *ctx, void *to, const void *from, size_t bytes);
+  roost_status (*fill)(roost_context *ctx, void *array, uint64_t count, uint64_t item, uint32_t item_size);
+  void *(*alloc_pinned)(size_t bytes);
+  void (*free_pinned)(void *memory);
+  const roost_event_ops *events;
+} roost_backend_ops;
+
+struct roost_context {
+  const roost_backend_ops *ops;
+  roost_backend backend;
+  int device;
+  int callers_device;
+  int threads;
+  roost_isa isa;
+  roost_path path;
+  bool capturing; /* the stream is being captured in a CUDA graph */
+  bool waited;    /* this call has waited, so it reports faults */
+  void *stream, *own_stream;
+  roost_allocator allocator, builtin_allocator;
+  void *scratch;
+  size_t scratch_bytes, scratch_limit;
+  void *graph_scratch; /* lives until the end of a captured call */
+  roost_mailbox *mailbox;
+  roost_hardware hardware;
+  char name[288];
+};
+
+ROOST_INTERNAL const roost_backend_ops roost_cpu_ops, roost_cuda_ops;
+ROOST_INTERNAL const roost_event_ops roost_cpu_event_ops, roost_cuda_event_ops;
+
+/* The body of a public call that takes a context. */
+#define ROOST_CALL(ctx, call)                \
+  do {                                       \
+    ROOST_TRY(roost_enter((ctx), __func__)); \
+    return roost_leave((ctx), (call));       \
+  } while (0)
+
+ROOST_INTERNAL roost_status roost_enter(roost_context *ctx, const char *call);
+ROOST_INTERNAL roost_status roost_leave(roost_context *ctx, roost_status status);
+
+/* Fails unless an object, which `what` names, lives on the context's device. */
+ROOST_INTERNAL roost_status roost_check_device(const roost_context *ctx, roost_backend backend, int device,
+                                               const char *what);
+
+/* Fails during capture, with `reason` as what the call would have done. */
+ROOST_INTERNAL roost_status roost_refuse_capture(const roost_context *ctx, const char *reason);
+
+/* Waits for the context's stream. The public call then returns any fault. */
+ROOST_INTERNAL roost_status roost_wait(roost_context *ctx);
+
+/* Waits, and copies at most ROOST_REPLY_BYTES from the device. */
+ROOST_INTERNAL roost_status roost_fetch(roost_context *ctx, void *to, const void *from, size_t bytes);
+
+/* `fault` is in a mailbox's `faults`. */
+ROOST_INLINE void roost_fault_raise(uint32_t *fault) {
+#ifdef __CUDA_ARCH__
+  *(volatile uint32_t *)fault = 1;
+#else
+  __atomic_store_n(fault, 1, __ATOMIC_RELAXED);
+#endif
+}
+
+#endif

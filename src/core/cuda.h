@@ -1,0 +1,31 @@
+/* The CUDA runtime's errors, and kernel launches. */
+#ifndef ROOST_CORE_CUDA_H
+#define ROOST_CORE_CUDA_H
+
+#include "core/context.h"
+
+#include <cuda_runtime_api.h>
+
+ROOST_INTERNAL roost_status roost_cuda_check(cudaError_t error);
+
+/* For a query, which may answer "not ready". */
+ROOST_INTERNAL roost_status roost_cuda_check_ready(cudaError_t error, bool *ready);
+
+typedef struct roost_grid {
+  uint64_t blocks;
+  uint32_t threads;
+  uint32_t shared_bytes;
+  uint32_t rounds; /* the grid's second dimension, if it has one */
+} roost_grid;
+
+/* Every kernel takes one struct, by value. */
+ROOST_INTERNAL roost_status roost_launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument);
+
+/* For a kernel that strides over its `pieces` of work: at most `waves` times the blocks that the device holds. */
+ROOST_INTERNAL roost_grid roost_grid_of(const roost_context *ctx, uint64_t pieces, uint32_t threads,
+                                        uint32_t shared_bytes, uint32_t waves);
+
+ROOST_INTERNAL roost_status roost_cuda_fill(roost_context *ctx, void *array, uint64_t count, uint64_t item,
+                                            uint32_t item_size);
+
+#endif

@@ -1,0 +1,34 @@
+#include "core/cuda.h"
+
+/* A kernel gets more shared memory than this only on request. */
+enum { DEFAULT_SHARED_BYTES = 48 << 10, MAX_STATIC_SHARED_BYTES = 1 << 10 };
+
+roost_status roost_cuda_check(cudaError_t error) {
+  if (error == cudaSuccess) return ROOST_OK;
+  return ROOST_FAIL(error == cudaErrorMemoryAllocation ? ROOST_ERROR_NO_MEMORY : ROOST_ERROR_DEVICE,
+                    "CUDA says: %s (%s)", cudaGetErrorString(error), cudaGetErrorName(error));
+}
+
+roost_status roost_cuda_check_ready(cudaError_t error, bool *ready) {
+  *ready = error != cudaErrorNotReady;
+  return *ready ? roost_cuda_check(error) : ROOST_OK;
+}
+
+roost_status roost_launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument) {
+  /* Asking for the most keeps threads that launch one kernel with different sizes out of each other's way. */
+  if (grid.shared_bytes > DEFAULT_SHARED_BYTES - MAX_STATIC_SHARED_BYTES)
+    ROOST_TRY(roost_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                    (int)ctx->hardware.shared_bytes - MAX_STATIC_SHARED_BYTES)));
+  void *arguments[] = {(void *)argument};
+  dim3 blocks = {(unsigned)grid.blocks, grid.rounds ? grid.rounds : 1, 1}, threads = {grid.threads, 1, 1};
+  return roost_cuda_check(cudaLaunchKernel(kernel, blocks, threads, arguments, grid.shared_bytes, ctx->stream));
+}
+
+roost_grid roost_grid_of(const roost_context *ctx, uint64_t pieces, uint32_t threads, uint32_t shared_bytes,
+                         uint32_t waves) {
+  const roost_hardware *hardware = &ctx->hardware;
+  uint64_t per_unit = roost_min(hardware->unit_threads / threads,
+                                hardware->shared_bytes / (shared_bytes + MAX_STATIC_SHARED_BYTES));
+  uint64_t resident = hardware->units * roost_max(per_unit, 1);
+  return (roost_grid){roost_max(1, roost_min(pieces, resident * waves)), threads, shared_bytes, 0};
+}

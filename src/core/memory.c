@@ -1,0 +1,126 @@
+#include "core/memory.h"
+
+#include "core/arrays.h"
+
+#include <roost/memory.h>
+
+static roost_status no_memory(size_t bytes, const char *what) {
+  return ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no memory for %s of %zu bytes", what, bytes);
+}
+
+roost_status roost_allocate(roost_context *ctx, const roost_allocator *allocator, size_t bytes, const char *what,
+                            void **out) {
+  *out = bytes <= ROOST_MAX_BYTES ? allocator->allocate(allocator->user, bytes, ctx->stream) : NULL;
+  if (!*out) return no_memory(bytes, what);
+  if ((uintptr_t)*out % ROOST_ALIGNMENT == 0) return ROOST_OK;
+  roost_release(ctx, allocator, *out);
+  *out = NULL;
+  return ROOST_FAIL(ROOST_ERROR_INVALID, "the allocator's memory is not aligned to %d bytes", ROOST_ALIGNMENT);
+}
+
+void roost_release(roost_context *ctx, const roost_allocator *allocator, void *memory) {
+  if (memory) allocator->release(allocator->user, memory, ctx->stream);
+}
+
+roost_status roost_set_bytes(roost_context *ctx, void *array, size_t bytes, uint8_t byte) {
+  return ctx->ops->fill(ctx, array, bytes, byte, 1);
+}
+
+bool roost_scratch_get(roost_context *ctx, roost_arena *arena) {
+  size_t bytes = arena->used;
+  *arena = (roost_arena){NULL, 0};
+  if (bytes == 0) return true;
+  if (ctx->capturing) {
+    /* A graph must own its scratch, and only CUDA's allocator is known to make that so. */
+    roost_scratch_end_call(ctx);
+    (void)roost_allocate(ctx, &ctx->builtin_allocator, bytes, "scratch", &ctx->graph_scratch);
+    arena->base = ctx->graph_scratch;
+    return arena->base != NULL;
+  }
+  if (bytes > ctx->scratch_bytes) {
+    roost_scratch_release(ctx);
+    if (roost_allocate(ctx, &ctx->allocator, bytes, "scratch", &ctx->scratch) != ROOST_OK) return false;
+    ctx->scratch_bytes = bytes;
+  }
+  arena->base = ctx->scratch;
+  return true;
+}
+
+void roost_scratch_end_call(roost_context *ctx) {
+  roost_release(ctx, &ctx->builtin_allocator, ctx->graph_scratch);
+  ctx->graph_scratch = NULL;
+}
+
+void roost_scratch_release(roost_context *ctx) {
+  roost_release(ctx, &ctx->allocator, ctx->scratch);
+  ctx->scratch = NULL;
+  ctx->scratch_bytes = 0;
+}
+
+static roost_status alloc(roost_context *ctx, size_t bytes, bool pinned, void **out) {
+  ROOST_REQUIRE(out, "out is NULL");
+  *out = NULL;
+  ROOST_TRY(roost_refuse_capture(ctx, "allocates"));
+  if (bytes == 0) return ROOST_OK;
+  if (!pinned) return roost_allocate(ctx, &ctx->allocator, bytes, "an array", out);
+  *out = bytes <= ROOST_MAX_BYTES ? ctx->ops->alloc_pinned(bytes) : NULL;
+  return *out ? ROOST_OK : no_memory(bytes, "a pinned array");
+}
+
+roost_status roost_alloc(roost_context *ctx, size_t bytes, void **out) {
+  ROOST_CALL(ctx, alloc(ctx, bytes, false, out));
+}
+
+roost_status roost_alloc_pinned(roost_context *ctx, size_t bytes, void **out) {
+  ROOST_CALL(ctx, alloc(ctx, bytes, true, out));
+}
+
+static roost_status release(roost_context *ctx, void *memory, bool pinned) {
+  ROOST_TRY(roost_refuse_capture(ctx, "frees"));
+  if (pinned)
+    ctx->ops->free_pinned(memory);
+  else
+    roost_release(ctx, &ctx->allocator, memory);
+  return ROOST_OK;
+}
+
+roost_status roost_free(roost_context *ctx, void *memory) {
+  ROOST_CALL(ctx, release(ctx, memory, false));
+}
+
+roost_status roost_free_pinned(roost_context *ctx, void *memory) {
+  ROOST_CALL(ctx, release(ctx, memory, true));
+}
+
+static roost_status copy(roost_context *ctx, void *to, const void *from, size_t bytes) {
+  if (bytes == 0) return ROOST_OK;
+  ROOST_TRY(roost_array_check(&(roost_array){"to", to, 1, ROOST_OUTPUT}, bytes));
+  ROOST_TRY(roost_array_check(&(roost_array){"from", (void *)from, 1, ROOST_INPUT}, bytes));
+  bool waits = ctx->ops->place(ctx, to) == ROOST_ON_HOST || ctx->ops->place(ctx, from) == ROOST_ON_HOST;
+  if (waits) ROOST_TRY(roost_refuse_capture(ctx, "copies host memory that is not pinned"));
+  ROOST_TRY(ctx->ops->copy(ctx, to, from, bytes));
+  return waits ? roost_wait(ctx) : ROOST_OK;
+}
+
+roost_status roost_copy(roost_context *ctx, void *to, const void *from, size_t bytes) {
+  ROOST_CALL(ctx, copy(ctx, to, from, bytes));
+}
+
+static roost_status fill(roost_context *ctx, void *array, uint64_t count, const void *item, size_t item_size) {
+  ROOST_REQUIRE(item_size == 1 || item_size == 2 || item_size == 4 || item_size == 8,
+                "item_size is %zu; it must be 1, 2, 4 or 8", item_size);
+  if (count == 0) return ROOST_OK;
+  ROOST_REQUIRE(item, "item is NULL");
+  roost_array target = {"array", array, (uint32_t)item_size, ROOST_OUTPUT};
+  bool on_host;
+  ROOST_TRY(roost_array_check(&target, count));
+  ROOST_TRY(roost_array_locate(ctx, &target, &on_host));
+  uint64_t word = 0;
+  memcpy(&word, item, item_size);
+  if (on_host) ROOST_TRY(roost_wait(ctx));
+  return (on_host ? &roost_cpu_ops : ctx->ops)->fill(ctx, array, count, word, target.item_size);
+}
+
+roost_status roost_fill(roost_context *ctx, void *array, uint64_t count, const void *item, size_t item_size) {
+  ROOST_CALL(ctx, fill(ctx, array, count, item, item_size));
+}

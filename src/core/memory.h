@@ -1,0 +1,38 @@
+/* Allocation and scratch memory, for the library's own use. */
+#ifndef ROOST_CORE_MEMORY_H
+#define ROOST_CORE_MEMORY_H
+
+#include "core/context.h"
+
+enum { ROOST_ALIGNMENT = 256 };
+
+/* No allocation or array is larger, so sums of a few sizes cannot overflow. */
+#define ROOST_MAX_BYTES ((uint64_t)1 << 56)
+
+/* `what` names the memory in a failure's message. */
+ROOST_INTERNAL roost_status roost_allocate(roost_context *ctx, const roost_allocator *allocator, size_t bytes,
+                                           const char *what, void **out);
+ROOST_INTERNAL void roost_release(roost_context *ctx, const roost_allocator *allocator, void *memory);
+
+/* Sets bytes on the device. */
+ROOST_INTERNAL roost_status roost_set_bytes(roost_context *ctx, void *array, size_t bytes, uint8_t byte);
+
+/* Cuts scratch memory into arrays. Lay them out once with a NULL `base` to learn the size, then again. */
+typedef struct roost_arena {
+  char *base;
+  size_t used;
+} roost_arena;
+
+static inline void *roost_arena_take(roost_arena *arena, size_t bytes) {
+  char *array = arena->base && bytes ? arena->base + arena->used : NULL;
+  arena->used += roost_ceil_div(bytes, ROOST_ALIGNMENT) * ROOST_ALIGNMENT;
+  return array;
+}
+
+/* Turns an arena that has measured a layout into an empty one with that much room, good until the next such
+ * call or the end of the public call. Returns false if there is no memory; the caller does with less. */
+ROOST_INTERNAL bool roost_scratch_get(roost_context *ctx, roost_arena *arena);
+ROOST_INTERNAL void roost_scratch_end_call(roost_context *ctx);
+ROOST_INTERNAL void roost_scratch_release(roost_context *ctx);
+
+#endif

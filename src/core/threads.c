@@ -1,0 +1,35 @@
+#include "core/threads.h"
+
+#include <omp.h>
+#include <pthread.h>
+
+/* libgomp would wait in a forked child for threads that only the parent has. */
+static void stop_threads(void) {
+  (void)omp_pause_resource_all(omp_pause_hard);
+}
+
+static void register_fork_handler(void) {
+  (void)pthread_atfork(stop_threads, NULL, NULL);
+}
+
+int roost_threads_init(int wanted) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  (void)pthread_once(&once, register_fork_handler);
+  return wanted ? wanted : (int)roost_min((uint64_t)omp_get_max_threads(), ROOST_MAX_THREADS);
+}
+
+int roost_threads_for(const roost_context *ctx, uint64_t items, uint64_t least) {
+  return (int)roost_max(1, roost_min((uint64_t)ctx->threads, items / least));
+}
+
+void roost_threads_run(int threads, uint64_t items, uint64_t grain, roost_task task, void *state) {
+  if (items == 0) return;
+  if (threads == 1) {
+    task(state, 0, items, 0);
+    return;
+  }
+  uint64_t pieces = roost_ceil_div(items, grain);
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+  for (uint64_t piece = 0; piece < pieces; piece++)
+    task(state, piece * grain, roost_min(items, (piece + 1) * grain), omp_get_thread_num());
+}

@@ -1,0 +1,88 @@
+/* The map's inner loops on a CPU, compiled once per instruction set, and the jobs built from them. */
+#ifndef ROOST_MAP_CPU_H
+#define ROOST_MAP_CPU_H
+
+#include "core/isa.h"
+#include "map/map.h"
+
+enum {
+  /* Rows that are hashed together, with vector instructions. */
+  ROOST_BLOCK_ROWS = 256,
+  /* The most rows that a thread takes at a time. Each piece starts with an empty prefetch pipeline. */
+  ROOST_MAX_GRAIN = 1 << 16,
+  /* Fewer rows than this do not pay for waking a thread. */
+  ROOST_ROWS_PER_THREAD = 1 << 12
+};
+
+/* Rows that their home line did not settle. Each gets one more line per round, prefetched a round before. */
+typedef struct roost_backlog {
+  uint32_t count;
+  uint32_t rows[2 * ROOST_BLOCK_ROWS];
+  roost_probe probes[2 * ROOST_BLOCK_ROWS];
+} roost_backlog;
+
+/* One thread's part of a lookup. */
+typedef struct roost_reader {
+  roost_lookup job;
+  roost_backlog backlog;
+} roost_reader;
+
+typedef enum roost_access {
+  ROOST_SHARED,    /* other threads write to the table too */
+  ROOST_EXCLUSIVE, /* none does */
+  ROOST_OWNER      /* none writes to these rows' home regions, which the rows must not leave */
+} roost_access;
+
+typedef struct roost_writer roost_writer;
+
+/* One thread's part of a write. */
+struct roost_writer {
+  const roost_write *job;
+  roost_rows rows;
+  roost_access access;
+  /* Takes a row that found no room. */
+  void (*reject)(roost_writer *writer, uint32_t row);
+  void *state;
+  uint64_t rejected;
+  uint64_t tickets, unused_tickets;
+  roost_backlog backlog;
+};
+
+/* The first two take rows `begin` to `end - 1` for a reader or a writer, and may leave some in its backlog. An
+ * empty range finishes those. */
+ROOST_ISA_DECLARE(roost_run_visit, roost_map_read);
+ROOST_ISA_DECLARE(roost_run_visit, roost_map_write);
+
+roost_status roost_map_survey_cpu(roost_context *ctx, const roost_survey *survey);
+roost_status roost_map_sketch_cpu(roost_context *ctx, const roost_write *job, uint32_t *registers);
+roost_status roost_map_combine_cpu(roost_context *ctx, const roost_write *job);
+roost_status roost_map_own_cpu(roost_context *ctx, const roost_write *job, const roost_write_split *plan);
+roost_status roost_map_write_cpu(roost_context *ctx, const roost_write *job);
+roost_status roost_map_lookup_cpu(roost_context *ctx, const roost_lookup *job);
+roost_status roost_map_lookup_split_cpu(roost_context *ctx, const roost_lookup *job, const roost_tiles *tiles, roost_results sorted);
+roost_status roost_map_rehash_cpu(roost_context *ctx, roost_shape shape, roost_table from, roost_table to);
+roost_status roost_map_export_cpu(roost_context *ctx, const roost_export *job);
+
+/* Pieces small enough to even out, and a whole number of blocks, and so of pending words. */
+static inline uint64_t roost_cpu_grain(uint64_t rows, int threads) {
+  return roost_min(ROOST_MAX_GRAIN, (rows / (4 * (uint64_t)threads * ROOST_BLOCK_ROWS) + 1) * ROOST_BLOCK_ROWS);
+}
+
+/* Leaves the backlog's large arrays untouched. */
+static inline void roost_writer_init(roost_writer *writer, const roost_write *job, roost_rows rows, roost_access access,
+                                     void (*reject)(roost_writer *writer, uint32_t row)) {
+  memset(writer, 0, offsetof(roost_writer, backlog.rows));
+  writer->job = job;
+  writer->rows = rows;
+  writer->access = access;
+  writer->reject = reject;
+}
+
+/* Brings a bin's regions into the core's cache in one stream, if its rows will touch most of them anyway. */
+static inline void roost_prefetch_bin(const roost_context *ctx, roost_table table, const roost_tiles *tiles, uint32_t bin) {
+  uint64_t bytes = (uint64_t)table.region_bytes << tiles->shift, start = bin * bytes;
+  if (KNOB(CPRE, 1) && bytes <= ctx->hardware.cache_bytes && tiles->split.rows / tiles->bins >= bytes / ROOST_LINE_BYTES)
+    roost_prefetch_range(table.slots + start, roost_min(bytes, roost_table_bytes(table) - start));
+}
+
+#endif

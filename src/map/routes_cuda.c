@@ -1,0 +1,77 @@
+/* The GPU's cost model, and its table of jobs.
+ *
+ * Costs are in bytes: the time of a step as the bytes that the device could have streamed in it. The ratios
+ * between streaming and random access vary far less among GPUs than the rates do. */
+#include "map/cuda.h"
+
+#include <math.h>
+
+/* One key's direct access to a table in the L2 cache, and to one in device memory. */
+#define CACHED_WRITE 65.0
+#define UNCACHED_WRITE 290.0
+#define CACHED_READ 25.0
+#define UNCACHED_READ 110.0
+/* A row's work in a split pass and in its owner, besides its bytes. */
+#define PASS_WORK 4.0
+#define OWNER_WORK 10.0
+/* The launches, ramps and tails of a split's kernels. */
+#define PASS_START 30e6
+
+enum {
+  /* From here on a survey costs a few percent. Hot keys cost updates so much that they need one sooner. */
+  MIN_SURVEYED_ROWS = 1 << 22,
+  MIN_SURVEYED_UPDATES = 1 << 15,
+  /* With this many repeats in the sample, the cache and private tables beat a split. */
+  HOT_PERCENT = 30
+};
+
+/* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
+static double direct_cost(const roost_context *ctx, roost_table table, double cached, double uncached) {
+  double hits = fmin(1, (double)ctx->hardware.cache_bytes / 2 / (double)roost_table_bytes(table));
+  return hits * cached + (1 - hits) * uncached;
+}
+
+static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
+  double rows = job->count, row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
+  /* A region has one owner, so a table with few of them leaves multiprocessors idle. */
+  double idleness = fmax(1, 2.0 * ctx->hardware.units / job->table.regions);
+  double split_cost = (passes + 1) * PASS_START + rows * passes * (2 * row_bytes + PASS_WORK) +
+                      rows * (row_bytes + OWNER_WORK) * idleness + 2 * (double)roost_table_bytes(job->table);
+  bool splits = split_cost < rows * direct_cost(ctx, job->table, CACHED_WRITE, UNCACHED_WRITE);
+  roost_routing routing = roost_routing_only(splits ? ROOST_ROUTE_SPLIT : ROOST_ROUTE_DIRECT);
+  routing.samples = ROOST_MAX_SAMPLES;
+  routing.hot_percent = KNOB(HOT, HOT_PERCENT);
+  if (job->count >= (job->update == ROOST_UPDATE_KEEP ? MIN_SURVEYED_ROWS : MIN_SURVEYED_UPDATES)) {
+    routing.runs = ROOST_ROUTE_DIRECT;
+    routing.hot = job->outcomes ? ROOST_ROUTE_DIRECT : ROOST_ROUTE_COMBINE;
+  }
+  return routing;
+}
+
+static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *job) {
+  double rows = job->count;
+  double moved = 3.0 * job->shape.key_size + 3.0 * (job->results.words ? job->shape.value_size : 0) + 3 + 4;
+  double split_cost = 3 * PASS_START + rows * (moved + CACHED_READ / 2) + (double)roost_table_bytes(job->table);
+  roost_routing routing = roost_routing_only(ROOST_ROUTE_DIRECT);
+  routing.samples = ROOST_MAX_SAMPLES;
+  routing.hot_percent = KNOB(HOT, HOT_PERCENT);
+  if (split_cost < rows * direct_cost(ctx, job->table, CACHED_READ, UNCACHED_READ)) routing.even = ROOST_ROUTE_SPLIT;
+  return routing;
+}
+
+/* Two windows are in use at a time, each in both halves of the cache, beside the rows that stream through. */
+static uint64_t window_bytes(const roost_context *ctx) {
+  return (uint64_t)KNOB(WIN, ctx->hardware.cache_bytes / 4 >> 20) << 20;
+}
+
+static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan, roost_arena *arena) {
+  plan->bins = roost_bins_plan_of(ctx, split, arena);
+  return plan->bins.pool;
+}
+
+const roost_map_ops roost_map_cuda_ops = {
+    .route_write = route_write, .route_lookup = route_lookup, .window_bytes = window_bytes, .plan_split = plan_split,
+    .survey = roost_map_survey_cuda, .sketch = roost_map_sketch_cuda, .combine = roost_map_combine_cuda,
+    .split_and_own = roost_map_own_cuda, .write_direct = roost_map_write_cuda, .lookup_direct = roost_map_lookup_cuda,
+    .lookup_split = roost_map_lookup_split_cuda, .rehash = roost_map_rehash_cuda, .export_slots = roost_map_export_cuda,
+};

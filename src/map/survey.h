@@ -1,0 +1,121 @@
+/* Learning about a batch before it is applied. A survey samples its rows and picks a route on the device, so
+ * that the host need not wait. A sketch estimates its distinct keys, so that a map grows once and no further
+ * than it must. */
+#ifndef ROOST_MAP_SURVEY_H
+#define ROOST_MAP_SURVEY_H
+
+#include "core/error.h"
+
+#include <roost/kernel/table_ops.h>
+
+enum {
+  /* Enough to see a key that has a thousandth of the rows, in a few microseconds on a GPU. */
+  ROOST_MAX_SAMPLES = 4096,
+  ROOST_SAMPLE_SET_WORDS = 2 * ROOST_MAX_SAMPLES,
+  /* A HyperLogLog with a standard error of 1.6%. */
+  ROOST_SKETCH_BITS = 12,
+  ROOST_SKETCH_REGISTERS = 1 << ROOST_SKETCH_BITS
+};
+
+typedef enum roost_route {
+  ROOST_ROUTE_DIRECT,
+  ROOST_ROUTE_COMBINE, /* merge the rows of hot keys in small private tables first */
+  ROOST_ROUTE_SPLIT,
+  ROOST_ROUTES
+} roost_route;
+
+/* The route for each kind of batch. */
+typedef struct roost_routing {
+  roost_route even;
+  roost_route runs; /* equal keys follow each other */
+  roost_route hot;  /* a few keys have many of the rows */
+  uint32_t hot_percent; /* of the samples repeat an earlier one, at least */
+  uint32_t samples;
+} roost_routing;
+
+/* Counts of samples. */
+typedef struct roost_findings {
+  uint32_t repeats;      /* with the key of another sample, not counting the first */
+  uint32_t in_runs;      /* with the key of the next row */
+  uint32_t absent;       /* distinct keys that are not in the table */
+  uint32_t absent_again; /* those of them that were sampled more than once */
+} roost_findings;
+
+/* What the kernels of one bulk call share, on the device. The survey starts it. */
+typedef struct roost_progress {
+  roost_findings findings;
+  uint64_t size_before;
+  uint32_t route;
+  uint32_t listed; /* the length of the route's list */
+} roost_progress;
+
+typedef struct roost_survey {
+  roost_table table;
+  roost_shape shape;
+  const uint64_t *size;
+  const void *keys;
+  uint32_t count; /* more than routing.samples */
+  roost_routing routing;
+  bool look_up; /* count the absent keys */
+  roost_progress *progress;
+} roost_survey;
+
+ROOST_INLINE roost_routing roost_routing_only(roost_route route) {
+  roost_routing routing = {route, route, route, 0, 0};
+  return routing;
+}
+
+ROOST_INLINE bool roost_routing_has(roost_routing routing, roost_route route) {
+  return routing.even == route || routing.runs == route || routing.hot == route;
+}
+
+ROOST_INLINE bool roost_routing_is_settled(roost_routing routing) {
+  return routing.even == routing.runs && routing.even == routing.hot;
+}
+
+ROOST_INLINE roost_route roost_routing_pick(roost_routing routing, roost_findings findings) {
+  if (findings.repeats * 100 > routing.samples * routing.hot_percent) return routing.hot;
+  /* In runs of four, three rows share the memory access of the first. */
+  return findings.in_runs * 4 > routing.samples * 3 ? routing.runs : routing.even;
+}
+
+/* One row, but not the last, at a random place in each stretch of the batch. */
+ROOST_INLINE uint32_t roost_sample_row(const roost_survey *survey, uint32_t sample) {
+  uint32_t stretch = (survey->count - 1) / survey->routing.samples;
+  return sample * stretch + roost_hash_scale(roost_hash_word(sample, 4, survey->table.seed).fine, stretch);
+}
+
+/* `set` has 2 zeroed words per sample, which threads may share. Each is a key's fingerprint, with bit 1 set to
+ * tell it from zero and bit 0 set once it has come again. */
+ROOST_INLINE void roost_sample_add(roost_shape shape, const roost_survey *survey, uint64_t key, uint64_t next_key,
+                                   uint32_t *set, roost_findings *findings) {
+  bool absent = survey->look_up && !roost_table_find(shape, survey->table, roost_probe_start(shape, survey->table, key)).found;
+  roost_hash hash = roost_hash_word(key, shape.key_size, survey->table.seed);
+  uint32_t words = 2 * survey->routing.samples, print = (hash.coarse & ~1U) | 2;
+  findings->in_runs += key == next_key;
+  for (uint32_t at = roost_hash_scale(hash.fine, words);; at = at + 1 == words ? 0 : at + 1) {
+    uint64_t held = roost_word_swap_if(set + at, 4, 0, print);
+    if (held == 0) {
+      findings->absent += absent;
+      return;
+    }
+    if ((held & ~1U) != print) continue;
+    findings->repeats++;
+    findings->absent_again += absent && held == print && roost_word_swap_if(set + at, 4, print, print | 1) == print;
+    return;
+  }
+}
+
+ROOST_INLINE void roost_survey_conclude(const roost_survey *survey, roost_findings findings) {
+  roost_progress progress = {findings, *survey->size, (uint32_t)roost_routing_pick(survey->routing, findings), 0};
+  *survey->progress = progress;
+}
+
+/* Gives the register that a key belongs to, and returns the least that the register must hold. */
+ROOST_INLINE uint32_t roost_sketch_rank(uint64_t key, uint64_t seed, uint32_t *index) {
+  uint64_t hash = roost_mix(key ^ seed);
+  *index = (uint32_t)hash % ROOST_SKETCH_REGISTERS;
+  return roost_leading_zeros(hash | ROOST_SKETCH_REGISTERS) + 1;
+}
+
+#endif

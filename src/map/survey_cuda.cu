@@ -1,0 +1,75 @@
+#include "core/block.cuh"
+#include "map/cuda.h"
+
+enum { THREADS = 1024, SAMPLES_PER_THREAD = ROOST_MAX_SAMPLES / THREADS, SKETCH_ITEMS = 4 };
+
+ROOST_DEVICE void add_to_block(uint32_t *total, uint32_t count) {
+  count = roost_warp_sum(count);
+  if (roost_lane() == 0 && count) atomicAdd(total, count);
+}
+
+template <uint32_t KEY, uint32_t VALUE>
+static __global__ void __launch_bounds__(THREADS) survey_kernel(const __grid_constant__ roost_survey survey) {
+  __shared__ __align__(16) uint32_t set[ROOST_SAMPLE_SET_WORDS];
+  __shared__ roost_findings total;
+  roost_findings mine = {};
+  if (threadIdx.x == 0) total = mine;
+  if (survey.routing.samples) {
+    uint64_t keys[SAMPLES_PER_THREAD], next_keys[SAMPLES_PER_THREAD];
+#pragma unroll
+    for (uint32_t i = 0; i < SAMPLES_PER_THREAD; i++) {
+      uint32_t row = roost_sample_row(&survey, i * THREADS + threadIdx.x);
+      keys[i] = roost_word_get(survey.keys, row, KEY);
+      next_keys[i] = roost_word_get(survey.keys, row + 1, KEY);
+    }
+    roost_block_set(set, sizeof set, 0);
+    __syncthreads();
+#pragma unroll
+    for (uint32_t i = 0; i < SAMPLES_PER_THREAD; i++) roost_sample_add({KEY, VALUE}, &survey, keys[i], next_keys[i], set, &mine);
+    add_to_block(&total.repeats, mine.repeats);
+    add_to_block(&total.in_runs, mine.in_runs);
+    add_to_block(&total.absent, mine.absent);
+    add_to_block(&total.absent_again, mine.absent_again);
+    __syncthreads();
+  }
+  if (threadIdx.x == 0) roost_survey_conclude(&survey, total);
+}
+
+roost_status roost_map_survey_cuda(roost_context *ctx, const roost_survey *survey) {
+  roost_grid grid = {1, survey->routing.samples ? (uint32_t)THREADS : ROOST_WARP, 0};
+  return roost_launch(ctx, ROOST_KERNEL_FOR(survey_kernel, survey->shape), grid, survey);
+}
+
+struct sketch_job {
+  roost_write write;
+  uint32_t *registers;
+};
+
+template <uint32_t KEY>
+static __global__ void __launch_bounds__(THREADS) sketch_kernel(const __grid_constant__ sketch_job job) {
+  __shared__ __align__(16) uint32_t registers[ROOST_SKETCH_REGISTERS];
+  roost_block_set(registers, sizeof registers, 0);
+  __syncthreads();
+  uint32_t route = roost_write_route(&job.write), count = roost_write_count(&job.write, route);
+  const void *column = job.write.rows[route].keys;
+  for (uint32_t first = blockIdx.x * THREADS * SKETCH_ITEMS + threadIdx.x; first < count; first += gridDim.x * THREADS * SKETCH_ITEMS) {
+    uint64_t keys[SKETCH_ITEMS];
+#pragma unroll
+    for (uint32_t i = 0; i < SKETCH_ITEMS; i++) keys[i] = roost_word_get(column, min(first + i * THREADS, count - 1), KEY);
+#pragma unroll
+    for (uint32_t i = 0; i < SKETCH_ITEMS; i++) {
+      uint32_t row = first + i * THREADS, index, rank = roost_sketch_rank(keys[i], job.write.table.seed, &index);
+      if (row < count && roost_write_is_due(&job.write, row)) atomicMax(&registers[index], rank);
+    }
+  }
+  __syncthreads();
+  for (uint32_t i = threadIdx.x; i < ROOST_SKETCH_REGISTERS; i += THREADS)
+    if (registers[i]) atomicMax(&job.registers[i], registers[i]);
+}
+
+roost_status roost_map_sketch_cuda(roost_context *ctx, const roost_write *write, uint32_t *registers) {
+  sketch_job job = {*write, registers};
+  const void *kernel = write->shape.key_size == 4 ? (const void *)sketch_kernel<4> : (const void *)sketch_kernel<8>;
+  roost_grid grid = roost_grid_of(ctx, roost_ceil_div(write->count, (uint64_t)THREADS * SKETCH_ITEMS), THREADS, 0, 1);
+  return roost_launch(ctx, kernel, grid, &job);
+}

@@ -1,0 +1,159 @@
+/* The CPU's write loop. */
+#include "map/line_isa.h"
+
+/* Tickets that a writer takes at a time. More would touch the shared tally less, and stall others sooner. */
+enum { TICKETS = 4096 };
+
+static void settle(roost_writer *writer) {
+  uint64_t added = writer->tickets - writer->unused_tickets;
+  roost_tally_settle(&writer->job->state->tally, writer->job->may_fill ? writer->tickets : 0, added);
+  writer->tickets = writer->unused_tickets = 0;
+}
+
+static void try_for_tickets(roost_writer *writer) {
+  const roost_write *job = writer->job;
+  writer->tickets = job->may_fill ? roost_tally_take(&job->state->tally, job->capacity, TICKETS) : ROOST_MAX_BYTES;
+  writer->unused_tickets = writer->tickets;
+}
+
+/* Returns false once the map is full. */
+static bool wait_for_tickets(roost_writer *writer) {
+  settle(writer);
+  while (try_for_tickets(writer), !writer->tickets)
+    if (roost_tally_is_full(&writer->job->state->tally, writer->job->capacity)) return false;
+  return true;
+}
+
+/* Before a block: stocks up if keys are being added, and hands back tickets that others may be waiting for. */
+static void review_tickets(roost_writer *writer) {
+  const roost_write *job = writer->job;
+  bool scarce = job->may_fill && roost_word_load(&job->state->tally.taken, 8) >= job->capacity;
+  if (writer->unused_tickets >= ROOST_BLOCK_ROWS && !scarce) return;
+  bool adding = !job->may_fill || writer->unused_tickets < writer->tickets;
+  settle(writer);
+  if (adding) try_for_tickets(writer);
+}
+
+/* `shared` says that other threads may write to the slot. Returns ROOST_PUT_ABSENT if the slot turns out to be
+ * another key's, or is empty and there is no ticket. */
+ROOST_INLINE roost_put put_in_slot(roost_shape shape, bool shared, char *slot, uint64_t key, uint64_t value,
+                                   roost_update update, uint64_t *tickets) {
+  void *stored = roost_slot_value(shape, slot);
+  uint64_t held = shared ? roost_word_load_acquire(slot, shape.key_size) : roost_word_get(slot, 0, shape.key_size);
+  if (held != key) {
+    if (ROOST_UNLIKELY(*tickets == 0)) return ROOST_PUT_ABSENT;
+    if (shared) {
+      held = roost_slot_claim(shape, slot, key, value);
+    } else {
+      roost_word_set(slot, 0, shape.key_size, key);
+      roost_word_set(stored, 0, shape.value_size, value);
+    }
+    if (!shared || held == roost_mark(shape, ROOST_MARK_EMPTY)) {
+      --*tickets;
+      return ROOST_PUT_ADDED;
+    }
+    if (held != key) return ROOST_PUT_ABSENT;
+  }
+  if (shared)
+    roost_update_atomic(update, shape.value_size, stored, value);
+  else if (shape.value_size && update != ROOST_UPDATE_KEEP)
+    roost_word_set(stored, 0, shape.value_size, roost_update_apply(update, shape.value_size, roost_word_get(stored, 0, shape.value_size), value));
+  return ROOST_PUT_UPDATED;
+}
+
+/* Tries the probe's line. Returns false if the row must go on to the next. */
+ROOST_INLINE bool write_line(roost_shape shape, bool shared, roost_writer *writer, uint32_t row, roost_probe probe) {
+  const roost_write *job = writer->job;
+  uint64_t position = roost_probe_position(job->table, probe), value = roost_write_value(shape, job, writer->rows, row);
+  for (bool full = false;;) {
+    uint64_t turn = roost_line_search(shape, job->table.slots, &position, probe.key);
+    if (turn >= ROOST_LINE_BYTES) return false;
+    roost_put put = put_in_slot(shape, shared, job->table.slots + (position ^ turn), probe.key, value, job->update, &writer->unused_tickets);
+    if (put != ROOST_PUT_ABSENT || full) {
+      if (job->outcomes) job->outcomes[roost_row_id(writer->rows, row)] = roost_outcome_of(put);
+      if (put == ROOST_PUT_ABSENT) writer->reject(writer, row);
+      return true;
+    }
+    if (writer->unused_tickets == 0) full = !wait_for_tickets(writer);
+  }
+}
+
+ROOST_INLINE void write_backlog(roost_shape shape, bool shared, roost_writer *writer) {
+  const roost_table table = writer->job->table;
+  roost_backlog *backlog = &writer->backlog;
+  uint32_t kept = 0;
+  for (uint32_t i = 0, count = backlog->count; i < count; i++) {
+    roost_probe probe = backlog->probes[i];
+    uint32_t row = backlog->rows[i];
+    if (write_line(shape, shared, writer, row, probe)) continue;
+    roost_probe_advance(table, &probe, ROOST_LINE_BYTES);
+    if (probe.step == 0 && writer->access == ROOST_OWNER)
+      writer->reject(writer, row);
+    else
+      roost_backlog_set(table, backlog, kept++, row, probe);
+  }
+  backlog->count = kept;
+}
+
+/* Applies the rows that their home line settles at once. Lists the others, doubled, plus 1 if it was full. */
+ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update update, bool with_outcomes, roost_writer *writer,
+                                  const roost_homes *homes, size_t first, size_t count, uint32_t *left) {
+  char *const slots = writer->job->table.slots;
+  const char *const keys = (const char *)writer->rows.keys + first * shape.key_size;
+  /* A constant is a column that never advances. */
+  const size_t value_step = writer->rows.values ? shape.value_size : 0;
+  const char *values = value_step ? (const char *)writer->rows.values + first * value_step : (const char *)&writer->job->constant;
+  uint64_t tickets = writer->unused_tickets;
+  uint32_t left_count = 0;
+  for (size_t i = 0; i < count; i++, values += value_step) {
+    __builtin_prefetch(slots + homes->positions[i + ROOST_ROWS_AHEAD], shared, LOCALITY);
+    uint64_t key = roost_word_get(keys, i, shape.key_size), value = shape.value_size ? roost_word_get(values, 0, shape.value_size) : 0;
+    uint64_t turn = roost_line_search(shape, slots, &homes->positions[i], key);
+    roost_put put = ROOST_PUT_ABSENT;
+    if (!ROOST_UNLIKELY(turn >= ROOST_LINE_BYTES || roost_is_mark(shape, key)))
+      put = put_in_slot(shape, shared, slots + (homes->positions[i] ^ turn), key, value, update, &tickets);
+    if (ROOST_UNLIKELY(put == ROOST_PUT_ABSENT))
+      left[left_count++] = 2 * (uint32_t)i + (turn >= ROOST_LINE_BYTES);
+    else if (with_outcomes)
+      writer->job->outcomes[roost_row_id(writer->rows, (uint32_t)(first + i))] = roost_outcome_of(put);
+  }
+  writer->unused_tickets = tickets;
+  return left_count;
+}
+
+ROOST_INLINE void write_block(roost_shape shape, bool shared, roost_writer *writer, const roost_homes *homes, size_t first, size_t count) {
+  const roost_write *job = writer->job;
+  uint32_t left[ROOST_BLOCK_ROWS], left_count;
+  review_tickets(writer);
+  /* Plain inserts and integer sums are the common writes, and are short enough for a test per row to show. */
+  if (job->update == ROOST_UPDATE_KEEP && !job->outcomes)
+    left_count = write_homes(shape, shared, ROOST_UPDATE_KEEP, false, writer, homes, first, count, left);
+  else if (shape.value_size && job->update == ROOST_UPDATE_ADD)
+    left_count = write_homes(shape, shared, ROOST_UPDATE_ADD, false, writer, homes, first, count, left);
+  else
+    left_count = write_homes(shape, shared, job->update, job->outcomes != NULL, writer, homes, first, count, left);
+  do write_backlog(shape, shared, writer);
+  while (writer->backlog.count > ROOST_BLOCK_ROWS);
+  for (uint32_t i = 0; i < left_count; i++) {
+    size_t row = first + left[i] / 2;
+    roost_backlog_add(shape, job->table, &writer->backlog, row, roost_word_get(writer->rows.keys, row, shape.key_size), left[i] % 2);
+  }
+}
+
+ROOST_INLINE void write_range(roost_shape shape, bool shared, roost_writer *writer, size_t begin, size_t end) {
+  roost_homes homes;
+  for (size_t first = begin; first < end; first += ROOST_BLOCK_ROWS) {
+    size_t count = roost_homes_advance(shape, writer->job->table, writer->rows.keys, begin, first, end, &homes);
+    write_block(shape, shared, writer, &homes, first, count);
+  }
+  while (begin == end && writer->backlog.count) write_backlog(shape, shared, writer);
+}
+
+void ROOST_ISA_NAME(roost_map_write)(void *state, uint32_t begin, uint32_t end) {
+  roost_writer *writer = state;
+  if (writer->access == ROOST_SHARED)
+    ROOST_WITH_SHAPE(write_range, writer->job->shape, true, writer, begin, end);
+  else
+    ROOST_WITH_SHAPE(write_range, writer->job->shape, false, writer, begin, end);
+  if (begin == end) settle(writer);
+}

@@ -1,0 +1,40 @@
+/* Bin placement, on a GPU: passes move the rows into bins of a fixed size, down to one bin per region. Rows that
+ * overflow a bin go to a list with room for the whole batch, which the consumer may add to and must drain. */
+#ifndef ROOST_SPLIT_BINS_H
+#define ROOST_SPLIT_BINS_H
+
+#include "split/split.h"
+
+enum { ROOST_MAX_PASSES = 3 };
+
+/* Bins that follow each other in the pool. */
+typedef struct roost_bins {
+  uint32_t start;    /* the first bin's first row */
+  uint32_t capacity; /* of each, in rows */
+  uint32_t count;
+  uint32_t shift; /* a bin is 2^shift regions */
+  uint32_t first_region;
+  uint32_t *lengths; /* the rows offered to each, which may be more than it took */
+} roost_bins;
+
+typedef struct roost_bins_plan {
+  roost_split split;
+  roost_rows pool; /* the list, and then the bins */
+  uint32_t threads;
+  uint32_t passes;
+  roost_bins levels[ROOST_MAX_PASSES]; /* the room for each pass; later ones use theirs several times */
+} roost_bins_plan;
+
+/* Queues the work on bins of one region each. Their room is reused afterwards. */
+typedef roost_status (*roost_bins_consumer)(roost_context *ctx, roost_bins bins, const void *state);
+
+ROOST_INTERNAL uint32_t roost_bins_passes(const roost_context *ctx, const roost_split *split);
+
+/* Chooses the passes, and lays out the arrays. */
+ROOST_INTERNAL roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, roost_arena *arena);
+
+/* `listed` is the list's length, on the device. */
+ROOST_INTERNAL roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roost_rows from,
+                                           uint32_t *listed, roost_bins_consumer consume, const void *state);
+
+#endif

@@ -1,0 +1,162 @@
+#include "split/bins.h"
+#include "split/tile.cuh"
+
+/* Enough blocks to even out, and few enough that a launch behind a shut gate costs little. */
+enum { WAVES = 8 };
+
+/* One pass: the rows of each source go to `fan` bins of its own. The first pass has the batch as its source. */
+struct pass_job {
+  roost_split split;
+  roost_rows from, pool;
+  roost_bins sources, bins;
+  uint32_t fan, bin_mask, tiles_per_source;
+  uint32_t *listed;
+};
+
+/* A sorted tile in shared memory. Its row `i` of bin `b` goes to row `i + to_bin[b]` of the pool, or from
+ * `bin_ends[b]` on to row `i + to_list[b]`. */
+struct sorted_tile {
+  char *keys, *values;
+  uint32_t *ids, *counters, *to_bin, *to_list, *bin_ends;
+};
+
+ROOST_INLINE uint32_t even_fan(const pass_job &job) {
+  return (job.fan + 1) & ~1U;
+}
+
+ROOST_DEVICE sorted_tile lay_out(roost_shape shape, const pass_job &job, uint32_t tile_rows) {
+  sorted_tile sorted;
+  sorted.keys = roost_shared();
+  sorted.values = sorted.keys + tile_rows * shape.key_size;
+  sorted.ids = (uint32_t *)(sorted.values + tile_rows * shape.value_size);
+  sorted.counters = sorted.ids + (job.split.with_ids ? tile_rows : 0);
+  sorted.to_bin = sorted.counters + even_fan(job);
+  sorted.to_list = sorted.to_bin + even_fan(job);
+  sorted.bin_ends = sorted.to_list + even_fan(job);
+  return sorted;
+}
+
+ROOST_DEVICE uint32_t bin_of(roost_shape shape, const pass_job &job, uint64_t key) {
+  return roost_split_region(&job.split, shape.key_size, key) >> job.bins.shift & job.bin_mask;
+}
+
+/* One atomic add reserves room in both of a thread's bins. Returns their lengths before. */
+ROOST_DEVICE uint64_t reserve(const pass_job &job, uint32_t first_bin, const roost_tile_bins &mine) {
+  uint64_t both = (uint64_t)mine.length[1] << 32 | mine.length[0];
+  return both ? roost_word_add(job.bins.lengths + first_bin + 2 * threadIdx.x, 8, both) : 0;
+}
+
+/* Returns whether either of the thread's bins overflows. */
+ROOST_DEVICE bool route(const pass_job &job, uint32_t first_bin, const roost_tile_bins &mine, uint64_t reserved,
+                        const sorted_tile &sorted) {
+  bool overflows = false;
+#pragma unroll
+  for (uint32_t half = 0; half < 2; half++) {
+    uint32_t bin = 2 * threadIdx.x + half, before = min((uint32_t)(reserved >> 32 * half), job.bins.capacity);
+    uint32_t fits = min(mine.length[half], job.bins.capacity - before), end = mine.start[half] + fits;
+    sorted.to_bin[bin] = job.bins.start + (first_bin + bin) * job.bins.capacity + before - mine.start[half];
+    sorted.bin_ends[bin] = end;
+    if (fits == mine.length[half]) continue;
+    sorted.to_list[bin] = atomicAdd(job.listed, mine.length[half] - fits) - end;
+    overflows = true;
+  }
+  return overflows;
+}
+
+/* `plain` says that nothing overflows and that there are no ids. */
+ROOST_DEVICE void store_row(roost_shape shape, const pass_job &job, const sorted_tile &sorted, uint32_t row, bool plain) {
+  uint64_t key = roost_word_get(sorted.keys, row, shape.key_size);
+  uint32_t bin = bin_of(shape, job, key);
+  uint32_t to = row + (plain || row < sorted.bin_ends[bin] ? sorted.to_bin : sorted.to_list)[bin];
+  roost_word_set(job.pool.keys, to, shape.key_size, key);
+  if (shape.value_size)
+    roost_word_set(job.pool.values, to, shape.value_size, roost_word_get(sorted.values, row, shape.value_size));
+  if (!plain && job.split.with_ids) job.pool.ids[to] = sorted.ids[row];
+}
+
+ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted_tile &sorted, uint32_t first_row,
+                            uint32_t rows, uint32_t first_bin) {
+  roost_tile tile = {roost_tile_items(shape), rows, even_fan(job), sorted.counters};
+  roost_tile_words keys, values;
+  roost_tile_places places;
+  roost_tile_load(tile, (char *)job.from.keys + (size_t)first_row * shape.key_size, shape.key_size, keys);
+  if (shape.value_size)
+    roost_tile_load(tile, (char *)job.from.values + (size_t)first_row * shape.value_size, shape.value_size, values);
+  roost_tile_begin(tile);
+  ROOST_FOR_TILE_ITEMS(tile, item) places[item] = roost_tile_count(tile, bin_of(shape, job, keys[item]));
+  roost_tile_bins mine = roost_tile_lengths(tile);
+  uint64_t reserved = reserve(job, first_bin, mine);
+  roost_tile_place(tile, &mine, places);
+  roost_tile_scatter(tile, places, keys, shape.key_size, sorted.keys);
+  if (shape.value_size) roost_tile_scatter(tile, places, values, shape.value_size, sorted.values);
+  if (job.split.with_ids) {
+    ROOST_FOR_TILE_ITEMS(tile, item)
+    sorted.ids[places[item]] = roost_row_id(job.from, first_row + roost_tile_row(tile, item));
+  }
+  bool overflows = roost_tile_minds_bins(tile) && route(job, first_bin, mine, reserved, sorted);
+  if (__syncthreads_or(overflows) || job.split.with_ids) {
+    for (uint32_t row = threadIdx.x; row < rows; row += blockDim.x) store_row(shape, job, sorted, row, false);
+  } else {
+    ROOST_FOR_TILE_ITEMS(tile, item) store_row(shape, job, sorted, roost_tile_row(tile, item), true);
+  }
+}
+
+template <uint32_t KEY, uint32_t VALUE>
+static __global__ void __launch_bounds__(TILE_BOUNDS) pass_kernel(const __grid_constant__ pass_job job) {
+  if (roost_gate_is_shut(job.split.gate)) return;
+  const roost_shape shape = {KEY, VALUE};
+  uint32_t tile_rows = blockDim.x * roost_tile_items(shape);
+  sorted_tile sorted = lay_out(shape, job, tile_rows);
+  for (uint32_t task = blockIdx.x; task < job.sources.count * job.tiles_per_source; task += gridDim.x) {
+    uint32_t source = task / job.tiles_per_source, offset = task % job.tiles_per_source * tile_rows;
+    uint32_t length = job.sources.capacity;
+    if (job.sources.lengths) length = min(length, job.sources.lengths[source]);
+    if (offset >= length) continue;
+    move_tile(shape, job, sorted, job.sources.start + source * job.sources.capacity + offset,
+              min(tile_rows, length - offset), source * job.fan);
+  }
+}
+
+static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan, pass_job job) {
+  uint32_t tile_rows = plan->threads * roost_tile_items(plan->split.shape);
+  uint32_t shared_bytes = tile_rows * roost_split_row_bytes(&plan->split) + 4 * even_fan(job) * 4;
+  job.tiles_per_source = (uint32_t)roost_ceil_div(job.sources.capacity, tile_rows);
+  ROOST_TRY(roost_set_bytes(ctx, job.bins.lengths, ((size_t)job.bins.count + 1) * sizeof *job.bins.lengths, 0));
+  roost_grid grid = roost_grid_of(ctx, (uint64_t)job.sources.count * job.tiles_per_source, plan->threads, shared_bytes, KNOB(BW, WAVES));
+  return roost_launch(ctx, ROOST_KERNEL_FOR(pass_kernel, plan->split.shape), grid, &job);
+}
+
+/* Splits `job.sources` in pass number `pass` and all later ones, as many of them at a time as there is room for. */
+static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, uint32_t pass, pass_job job,
+                               roost_bins_consumer consume, const void *state) {
+  if (pass == plan->passes) return consume(ctx, job.sources, state);
+  const roost_bins all = job.sources, room = plan->levels[pass];
+  job.fan = pass == 0 ? room.count : 1U << (all.shift - room.shift);
+  job.bin_mask = pass == 0 ? ~0U : job.fan - 1;
+  for (uint32_t done = 0; done < all.count; done += room.count / job.fan) {
+    job.sources.count = min(room.count / job.fan, all.count - done);
+    job.sources.start = all.start + done * all.capacity;
+    job.sources.lengths = all.lengths ? all.lengths + done : NULL;
+    job.bins = room;
+    job.bins.first_region = all.first_region + (done << all.shift);
+    job.bins.count = job.sources.count * job.fan;
+    ROOST_TRY(launch_pass(ctx, plan, job));
+    pass_job next = job;
+    next.from = plan->pool;
+    next.sources = job.bins;
+    ROOST_TRY(run_passes(ctx, plan, pass + 1, next, consume, state));
+  }
+  return ROOST_OK;
+}
+
+roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roost_rows from, uint32_t *listed,
+                            roost_bins_consumer consume, const void *state) {
+  pass_job job = {};
+  job.split = plan->split;
+  job.from = from;
+  job.pool = plan->pool;
+  job.sources.capacity = plan->split.rows;
+  job.sources.count = 1;
+  job.listed = listed;
+  return run_passes(ctx, plan, 0, job, consume, state);
+}

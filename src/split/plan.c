@@ -1,0 +1,116 @@
+/* The sizes of tiles and bins, and their scratch memory. */
+#include "split/bins.h"
+#include "split/tiles.h"
+
+#include <math.h>
+
+enum {
+  /* Shared memory that a tile's counters and the kernel's own variables take, per thread and per block. */
+  COUNTER_BYTES_PER_THREAD = 32,
+  FIXED_SHARED_BYTES = 2048,
+  /* Larger tiles give longer runs, and fewer blocks to hide each other's barriers. */
+  BIN_THREADS = 512,
+  TILE_THREADS = 512,
+  /* A rank has 16 bits. */
+  MAX_CPU_TILE_ROWS = 1 << 16,
+  MIN_CPU_TILE_ROWS = 1 << 12,
+  /* Shorter runs cost a CPU more to start than they save. */
+  MIN_CPU_RUN_ROWS = 64,
+  /* Keeps every bin aligned to a whole cache line. */
+  BIN_ROUNDING = 32
+};
+
+uint32_t roost_tile_threads(const roost_context *ctx, roost_shape shape, uint32_t row_bytes, uint32_t wanted) {
+  uint32_t per_thread = roost_tile_items(shape) * row_bytes + COUNTER_BYTES_PER_THREAD;
+  while (wanted * per_thread + FIXED_SHARED_BYTES > ctx->hardware.shared_bytes) wanted /= 2;
+  return wanted;
+}
+
+roost_rows roost_rows_take(roost_arena *arena, roost_shape shape, bool with_ids, uint64_t count) {
+  roost_rows rows;
+  rows.keys = roost_arena_take(arena, count * shape.key_size);
+  rows.values = roost_arena_take(arena, count * shape.value_size);
+  rows.ids = roost_arena_take(arena, with_ids ? count * sizeof *rows.ids : 0);
+  return rows;
+}
+
+static uint32_t bins_of(uint32_t regions, uint32_t shift) {
+  return ((regions - 1) >> shift) + 1;
+}
+
+/* A tile and its sorted copy share a core's cache, and every thread gets a tile. */
+static uint32_t cpu_tile_rows(const roost_context *ctx, const roost_split *split) {
+  uint64_t rows = roost_min(ctx->hardware.cache_bytes / KNOB(CTILE, 4) / roost_split_row_bytes(split),
+                            split->rows / ctx->hardware.units);
+  return 1U << roost_ceil_log2(roost_max(MIN_CPU_TILE_ROWS, roost_min(rows, MAX_CPU_TILE_ROWS)));
+}
+
+roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32_t bin_regions, bool with_ranks,
+                             roost_arena *arena) {
+  roost_tiles tiles = {.split = split};
+  uint64_t most_bins;
+  if (ctx->backend == ROOST_BACKEND_CPU) {
+    tiles.tile_rows = cpu_tile_rows(ctx, &split);
+    most_bins = tiles.tile_rows / KNOB(CRUN, MIN_CPU_RUN_ROWS);
+  } else {
+    /* Going back, a row is a word of up to 8 bytes and a flag. */
+    uint32_t threads = roost_tile_threads(ctx, split.shape, 9, KNOB(TT, TILE_THREADS));
+    tiles.tile_rows = threads * roost_tile_items(split.shape);
+    most_bins = 2 * (uint64_t)threads;
+  }
+  while ((2U << tiles.shift) <= bin_regions || bins_of(split.regions, tiles.shift) > roost_min(most_bins, ROOST_MAX_FAN))
+    tiles.shift++;
+  tiles.bins = bins_of(split.regions, tiles.shift);
+  tiles.count = (uint32_t)roost_ceil_div(split.rows, tiles.tile_rows);
+  tiles.rows = roost_rows_take(arena, split.shape, split.with_ids, split.rows);
+  tiles.starts = roost_arena_take(arena, (size_t)tiles.count * (tiles.bins + 1) * sizeof *tiles.starts);
+  tiles.ranks = roost_arena_take(arena, with_ranks ? (size_t)tiles.count * tiles.tile_rows * sizeof *tiles.ranks : 0);
+  return tiles;
+}
+
+roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted, roost_arena *arena) {
+  roost_results results = {NULL, NULL, wanted.word_size};
+  size_t rows = tiles->split.rows;
+  if (wanted.words)
+    results.words = wanted.word_size == tiles->split.shape.key_size ? tiles->rows.keys
+                                                                    : roost_arena_take(arena, rows * wanted.word_size);
+  if (wanted.flags) results.flags = roost_arena_take(arena, rows);
+  return results;
+}
+
+static uint32_t bin_threads(const roost_context *ctx, const roost_split *split) {
+  return roost_tile_threads(ctx, split->shape, roost_split_row_bytes(split), KNOB(BT, BIN_THREADS));
+}
+
+uint32_t roost_bins_passes(const roost_context *ctx, const roost_split *split) {
+  uint32_t most_bits = roost_ceil_log2(roost_min(2 * (uint64_t)bin_threads(ctx, split), ROOST_MAX_FAN));
+  return (uint32_t)roost_max(1, roost_ceil_div(roost_ceil_log2(split->regions), most_bits));
+}
+
+/* Six standard deviations for distinct keys, and a share on top for repeated ones. A single pass has the
+ * scratch memory for a larger share. */
+static uint32_t bin_capacity(const roost_bins_plan *plan, uint32_t shift) {
+  double mean = fmin(ldexp(1, (int)shift) / plan->split.regions, 1) * plan->split.rows;
+  double room = mean + 6 * sqrt(mean) + mean / (plan->passes == 1 ? 4 : 32);
+  return (uint32_t)(roost_ceil_div((uint64_t)room + 1, BIN_ROUNDING) * BIN_ROUNDING);
+}
+
+roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, roost_arena *arena) {
+  roost_bins_plan plan = {.split = split, .threads = bin_threads(ctx, &split), .passes = roost_bins_passes(ctx, &split)};
+  uint64_t rows = roost_ceil_div(split.rows, BIN_ROUNDING) * BIN_ROUNDING;
+  uint32_t shift = roost_ceil_log2(split.regions);
+  for (uint32_t pass = 0; pass < plan.passes; pass++) {
+    roost_bins *level = &plan.levels[pass];
+    uint32_t bits = (shift + KNOB(BUP, 0) * (plan.passes - pass - 1)) / (plan.passes - pass);
+    level->shift = shift -= bits;
+    /* A later pass takes half of its source bins at a time, which keeps the pool under three batches. */
+    level->count = pass == 0 ? bins_of(split.regions, shift) : (plan.levels[pass - 1].count + 1) / 2 << bits;
+    level->capacity = bin_capacity(&plan, shift);
+    level->start = (uint32_t)rows;
+    level->lengths = roost_arena_take(arena, ((size_t)level->count + 1) * sizeof *level->lengths);
+    rows += (uint64_t)level->count * level->capacity;
+  }
+  /* A pool whose positions overflow is made to look larger than any budget. */
+  plan.pool = roost_rows_take(arena, split.shape, split.with_ids, rows <= UINT32_MAX ? rows : ROOST_MAX_BYTES / 32);
+  return plan;
+}

@@ -1,0 +1,69 @@
+/* The split engine groups a batch's rows by the table region that their keys hash to, in streaming passes.
+ * It has two placements, tiles (tiles.h) and bins (bins.h). Neither loses a row, whatever the skew. */
+#ifndef ROOST_SPLIT_SPLIT_H
+#define ROOST_SPLIT_SPLIT_H
+
+#include "core/memory.h"
+#include "core/knob.h"
+
+#include <roost/kernel/hash.h>
+#include <roost/kernel/slot.h>
+
+/* A pass writes this many runs at most; with more, each would be too short to stream. */
+enum { ROOST_MAX_FAN = 1024 };
+
+/* Rows as columns, of which `values` and `ids` may be NULL. An id is a row's number in the caller's batch. */
+typedef struct roost_rows {
+  void *keys, *values;
+  uint32_t *ids;
+} roost_rows;
+
+/* A word on the device that decides whether queued kernels do their work. A NULL word always lets them. */
+typedef struct roost_gate {
+  const uint32_t *word;
+  uint32_t open;
+} roost_gate;
+
+typedef struct roost_split {
+  roost_shape shape; /* of the columns that move */
+  bool with_ids;
+  uint32_t rows;
+  uint32_t regions;
+  uint64_t seed;
+  roost_gate gate;
+} roost_split;
+
+ROOST_INLINE bool roost_gate_is_shut(roost_gate gate) {
+  return gate.word && *gate.word != gate.open;
+}
+
+ROOST_INLINE uint32_t roost_split_region(const roost_split *split, uint32_t key_size, uint64_t key) {
+  return roost_hash_scale(roost_hash_word(key, key_size, split->seed).coarse, split->regions);
+}
+
+ROOST_INLINE uint32_t roost_row_id(roost_rows rows, uint32_t row) {
+  return rows.ids ? rows.ids[row] : row;
+}
+
+ROOST_INLINE uint32_t roost_split_row_bytes(const roost_split *split) {
+  return split->shape.key_size + split->shape.value_size + (split->with_ids ? 4 : 0);
+}
+
+/* A GPU thread's share of a tile: as many rows as it can hold in registers. */
+#ifndef TILE_ITEMS_NARROW
+#define TILE_ITEMS_NARROW 16
+#endif
+#ifndef TILE_ITEMS_WIDE
+#define TILE_ITEMS_WIDE 8
+#endif
+ROOST_INLINE uint32_t roost_tile_items(roost_shape shape) {
+  return shape.key_size + shape.value_size <= 8 ? TILE_ITEMS_NARROW : TILE_ITEMS_WIDE;
+}
+
+/* The threads of a GPU block that sorts tiles with `row_bytes` of shared memory per row: `wanted`, if they fit.
+ * Each thread looks after two bins. */
+ROOST_INTERNAL uint32_t roost_tile_threads(const roost_context *ctx, roost_shape shape, uint32_t row_bytes, uint32_t wanted);
+
+ROOST_INTERNAL roost_rows roost_rows_take(roost_arena *arena, roost_shape shape, bool with_ids, uint64_t count);
+
+#endif

@@ -1,0 +1,50 @@
+/* Tile placement: each tile of consecutive rows is sorted by bin and stays where it is. A bin is then one run
+ * in every tile. It needs no slack and no counting pass, and ranks put results back in the caller's order. */
+#ifndef ROOST_SPLIT_TILES_H
+#define ROOST_SPLIT_TILES_H
+
+#include "split/split.h"
+
+typedef struct roost_tiles {
+  roost_split split;
+  uint32_t shift; /* a bin is 2^shift regions */
+  uint32_t bins;
+  uint32_t tile_rows, count;
+  roost_rows rows;
+  uint32_t *starts; /* for each tile, the first row of each bin and the end of the last */
+  uint16_t *ranks;  /* where in its tile each row went, in the back end's own order; NULL if not kept */
+} roost_tiles;
+
+/* A result for each row: a word of `word_size` bytes and a flag. Either array may be NULL. */
+typedef struct roost_results {
+  void *words;
+  uint8_t *flags;
+  uint32_t word_size;
+} roost_results;
+
+/* Chooses bins of at most `bin_regions` regions if it can, and lays out the arrays. On a GPU only keys move. */
+ROOST_INTERNAL roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32_t bin_regions,
+                                            bool with_ranks, roost_arena *arena);
+
+/* Arrays for results in the order of the tiles' rows, where `wanted` has them. Words may replace the keys. */
+ROOST_INTERNAL roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted, roost_arena *arena);
+
+/* The rows of one bin in one tile are `begin[0]` to `begin[1] - 1`. */
+ROOST_INLINE const uint32_t *roost_tiles_run(const roost_tiles *tiles, uint32_t tile, uint32_t bin) {
+  return tiles->starts + (size_t)tile * (tiles->bins + 1) + bin;
+}
+
+ROOST_INTERNAL void roost_tiles_split_cpu(roost_context *ctx, const roost_tiles *tiles, roost_rows from);
+ROOST_INTERNAL void roost_tiles_unsplit_cpu(roost_context *ctx, const roost_tiles *tiles, roost_results from, roost_results to);
+
+/* Visits rows `begin` to `end - 1` of the tiles. */
+typedef void roost_run_visit(void *state, uint32_t begin, uint32_t end);
+
+/* Visits a bin's runs, and fetches each into the cache a little before. */
+ROOST_INTERNAL void roost_tiles_visit_cpu(const roost_tiles *tiles, uint32_t bin, roost_run_visit *visit, void *state);
+
+ROOST_INTERNAL roost_status roost_tiles_split_cuda(roost_context *ctx, const roost_tiles *tiles, const void *keys);
+ROOST_INTERNAL roost_status roost_tiles_unsplit_cuda(roost_context *ctx, const roost_tiles *tiles, roost_results from,
+                                                     roost_results to);
+
+#endif
