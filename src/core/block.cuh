@@ -18,6 +18,20 @@
 #define ROOST_KERNEL_FOR(kernel, shape) \
   ((shape).key_size == 4 ? ROOST_KERNEL_FOR_VALUE(kernel, 4, shape) : ROOST_KERNEL_FOR_VALUE(kernel, 8, shape))
 
+/* A word that stays in registers across branches. As a uint64_t, a 4-byte word would be copied into a register
+ * pair at once, and so wait for its load. */
+struct roost_held {
+  uint32_t low, high;
+};
+
+ROOST_DEVICE roost_held roost_hold(uint64_t word) {
+  return {(uint32_t)word, (uint32_t)(word >> 32)};
+}
+
+ROOST_DEVICE uint64_t roost_held_word(roost_held held, uint32_t size) {
+  return size == 8 ? (uint64_t)held.high << 32 | held.low : held.low;
+}
+
 /* The block's dynamic shared memory. */
 ROOST_DEVICE char *roost_shared(void) {
   extern __shared__ __align__(128) char roost_shared_bytes[];

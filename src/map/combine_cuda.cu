@@ -21,7 +21,7 @@ ROOST_DEVICE void list_cold(roost_shape shape, const roost_write &job, const roo
   for (uint32_t i = 0; i < roost_hand_rows(shape); i++) {
     uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, cold >> i & 1);
     if (cold >> i & 1)
-      roost_list_set(shape, job.rows[ROOST_ROUTE_COMBINE], at + roost_lanes_before(ballot), hand.keys[i], hand.values[i]);
+      roost_list_set(shape, job.rows[ROOST_ROUTE_COMBINE], at + roost_lanes_before(ballot), roost_held_word(hand.keys[i], shape.key_size), roost_held_word(hand.values[i], shape.value_size));
     at += __popc(ballot);
   }
 }
@@ -34,7 +34,11 @@ ROOST_DEVICE void list_entries(roost_shape shape, const roost_write &job, roost_
 #pragma unroll
     for (uint32_t i = 0; i < roost_hand_rows(shape); i++) {
       uint32_t slot = start + i * ROOST_WARP;
-      if (slot < slots && roost_table_entry(shape, table, slot, &hand.keys[i], &hand.values[i])) held |= 1U << i;
+      uint64_t key, value;
+      if (slot >= slots || !roost_table_entry(shape, table, slot, &key, &value)) continue;
+      hand.keys[i] = roost_hold(key);
+      hand.values[i] = roost_hold(value);
+      held |= 1U << i;
     }
     list_cold(shape, job, hand, held);
   }
@@ -59,9 +63,12 @@ static __global__ void __launch_bounds__(THREADS, 1536 / THREADS) combine_kernel
 #pragma unroll
     for (uint32_t i = 0; i < roost_hand_rows(shape); i++) {
       if (start + i * ROOST_WARP >= job.count) continue;
-      roost_probe probe = roost_probe_start(shape, table, hand.keys[i]);
-      roost_put put = roost_shared_put(shape, table, table.slots + probe.region * ROOST_REGION_BYTES, probe,
-                                       hand.values[i], job.update, REACH_SLOTS * roost_slot_size(shape));
+      roost_probe probe = roost_probe_start(shape, table, roost_held_word(hand.keys[i], KEY));
+      uint64_t value = roost_held_word(hand.values[i], VALUE);
+      char *slot;
+      roost_put put = roost_shared_try(shape, table, table.slots + probe.region * ROOST_REGION_BYTES, probe, value,
+                                       REACH_SLOTS * roost_slot_size(shape), &slot);
+      if (put == ROOST_PUT_UPDATED) roost_shared_update(job.update, VALUE, roost_slot_value(shape, slot), value);
       cold |= (uint32_t)(put == ROOST_PUT_ABSENT) << i;
     }
     if (__any_sync(ROOST_WHOLE_WARP, cold)) list_cold(shape, job, hand, cold);

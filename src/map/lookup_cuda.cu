@@ -26,38 +26,25 @@ struct window_job {
   uint32_t prefetch;
 };
 
-/* Looks up rows `row`, `row + 32` and so on that are before `end`. Their probes advance in step, so that the
- * longest alone sets the time. */
+/* Looks up rows `row`, `row + 32` and so on that are before `end`. Their first buckets are loaded together. */
 ROOST_DEVICE void look_up(roost_shape shape, const roost_lookup &job, uint32_t row, uint32_t end) {
+  roost_held keys[KEYS];
   roost_probe probes[KEYS];
-  roost_sighting sightings[KEYS];
-  uint64_t keys[KEYS];
+  roost_bucket buckets[KEYS];
+#pragma unroll
+  for (uint32_t i = 0; i < KEYS; i++)
+    if (row + i * ROOST_WARP < end) keys[i] = roost_hold(roost_word_get(job.keys, row + i * ROOST_WARP, shape.key_size));
 #pragma unroll
   for (uint32_t i = 0; i < KEYS; i++) {
-    sightings[i].final = row + i * ROOST_WARP >= end;
-    keys[i] = sightings[i].final ? 0 : roost_word_get(job.keys, row + i * ROOST_WARP, shape.key_size);
-  }
-#pragma unroll
-  for (uint32_t i = 0; i < KEYS; i++) probes[i] = roost_probe_start(shape, job.table, keys[i]);
-  for (bool done = false; !done;) {
-    roost_bucket buckets[KEYS];
-#pragma unroll
-    for (uint32_t i = 0; i < KEYS; i++)
-      if (!sightings[i].final) buckets[i] = roost_bucket_load(shape, job.table, roost_probe_position(job.table, probes[i]), ROOST_QUIET);
-    done = true;
-#pragma unroll
-    for (uint32_t i = 0; i < KEYS; i++) {
-      if (sightings[i].final) continue;
-      sightings[i] = roost_bucket_search(shape, &buckets[i], probes[i].key);
-      roost_probe_advance(job.table, &probes[i], roost_bucket_size(shape));
-      done &= sightings[i].final;
-    }
+    probes[i] = roost_probe_start(shape, job.table, roost_held_word(keys[i], shape.key_size));
+    if (row + i * ROOST_WARP < end) buckets[i] = roost_bucket_load(shape, job.table, roost_probe_position(job.table, probes[i]), ROOST_QUIET);
   }
 #pragma unroll
   for (uint32_t i = 0; i < KEYS; i++) {
-    if (row + i * ROOST_WARP >= end) continue;
-    if (job.results.words) roost_word_set(job.results.words, row + i * ROOST_WARP, shape.value_size, sightings[i].value);
-    if (job.results.flags) job.results.flags[row + i * ROOST_WARP] = sightings[i].found;
+    if (row + i * ROOST_WARP >= end) break;
+    roost_sighting sighting = roost_table_find_from(shape, job.table, probes[i], buckets[i]);
+    if (job.results.words) roost_word_set(job.results.words, row + i * ROOST_WARP, shape.value_size, sighting.value);
+    if (job.results.flags) job.results.flags[row + i * ROOST_WARP] = sighting.found;
   }
 }
 

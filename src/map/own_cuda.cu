@@ -22,34 +22,50 @@ struct own_job {
   roost_bins bins;
 };
 
+enum { STUCK = 1, SAW_MARK = 2 };
+
 /* What a thread did with its rows of a bin. */
 struct owner_report {
   uint32_t added;
-  bool stuck, saw_mark;
+  uint32_t trouble;
 };
+
+ROOST_DEVICE roost_put put_row(roost_shape shape, const roost_write &job, uint64_t key, uint64_t value) {
+  const uint32_t reach = min(job.table.region_bytes, REACH_SLOTS * roost_slot_size(shape));
+  roost_probe probe = roost_probe_start_plain(shape, job.table, key);
+  roost_put put;
+  char *slot;
+  do {
+    put = roost_shared_try(shape, job.table, roost_shared(), probe, value, ROOST_LINE_BYTES, &slot);
+    probe.step += ROOST_LINE_BYTES;
+  } while (put == ROOST_PUT_ABSENT && probe.step < reach);
+  if (put == ROOST_PUT_UPDATED) roost_shared_update(job.update, shape.value_size, roost_slot_value(shape, slot), value);
+  return put;
+}
 
 /* The first hand is on its way while the region arrives, and each later one while the last is applied. */
 ROOST_DEVICE owner_report apply_bin(roost_shape shape, const roost_write &job, uint32_t begin, uint32_t end) {
   const roost_rows &rows = job.rows[ROOST_ROUTE_SPLIT];
   const uint32_t stride = THREADS * roost_hand_rows(shape);
-  const uint32_t reach = min(job.table.region_bytes, REACH_SLOTS * roost_slot_size(shape));
   owner_report report = {};
   uint32_t start = roost_hand_start(shape, begin);
   roost_hand next = roost_hand_load(shape, job, rows, start, end);
   roost_block_load_finish();
-  for (; start < end && !report.stuck; start += stride) {
+  for (; start < end && !(report.trouble & STUCK); start += stride) {
     roost_hand hand = next;
     next = roost_hand_load(shape, job, rows, start + stride, end);
 #pragma unroll
     for (uint32_t i = 0; i < roost_hand_rows(shape); i++) {
       uint32_t row = start + i * ROOST_WARP;
-      bool mark = roost_is_mark(shape, hand.keys[i]);
-      report.saw_mark |= mark;
-      if (row >= end || mark) continue;
-      roost_put put = roost_shared_put(shape, job.table, roost_shared(), roost_probe_start_plain(shape, job.table, hand.keys[i]),
-                                       hand.values[i], job.update, reach);
+      if (row >= end) continue;
+      uint64_t key = roost_held_word(hand.keys[i], shape.key_size);
+      if (roost_is_mark(shape, key)) {
+        report.trouble |= SAW_MARK;
+        continue;
+      }
+      roost_put put = put_row(shape, job, key, roost_held_word(hand.values[i], shape.value_size));
       report.added += put == ROOST_PUT_ADDED;
-      report.stuck |= put == ROOST_PUT_ABSENT;
+      if (put == ROOST_PUT_ABSENT) report.trouble |= STUCK;
       if (job.outcomes && put == ROOST_PUT_UPDATED) job.outcomes[rows.ids[row]] = ROOST_PRESENT;
     }
   }
@@ -102,10 +118,10 @@ static __global__ void __launch_bounds__(THREADS, OWN_BLOCKS) own_kernel(const _
       roost_block_load_start(roost_shared(), region, job.table.region_bytes);
     owner_report report = apply_bin(shape, job, begin, end);
     /* A region has fewer than 2^16 slots, so one sum can also count the threads that met trouble. */
-    uint32_t sum = roost_block_sum(report.added + ((report.stuck || report.saw_mark) << 16));
+    uint32_t sum = roost_block_sum(report.added + ((report.trouble != 0) << 16));
     uint32_t added = sum & 0xffff;
     bool troubled = sum >> 16;
-    bool committed = !(troubled && __syncthreads_or(report.stuck)) && commit(job, added, ticketed);
+    bool committed = !(troubled && __syncthreads_or(report.trouble & STUCK)) && commit(job, added, ticketed);
     if (committed && (added || job.update != ROOST_UPDATE_KEEP)) roost_block_copy(region, roost_shared(), job.table.region_bytes);
     if (!committed || troubled) list_rows(shape, job, begin, end, !committed);
     __syncthreads();

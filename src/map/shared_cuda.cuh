@@ -12,7 +12,7 @@ enum { ROOST_MAX_HAND = 16 };
 
 /* The rows that a thread holds at a time: every 32nd of its warp's. */
 struct roost_hand {
-  uint64_t keys[ROOST_MAX_HAND], values[ROOST_MAX_HAND];
+  roost_held keys[ROOST_MAX_HAND], values[ROOST_MAX_HAND];
 };
 
 /* Enough to keep memory busy, and few enough for two hands to fit in registers. */
@@ -31,11 +31,13 @@ ROOST_DEVICE roost_hand roost_hand_load(roost_shape shape, const roost_write &jo
   const char *values = (const char *)rows.values + (size_t)start * shape.value_size;
 #pragma unroll
   for (uint32_t i = 0; i < roost_hand_rows(shape); i++) {
-    bool there = start + i * ROOST_WARP < end;
-    hand.keys[i] = there ? roost_word_get(keys, i * ROOST_WARP, shape.key_size) : 0;
-    hand.values[i] = job.constant & roost_word_ones(shape.value_size);
-    if (there && shape.value_size && rows.values) hand.values[i] = roost_word_get(values, i * ROOST_WARP, shape.value_size);
+    hand.values[i] = roost_hold(job.constant);
+    if (start + i * ROOST_WARP < end) hand.keys[i] = roost_hold(roost_word_get(keys, i * ROOST_WARP, shape.key_size));
   }
+  if (!shape.value_size || !rows.values) return hand;
+#pragma unroll
+  for (uint32_t i = 0; i < roost_hand_rows(shape); i++)
+    if (start + i * ROOST_WARP < end) hand.values[i] = roost_hold(roost_word_get(values, i * ROOST_WARP, shape.value_size));
   return hand;
 }
 
@@ -50,25 +52,25 @@ ROOST_DEVICE void roost_shared_update(roost_update update, uint32_t size, void *
   if (carried) atomicAdd(halves + 1, carried);
 }
 
-/* Gives up after `reach` bytes of the probe's order. Swapping slot by slot costs shared memory less than
- * reading whole buckets does. `table` only gives the region's size. */
-ROOST_DEVICE roost_put roost_shared_put(roost_shape shape, roost_table table, char *region, roost_probe probe,
-                                        uint64_t value, roost_update update, uint32_t reach) {
-  const uint64_t empty = roost_mark(shape, ROOST_MARK_EMPTY);
-  char *slot;
+/* Tries the first `reach` bytes of the probe's line, in `region`. Swapping slot by slot costs shared memory less
+ * than reading whole buckets does. `table` only gives the region's size. */
+ROOST_DEVICE roost_put roost_shared_try(roost_shape shape, roost_table table, char *region, roost_probe probe,
+                                        uint64_t value, uint32_t reach, char **slot) {
+  uint32_t start = (uint32_t)__cvta_generic_to_shared(region) + roost_probe_offset(table, probe), at;
   uint64_t held;
-  do {
-    slot = region + roost_probe_offset(table, probe);
+#pragma unroll
+  for (uint32_t turn = 0; turn < reach; turn += roost_slot_size(shape)) {
+    at = start ^ turn;
 #ifdef LOOK_FIRST
-    held = roost_word_load(slot, shape.key_size);
+    held = roost_word_load(__cvta_shared_to_generic(at), shape.key_size);
     if (roost_is_open(shape, held))
 #endif
-    held = roost_slot_claim(shape, slot, probe.key, value);
-    probe.step += roost_slot_size(shape);
-  } while (held != empty && held != probe.key && probe.step < reach);
-  if (held != probe.key) return held == empty ? ROOST_PUT_ADDED : ROOST_PUT_ABSENT;
-  roost_shared_update(update, shape.value_size, roost_slot_value(shape, slot), value);
-  return ROOST_PUT_UPDATED;
+    held = roost_slot_claim(shape, __cvta_shared_to_generic(at), probe.key, value);
+    if (roost_is_empty(shape, held) || roost_word_equal(held, probe.key, shape.key_size)) break;
+  }
+  *slot = (char *)__cvta_shared_to_generic(at);
+  if (roost_is_empty(shape, held)) return ROOST_PUT_ADDED;
+  return roost_word_equal(held, probe.key, shape.key_size) ? ROOST_PUT_UPDATED : ROOST_PUT_ABSENT;
 }
 
 /* Reserves a place in the route's list for each lane of the warp that wants one. */

@@ -89,7 +89,7 @@ ROOST_INLINE uint32_t roost_sample_row(const roost_survey *survey, uint32_t samp
  * tell it from zero and bit 0 set once it has come again. */
 ROOST_INLINE void roost_sample_add(roost_shape shape, const roost_survey *survey, uint64_t key, uint64_t next_key,
                                    uint32_t *set, roost_findings *findings) {
-  bool absent = survey->look_up && !roost_table_find(shape, survey->table, roost_probe_start(shape, survey->table, key)).found;
+  bool absent = survey->look_up && !roost_table_find(shape, survey->table, key).found;
   roost_hash hash = roost_hash_word(key, shape.key_size, survey->table.seed);
   uint32_t words = 2 * survey->routing.samples, print = (hash.coarse & ~1U) | 2;
   findings->in_runs += key == next_key;

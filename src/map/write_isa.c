@@ -48,7 +48,7 @@ ROOST_INLINE roost_put put_in_slot(roost_shape shape, bool shared, char *slot, u
       roost_word_set(slot, 0, shape.key_size, key);
       roost_word_set(stored, 0, shape.value_size, value);
     }
-    if (!shared || held == roost_mark(shape, ROOST_MARK_EMPTY)) {
+    if (!shared || roost_is_empty(shape, held)) {
       --*tickets;
       return ROOST_PUT_ADDED;
     }

@@ -1,15 +1,12 @@
 #include "split/bins.h"
 #include "split/tile.cuh"
 
-/* Enough blocks to even out, and few enough that a launch behind a shut gate costs little. */
-enum { WAVES = 8 };
-
 /* One pass: the rows of each source go to `fan` bins of its own. The first pass has the batch as its source. */
 struct pass_job {
   roost_split split;
   roost_rows from, pool;
   roost_bins sources, bins;
-  uint32_t fan, bin_mask, tiles_per_source;
+  uint32_t fan, bin_mask;
   uint32_t *listed;
 };
 
@@ -75,15 +72,15 @@ ROOST_DEVICE void store_row(roost_shape shape, const pass_job &job, const sorted
 }
 
 ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted_tile &sorted, uint32_t first_row,
-                            uint32_t rows, uint32_t first_bin) {
-  roost_tile tile = {roost_tile_items(shape), rows, even_fan(job), sorted.counters};
+                            uint32_t rows, bool whole, uint32_t first_bin) {
+  roost_tile tile = {roost_tile_items(shape), rows, whole, even_fan(job), sorted.counters};
   roost_tile_words keys, values;
   roost_tile_places places;
   roost_tile_load(tile, (char *)job.from.keys + (size_t)first_row * shape.key_size, shape.key_size, keys);
   if (shape.value_size)
     roost_tile_load(tile, (char *)job.from.values + (size_t)first_row * shape.value_size, shape.value_size, values);
   roost_tile_begin(tile);
-  ROOST_FOR_TILE_ITEMS(tile, item) places[item] = roost_tile_count(tile, bin_of(shape, job, keys[item]));
+  ROOST_FOR_TILE_ITEMS(tile, item) places[item] = roost_tile_count(tile, bin_of(shape, job, roost_held_word(keys[item], shape.key_size)));
   roost_tile_bins mine = roost_tile_lengths(tile);
   uint64_t reserved = reserve(job, first_bin, mine);
   roost_tile_place(tile, &mine, places);
@@ -107,22 +104,21 @@ static __global__ void __launch_bounds__(TILE_BOUNDS) pass_kernel(const __grid_c
   const roost_shape shape = {KEY, VALUE};
   uint32_t tile_rows = blockDim.x * roost_tile_items(shape);
   sorted_tile sorted = lay_out(shape, job, tile_rows);
-  for (uint32_t task = blockIdx.x; task < job.sources.count * job.tiles_per_source; task += gridDim.x) {
-    uint32_t source = task / job.tiles_per_source, offset = task % job.tiles_per_source * tile_rows;
-    uint32_t length = job.sources.capacity;
-    if (job.sources.lengths) length = min(length, job.sources.lengths[source]);
-    if (offset >= length) continue;
-    move_tile(shape, job, sorted, job.sources.start + source * job.sources.capacity + offset,
-              min(tile_rows, length - offset), source * job.fan);
-  }
+  uint32_t source = blockIdx.y, offset = blockIdx.x * tile_rows, length = job.sources.capacity;
+  if (job.sources.lengths) length = min(length, job.sources.lengths[source]);
+  if (offset >= length) return;
+  uint32_t first_row = job.sources.start + source * job.sources.capacity + offset;
+  if (length - offset >= tile_rows)
+    move_tile(shape, job, sorted, first_row, tile_rows, true, source * job.fan);
+  else
+    move_tile(shape, job, sorted, first_row, length - offset, false, source * job.fan);
 }
 
 static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan, pass_job job) {
   uint32_t tile_rows = plan->threads * roost_tile_items(plan->split.shape);
   uint32_t shared_bytes = tile_rows * roost_split_row_bytes(&plan->split) + 4 * even_fan(job) * 4;
-  job.tiles_per_source = (uint32_t)roost_ceil_div(job.sources.capacity, tile_rows);
   ROOST_TRY(roost_set_bytes(ctx, job.bins.lengths, ((size_t)job.bins.count + 1) * sizeof *job.bins.lengths, 0));
-  roost_grid grid = roost_grid_of(ctx, (uint64_t)job.sources.count * job.tiles_per_source, plan->threads, shared_bytes, KNOB(BW, WAVES));
+  roost_grid grid = {roost_ceil_div(job.sources.capacity, tile_rows), plan->threads, shared_bytes, job.sources.count};
   return roost_launch(ctx, ROOST_KERNEL_FOR(pass_kernel, plan->split.shape), grid, &job);
 }
 

@@ -14,12 +14,13 @@ enum { ROOST_MAX_TILE_ITEMS = 32, ROOST_MAX_TILE_THREADS = 1024 };
 struct roost_tile {
   uint32_t items; /* per thread */
   uint32_t rows;
+  bool whole; /* every thread has all its items; as a literal it saves a test per item and step */
   uint32_t bins;     /* rounded up to even */
   uint32_t *counters; /* one per bin, in shared memory */
 };
 
 /* A thread's words of one column, and where in the sorted tile they go. */
-typedef uint64_t roost_tile_words[ROOST_MAX_TILE_ITEMS];
+typedef roost_held roost_tile_words[ROOST_MAX_TILE_ITEMS];
 typedef uint32_t roost_tile_places[ROOST_MAX_TILE_ITEMS];
 
 /* The two bins that a thread looks after. */
@@ -39,7 +40,7 @@ ROOST_DEVICE uint32_t roost_tile_row(const roost_tile &tile, uint32_t item) {
 }
 
 ROOST_DEVICE bool roost_tile_has(const roost_tile &tile, uint32_t item) {
-  return (int)(item * ROOST_WARP) < (int)(tile.rows - roost_tile_first_row(tile));
+  return tile.whole || (int)(item * ROOST_WARP) < (int)(tile.rows - roost_tile_first_row(tile));
 }
 
 ROOST_DEVICE bool roost_tile_minds_bins(const roost_tile &tile) {
@@ -49,9 +50,7 @@ ROOST_DEVICE bool roost_tile_minds_bins(const roost_tile &tile) {
 /* `column` starts with the tile's first row. */
 ROOST_DEVICE void roost_tile_load(const roost_tile &tile, const void *column, uint32_t size, roost_tile_words words) {
   const char *mine = (const char *)column + roost_tile_first_row(tile) * size;
-#pragma unroll
-  for (uint32_t item = 0; item < tile.items; item++)
-    words[item] = roost_tile_has(tile, item) ? roost_word_get(mine, item * ROOST_WARP, size) : 0;
+  ROOST_FOR_TILE_ITEMS(tile, item) words[item] = roost_hold(roost_word_get(mine, item * ROOST_WARP, size));
 }
 
 /* Passes a barrier. */
@@ -84,7 +83,7 @@ ROOST_DEVICE void roost_tile_place(const roost_tile &tile, roost_tile_bins *mine
 
 ROOST_DEVICE void roost_tile_scatter(const roost_tile &tile, const roost_tile_places places,
                                      const roost_tile_words words, uint32_t size, void *sorted) {
-  ROOST_FOR_TILE_ITEMS(tile, item) roost_word_set(sorted, places[item], size, words[item]);
+  ROOST_FOR_TILE_ITEMS(tile, item) roost_word_set(sorted, places[item], size, roost_held_word(words[item], size));
 }
 
 #endif

@@ -42,6 +42,11 @@ ROOST_INLINE uint64_t roost_word_ones(uint32_t size) {
   return size == 4 ? 0xffffffffU : ~(uint64_t)0;
 }
 
+/* Compilers lose track of the zero half of a 4-byte word, and would compare that too. */
+ROOST_INLINE bool roost_word_equal(uint64_t a, uint64_t b, uint32_t size) {
+  return size == 4 ? (uint32_t)a == (uint32_t)b : a == b;
+}
+
 ROOST_INLINE uint64_t roost_word_get(const void *array, uint64_t index, uint32_t size) {
   if (size == 4) return ((const roost_word32 *)array)[index];
   return ((const roost_word64 *)array)[index];

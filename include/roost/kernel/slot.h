@@ -40,9 +40,13 @@ ROOST_INLINE bool roost_is_mark(roost_shape shape, uint64_t key) {
   return key > roost_mark(shape, ROOST_MARKS);
 }
 
+ROOST_INLINE bool roost_is_empty(roost_shape shape, uint64_t key) {
+  return roost_word_equal(key, roost_mark(shape, ROOST_MARK_EMPTY), shape.key_size);
+}
+
 /* Whether a slot with this key may yet turn out to hold any key: it is empty or busy. */
 ROOST_INLINE bool roost_is_open(roost_shape shape, uint64_t key) {
-  return key >= roost_mark(shape, ROOST_MARK_BUSY);
+  return roost_is_empty(shape, key | ROOST_MARK_BUSY);
 }
 
 ROOST_INLINE void *roost_slot_value(roost_shape shape, void *slot) {
@@ -71,7 +75,7 @@ ROOST_INLINE uint64_t roost_slot_claim(roost_shape shape, void *slot, uint64_t k
     return roost_word_swap_if(slot, shape.key_size, roost_mark(shape, ROOST_MARK_EMPTY), key);
   if (roost_slot_size(shape) == 8) return (uint32_t)roost_word_swap_if(slot, 8, ~(uint64_t)0, value << 32 | key);
   uint64_t held = roost_slot_claim_wide(shape, slot, key, value);
-  while (ROOST_UNLIKELY(held == roost_mark(shape, ROOST_MARK_BUSY)))
+  while (ROOST_UNLIKELY(roost_word_equal(held, roost_mark(shape, ROOST_MARK_BUSY), shape.key_size)))
     held = roost_word_load_acquire(slot, shape.key_size);
   return held;
 }

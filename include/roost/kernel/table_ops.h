@@ -74,23 +74,36 @@ ROOST_INLINE roost_sighting roost_bucket_search(roost_shape shape, const roost_b
   ROOST_UNROLL
   for (uint32_t at = 0; at < roost_bucket_size(shape); at += roost_slot_size(shape)) {
     uint64_t held = roost_bucket_word(bucket, at, shape.key_size);
-    sighting.final |= held == roost_mark(shape, ROOST_MARK_EMPTY);
-    sighting.found |= held == key;
-    sighting.offset = held == key ? at : sighting.offset;
-    if (shape.value_size && held == key)
+    bool same = roost_word_equal(held, key, shape.key_size);
+    sighting.final |= roost_is_empty(shape, held);
+    sighting.found |= same;
+    sighting.offset = same ? at : sighting.offset;
+    if (shape.value_size && same)
       sighting.value = roost_bucket_word(bucket, at + roost_value_offset(shape), shape.value_size);
   }
   sighting.final |= sighting.found;
   return sighting;
 }
 
-/* Follows the probe to the key, or to the proof that it is absent. Nothing may write meanwhile. */
-ROOST_INLINE roost_sighting roost_table_find(roost_shape shape, roost_table table, roost_probe probe) {
-  for (;; roost_probe_advance(table, &probe, roost_bucket_size(shape))) {
-    roost_bucket bucket = roost_bucket_load(shape, table, roost_probe_position(table, probe), ROOST_QUIET);
-    roost_sighting sighting = roost_bucket_search(shape, &bucket, probe.key);
-    if (sighting.final) return sighting;
+/* Follows the probe to the key, or to the proof that it is absent. `bucket` is the probe's first, which a
+ * caller with several keys loads ahead. Nothing may write meanwhile. */
+ROOST_INLINE roost_sighting roost_table_find_from(roost_shape shape, roost_table table, roost_probe probe, roost_bucket bucket) {
+  for (uint64_t position = roost_probe_position(table, probe);;) {
+    ROOST_UNROLL
+    for (uint32_t turn = 0; turn < ROOST_LINE_BYTES; turn += roost_bucket_size(shape)) {
+      if (turn) bucket = roost_bucket_load(shape, table, position ^ turn, ROOST_QUIET);
+      roost_sighting sighting = roost_bucket_search(shape, &bucket, probe.key);
+      if (sighting.final) return sighting;
+    }
+    roost_probe_advance(table, &probe, ROOST_LINE_BYTES);
+    position = roost_probe_position(table, probe);
+    bucket = roost_bucket_load(shape, table, position, ROOST_QUIET);
   }
+}
+
+ROOST_INLINE roost_sighting roost_table_find(roost_shape shape, roost_table table, uint64_t key) {
+  roost_probe probe = roost_probe_start(shape, table, key);
+  return roost_table_find_from(shape, table, probe, roost_bucket_load(shape, table, roost_probe_position(table, probe), ROOST_QUIET));
 }
 
 /* A bit for each slot that is empty or busy. */
@@ -125,8 +138,8 @@ ROOST_INLINE roost_put roost_table_put(roost_shape shape, roost_table table, roo
       open ^= 1U << (sighting.offset / slot_size);
       char *slot = table.slots + (position & ~(uint64_t)in_bucket) + sighting.offset;
       uint64_t held = roost_slot_claim(shape, slot, probe->key, value);
-      if (held == roost_mark(shape, ROOST_MARK_EMPTY)) return ROOST_PUT_ADDED;
-      sighting.found = held == probe->key;
+      if (roost_is_empty(shape, held)) return ROOST_PUT_ADDED;
+      sighting.found = roost_word_equal(held, probe->key, shape.key_size);
     }
     if (!sighting.found) continue;
     char *slot = table.slots + (position & ~(uint64_t)in_bucket) + sighting.offset;

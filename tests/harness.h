@@ -1,0 +1,65 @@
+/* Runs one suite on each variant of a back end, and gives tests arrays with guard zones on its device. */
+#ifndef TESTS_HARNESS_H
+#define TESTS_HARNESS_H
+
+#include <roost/roost.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include <cmocka.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+#define assert_ok(call) assert_status(call, ROOST_OK, "")
+/* The call gives the status, and a message that holds `words`. */
+#define assert_status(call, status, words) check_status(call, status, words, __FILE__, __LINE__)
+void check_status(roost_status got, roost_status expected, const char *words, const char *file, int line);
+
+typedef enum suite_reach {
+  ON_ONE_VARIANT,
+  ON_EVERY_VARIANT /* each path, and on the CPU each instruction set, with one thread and with several */
+} suite_reach;
+
+/* A test program's main. Its arguments are cpu or cuda, and optionally a pattern for the tests' names. Returns 77,
+ * which CTest reports as skipped, if there is no GPU for cuda. */
+int run_suite(int argc, char **argv, const struct CMUnitTest *tests, size_t count, suite_reach reach);
+
+/* The running variant's context, its options, and another context with its path. */
+extern roost_context *ctx;
+roost_context_options variant_options(void);
+roost_context *open_context(roost_context_options options);
+bool on_gpu(void);
+
+/* Host memory, zeroed, that lasts until the end of the test. */
+void *scratch(size_t count, size_t size);
+
+uint64_t random_next(uint64_t *state);
+uint64_t random_below(uint64_t *state, uint64_t limit);
+
+/* `first`, `first + 1` and so on. */
+uint64_t *sequence(uint64_t first, size_t count);
+
+/* Items of 1, 4 or 8 bytes, aligned to that alone and with junk around them. `data` is NULL if `size` is 0. */
+typedef struct guarded {
+  void *data;
+  char *memory;
+  size_t count, size;
+  bool on_host;
+} guarded;
+
+/* NULL `items` leave junk in the array as well. */
+guarded guarded_make(const uint64_t *items, size_t count, size_t size, bool on_host);
+/* Checks the junk around the array, widens the items into `items` unless that is NULL, and frees the array. */
+void guarded_finish(guarded array, uint64_t *items);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

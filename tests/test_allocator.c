@@ -1,0 +1,135 @@
+/* A caller's allocator: what it sees, how much is asked of it, and what happens when it fails. */
+#include "twin.h"
+
+enum { MAX_BLOCKS = 16, ROWS = 200000 };
+
+/* Takes its memory from the variant's context. */
+typedef struct ledger {
+  roost_context *user; /* whose stream every call must name */
+  void *blocks[MAX_BLOCKS];
+  size_t sizes[MAX_BLOCKS];
+  size_t held, peak, largest;
+  uint64_t calls, failing_call, wrong_streams;
+} ledger;
+
+static void *allocate(void *state, size_t bytes, void *stream) {
+  ledger *book = state;
+  book->wrong_streams += stream != roost_context_stream(book->user);
+  if (++book->calls == book->failing_call || (book->largest && bytes > book->largest)) return NULL;
+  size_t at = 0;
+  while (book->blocks[at]) at++;
+  assert_ok(roost_alloc(ctx, bytes, &book->blocks[at]));
+  assert_ok(roost_sync(ctx));
+  book->sizes[at] = bytes;
+  book->held += bytes;
+  if (book->held > book->peak) book->peak = book->held;
+  return book->blocks[at];
+}
+
+static void release(void *state, void *memory, void *stream) {
+  ledger *book = state;
+  book->wrong_streams += stream != roost_context_stream(book->user);
+  size_t at = 0;
+  while (book->blocks[at] != memory) at++;
+  assert_ok(roost_context_set_stream(ctx, stream));
+  assert_ok(roost_free(ctx, memory));
+  assert_ok(roost_context_set_stream(ctx, NULL));
+  book->blocks[at] = NULL;
+  book->held -= book->sizes[at];
+}
+
+static roost_context *open_with(ledger *book, size_t scratch_limit) {
+  roost_context_options options = variant_options();
+  options.allocator = (roost_allocator){allocate, release, book};
+  options.scratch_limit = scratch_limit;
+  return book->user = open_context(options);
+}
+
+static void close_with(ledger *book) {
+  assert_ok(roost_context_destroy(book->user));
+  assert_int_equal(book->held, 0);
+  assert_int_equal(book->wrong_streams, 0);
+}
+
+static void a_map_keeps_the_allocator_that_made_it(void **state) {
+  (void)state;
+  ledger book = {0};
+  twin both = twin_open_on(open_with(&book, 0), shape_options(0));
+  twin_insert(&both, sequence(0, 100), 100);
+  assert_ok(roost_context_destroy(book.user));
+  book.user = both.ctx = open_context(variant_options());
+  twin_insert(&both, sequence(0, ROWS), ROWS);
+  assert_int_equal(book.held, roost_map_memory(both.map));
+  twin_close(&both);
+  close_with(&book);
+}
+
+static size_t peak_scratch(size_t scratch_limit, write_kind kind, bool host_arrays) {
+  ledger book = {0};
+  twin both = twin_open_on(open_with(&book, scratch_limit), fixed_options(1, ROWS));
+  both.host_arrays = host_arrays;
+  uint64_t *keys = sequence(0, ROWS), memory = roost_map_memory(both.map);
+  twin_write(&both, (batch){.kind = kind, .keys = keys, .values = keys, .rows = ROWS});
+  assert_ok(roost_context_trim(both.ctx));
+  assert_int_equal(book.held, memory);
+  twin_close(&both);
+  close_with(&book);
+  return book.peak - memory;
+}
+
+static void scratch_stays_within_its_limits(void **state) {
+  (void)state;
+  const size_t base = 256 << 10;
+  assert_in_range(peak_scratch(0, ASSIGN, false), 0, (size_t)3 * 17 * ROWS + base);
+  assert_in_range(peak_scratch(0, INSERT_WITH_OUTCOMES, false), 0, (size_t)5 * 17 * ROWS + base);
+  for (int host_arrays = 0; host_arrays < 2; host_arrays++) {
+    assert_in_range(peak_scratch(ROOST_MIN_SCRATCH_LIMIT, ASSIGN, host_arrays), 0, ROOST_MIN_SCRATCH_LIMIT);
+    assert_in_range(peak_scratch(3 << 20, INSERT_WITH_OUTCOMES, host_arrays), 0, 3 << 20);
+  }
+}
+
+static void a_map_that_cannot_grow_keeps_whole_keys(void **state) {
+  (void)state;
+  uint64_t *keys = scratch(ROWS, 8);
+  for (size_t i = 0; i < ROWS; i++) keys[i] = i % (ROWS / 2);
+  for (size_t limit = 0; limit <= ROOST_MIN_SCRATCH_LIMIT; limit += ROOST_MIN_SCRATCH_LIMIT) {
+    ledger book = {.largest = 1 << 19};
+    twin both = twin_open_on(open_with(&book, limit), shape_options(1));
+    both.may_starve = true;
+    twin_insert(&both, keys, 1000);
+    assert_status(twin_write(&both, (batch){ACCUMULATE, keys, keys, ROWS, ROOST_SUM, ROOST_U64}), ROOST_ERROR_NO_MEMORY, "");
+    assert_status(roost_map_reserve(both.ctx, both.map, ROWS), ROOST_ERROR_NO_MEMORY, "no memory for a table");
+    twin_check_contents(&both);
+    book.largest = 0;
+    assert_ok(twin_insert(&both, keys, ROWS));
+    twin_close(&both);
+    close_with(&book);
+  }
+}
+
+static void any_allocation_may_fail(void **state) {
+  (void)state;
+  uint64_t *keys = sequence(0, ROWS / 2);
+  for (uint64_t failing = 1, calls = 1; failing <= calls; failing++) {
+    ledger book = {.failing_call = failing};
+    twin both = {.ctx = open_with(&book, 0), .options = shape_options(0), .may_starve = true};
+    if (failing == 1) assert_status(roost_map_create(both.ctx, &both.options, &both.map), ROOST_ERROR_NO_MEMORY, "table");
+    assert_ok(roost_map_create(both.ctx, &both.options, &both.map));
+    for (size_t rows = 100; rows <= ROWS / 2; rows *= 10)
+      twin_write(&both, (batch){.kind = INSERT_WITH_OUTCOMES, .keys = keys, .values = keys, .rows = rows});
+    calls = book.calls;
+    book.failing_call = 0;
+    twin_close(&both);
+    close_with(&book);
+  }
+}
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_map_keeps_the_allocator_that_made_it),
+      cmocka_unit_test(scratch_stays_within_its_limits),
+      cmocka_unit_test(a_map_that_cannot_grow_keeps_whole_keys),
+      cmocka_unit_test(any_allocation_may_fail),
+  };
+  return run_suite(argc, argv, tests, COUNT_OF(tests), ON_EVERY_VARIANT);
+}

@@ -1,0 +1,91 @@
+/* Forking, and leaving a process with maps alive. */
+#include "twin.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { ROWS = 300000, CHILD_SECONDS = 60 };
+
+static roost_context *child_ctx;
+static roost_map *child_map;
+
+/* Children cannot use cmocka's assertions. */
+static bool child_fills_a_map(roost_backend backend) {
+  static uint64_t keys[ROWS];
+  roost_context_options options = ROOST_CONTEXT_OPTIONS_INIT;
+  options.backend = backend;
+  options.threads = 4;
+  roost_map_options set = shape_options(5);
+  uint64_t size = 0;
+  for (uint64_t i = 0; i < ROWS; i++) keys[i] = i;
+  return !roost_context_create(&options, &child_ctx) && !roost_map_create(child_ctx, &set, &child_map) &&
+         !roost_map_insert(child_ctx, child_map, keys, NULL, ROWS, NULL) && !roost_map_size(child_ctx, child_map, &size) &&
+         size == ROWS;
+}
+
+static void assert_exits_cleanly(pid_t child) {
+  int status;
+  assert_int_equal(waitpid(child, &status, 0), child);
+  assert_int_equal(status, 0);
+}
+
+static void a_forked_child_has_the_cpu_and_no_gpu(void **state) {
+  (void)state;
+  twin both = twin_open(shape_options(0));
+  twin_insert(&both, sequence(0, ROWS), ROWS);
+  pid_t child = fork();
+  if (child == 0) {
+    alarm(CHILD_SECONDS);
+    uint64_t size;
+    bool inherited = roost_map_size(ctx, both.map, &size) == (on_gpu() ? ROOST_ERROR_NO_DEVICE : ROOST_OK);
+    bool refused = !on_gpu() || (!child_fills_a_map(ROOST_BACKEND_CUDA) && strstr(roost_last_error(), "forked"));
+    _exit(!(inherited && refused && child_fills_a_map(on_gpu() ? ROOST_BACKEND_AUTO : ROOST_BACKEND_CPU)));
+  }
+  assert_exits_cleanly(child);
+  twin_insert(&both, sequence(ROWS, ROWS), ROWS);
+  twin_close(&both);
+}
+
+static void destroy_at_exit(void) {
+  roost_map_destroy(child_ctx, child_map);
+  roost_context_destroy(child_ctx);
+}
+
+/* A handler that is registered early runs after the CUDA runtime's own. */
+static int leave(const char *how, const char *backend) {
+  if (strcmp(how, "--early-handler") == 0 && atexit(destroy_at_exit)) return 1;
+  if (!child_fills_a_map(strcmp(backend, "cuda") == 0 ? ROOST_BACKEND_CUDA : ROOST_BACKEND_CPU)) return 1;
+  return strcmp(how, "--late-handler") == 0 && atexit(destroy_at_exit);
+}
+
+static void leaving_with_a_map_alive_is_silent(void **state) {
+  (void)state;
+  const char *ways[] = {"--early-handler", "--late-handler", "--no-handler"};
+  for (size_t i = 0; i < COUNT_OF(ways); i++) {
+    int output[2];
+    assert_int_equal(pipe(output), 0);
+    pid_t child = fork();
+    if (child == 0) {
+      dup2(output[1], STDOUT_FILENO);
+      dup2(output[1], STDERR_FILENO);
+      execl("/proc/self/exe", "child", ways[i], on_gpu() ? "cuda" : "cpu", NULL);
+      _exit(1);
+    }
+    close(output[1]);
+    char printed[256] = "";
+    assert_true(read(output[0], printed, sizeof printed - 1) >= 0);
+    assert_string_equal(printed, "");
+    close(output[0]);
+    assert_exits_cleanly(child);
+  }
+}
+
+int main(int argc, char **argv) {
+  if (argc == 3 && argv[1][0] == '-') return leave(argv[1], argv[2]);
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_forked_child_has_the_cpu_and_no_gpu),
+      cmocka_unit_test(leaving_with_a_map_alive_is_silent),
+  };
+  return run_suite(argc, argv, tests, COUNT_OF(tests), ON_ONE_VARIANT);
+}

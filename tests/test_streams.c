@@ -1,0 +1,168 @@
+/* Callers' streams and CUDA graphs. The test has a CUDA runtime of its own, as users do. */
+#include "twin.h"
+
+#include <cuda_runtime_api.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#define assert_cuda(call) assert_int_equal(call, cudaSuccess)
+
+enum { ROWS = 1 << 17 };
+
+static void *on_device(size_t bytes) {
+  void *memory;
+  assert_cuda(cudaMalloc(&memory, bytes));
+  return memory;
+}
+
+static void a_graph_replays_on_new_keys(void **state) {
+  (void)state;
+  cudaStream_t stream = roost_context_stream(ctx);
+  twin both = twin_open(fixed_options(1, ROWS)), larger = twin_open(shape_options(1));
+  uint64_t *keys = on_device(sizeof *keys * ROWS), *counts = on_device(sizeof *counts * (ROWS + 1));
+  cudaGraph_t graph;
+  cudaGraphExec_t replay;
+  assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  assert_ok(roost_map_clear(ctx, both.map));
+  assert_ok(roost_map_insert(ctx, both.map, keys, keys, 3, NULL));
+  assert_ok(roost_map_accumulate(ctx, both.map, keys, NULL, ROWS, ROOST_COUNT, ROOST_U64));
+  assert_ok(roost_map_find(ctx, both.map, keys, ROWS, counts, NULL));
+  assert_ok(roost_map_size(ctx, both.map, counts + ROWS));
+  assert_cuda(cudaStreamEndCapture(stream, &graph));
+  assert_cuda(cudaGraphInstantiate(&replay, graph, 0));
+
+  uint64_t *given = scratch(ROWS, 8), *got = scratch(ROWS + 1, 8);
+  for (uint64_t distinct = ROWS, round = 1; distinct >= 2; distinct /= 256, round++) {
+    for (uint64_t i = 0; i < ROWS; i++) given[i] = round + i % distinct;
+    assert_ok(roost_copy(ctx, keys, given, sizeof *keys * ROWS));
+    assert_cuda(cudaGraphLaunch(replay, stream));
+    assert_ok(roost_copy(ctx, got, counts, sizeof *counts * (ROWS + 1)));
+    for (uint64_t i = 0; i < ROWS; i++) assert_int_equal(got[i], ROWS / distinct + (i % distinct < 3 ? given[i] : 0));
+    assert_int_equal(got[ROWS], distinct);
+    twin_insert(&larger, sequence(0, 2 * round * ROWS), 2 * round * ROWS);
+  }
+  assert_cuda(cudaGraphExecDestroy(replay));
+  assert_cuda(cudaGraphDestroy(graph));
+  assert_cuda(cudaFree(keys));
+  assert_cuda(cudaFree(counts));
+  twin_clear(&both);
+  twin_close(&both);
+  twin_close(&larger);
+}
+
+static void calls_that_wait_refuse_capture(void **state) {
+  (void)state;
+  cudaStream_t stream = roost_context_stream(ctx);
+  twin fixed = twin_open(fixed_options(5, 10)), growing = twin_open(shape_options(5));
+  uint64_t *key = on_device(8), word = 0;
+  roost_map *map;
+  cudaGraph_t graph;
+  const roost_status refused = ROOST_ERROR_CAPTURE;
+  assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  assert_status(roost_map_insert(ctx, growing.map, key, NULL, 1, NULL), refused, "not fixed");
+  assert_status(roost_map_clear(ctx, growing.map), refused, "not fixed");
+  assert_status(roost_map_insert(ctx, fixed.map, &word, NULL, 1, NULL), refused, "host array");
+  assert_status(roost_map_size(ctx, fixed.map, &word), refused, "to the host");
+  assert_status(roost_map_export(ctx, fixed.map, &word, NULL, 1, key), refused, "host array");
+  assert_status(roost_map_create(ctx, &fixed.options, &map), refused, "allocates");
+  assert_status(roost_map_destroy(ctx, fixed.map), refused, "frees");
+  assert_status(roost_copy(ctx, &word, key, 8), refused, "not pinned");
+  assert_status(roost_sync(ctx), refused, "waits");
+  assert_status(roost_context_destroy(ctx), refused, "waits");
+  assert_cuda(cudaStreamEndCapture(stream, &graph));
+  size_t nodes;
+  assert_cuda(cudaGraphGetNodes(graph, NULL, &nodes));
+  assert_int_equal(nodes, 0);
+  assert_cuda(cudaGraphDestroy(graph));
+  assert_cuda(cudaFree(key));
+  twin_close(&fixed);
+  twin_close(&growing);
+}
+
+static atomic_bool released;
+
+/* Holds its stream until released, or gives up after 20 seconds so that the test can fail. */
+static void hold(void *unused) {
+  (void)unused;
+  for (int i = 0; i < 20000 && !released; i++) usleep(1000);
+}
+
+static cudaStream_t held_stream(void) {
+  cudaStream_t stream;
+  released = false;
+  assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  assert_cuda(cudaLaunchHostFunc(stream, hold, NULL));
+  return stream;
+}
+
+static void let_go(cudaStream_t stream) {
+  assert_int_equal(cudaStreamQuery(stream), cudaErrorNotReady);
+  released = true;
+  assert_cuda(cudaStreamSynchronize(stream));
+}
+
+static void use_a_map(void) {
+  twin both = twin_open(shape_options(0));
+  twin_insert(&both, sequence(0, ROWS), ROWS);
+  twin_close(&both);
+}
+
+static void no_call_waits_for_another_stream(void **state) {
+  (void)state;
+  use_a_map();
+  cudaStream_t other = held_stream();
+  use_a_map();
+  let_go(other);
+  assert_cuda(cudaStreamDestroy(other));
+}
+
+static void calls_queue_behind_a_callers_stream(void **state) {
+  (void)state;
+  roost_map_options options = shape_options(5);
+  options.capacity = 2 * (uint64_t)ROWS;
+  twin both = twin_open(options);
+  uint64_t *keys = sequence(0, ROWS), size = 0;
+  twin_insert(&both, keys, ROWS);
+  twin_clear(&both);
+  guarded given = guarded_make(keys, ROWS, 8, false);
+  cudaStream_t stream = held_stream();
+  bool idle = true;
+  assert_ok(roost_context_set_stream(ctx, stream));
+  assert_ptr_equal(roost_context_stream(ctx), stream);
+  assert_ok(roost_map_insert(ctx, both.map, given.data, NULL, ROWS, NULL));
+  assert_ok(roost_context_set_stream(ctx, NULL));
+  assert_ok(roost_poll(ctx, &idle));
+  assert_false(idle);
+  let_go(stream);
+  assert_ok(roost_map_size(ctx, both.map, &size));
+  assert_int_equal(size, ROWS);
+  assert_cuda(cudaStreamDestroy(stream));
+  guarded_finish(given, NULL);
+  twin_clear(&both);
+  twin_close(&both);
+}
+
+static void a_map_stays_on_its_device(void **state) {
+  (void)state;
+  roost_context_options options = variant_options();
+  options.backend = ROOST_BACKEND_CPU;
+  roost_context *cpu = open_context(options);
+  twin both = twin_open(shape_options(0));
+  assert_status(roost_map_clear(cpu, both.map), ROOST_ERROR_INVALID, "the map lives on a GPU, and the context on CPU");
+  assert_status(roost_context_set_stream(cpu, ROOST_STREAM_LEGACY), ROOST_ERROR_INVALID, "no stream");
+  assert_ok(roost_context_set_stream(ctx, ROOST_STREAM_LEGACY));
+  twin_insert(&both, sequence(0, 100), 100);
+  twin_close(&both);
+  assert_ok(roost_context_destroy(cpu));
+}
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_graph_replays_on_new_keys),
+      cmocka_unit_test(calls_that_wait_refuse_capture),
+      cmocka_unit_test(no_call_waits_for_another_stream),
+      cmocka_unit_test(calls_queue_behind_a_callers_stream),
+      cmocka_unit_test(a_map_stays_on_its_device),
+  };
+  return run_suite(argc, argv, tests, COUNT_OF(tests), ON_EVERY_VARIANT);
+}
