@@ -32,6 +32,17 @@ ROOST_DEVICE uint64_t roost_held_word(roost_held held, uint32_t size) {
   return size == 8 ? (uint64_t)held.high << 32 | held.low : held.low;
 }
 
+/* Puts a word in a register, and hides from the compiler where it came from. The compiler then neither works the
+ * word out again at each use, nor keeps what it has worked out from it before. */
+ROOST_DEVICE uint32_t roost_pin(uint32_t word) {
+  asm volatile("" : "+r"(word));
+  return word;
+}
+
+ROOST_DEVICE char *roost_pin_shared(char *address) {
+  return (char *)__cvta_shared_to_generic(roost_pin((uint32_t)__cvta_generic_to_shared(address)));
+}
+
 /* The block's dynamic shared memory. */
 ROOST_DEVICE char *roost_shared(void) {
   extern __shared__ __align__(128) char roost_shared_bytes[];
@@ -134,6 +145,13 @@ ROOST_DEVICE void roost_block_load_finish(void) {
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
   __syncthreads();
+}
+
+/* One thread asks for an array to be brought into the L2 cache, where the GPU can. */
+ROOST_DEVICE void roost_prefetch(const void *array, uint32_t bytes) {
+#if __CUDA_ARCH__ >= 900
+  if (bytes >= 16) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"((uintptr_t)array & ~(uintptr_t)15), "r"(bytes & ~15U));
+#endif
 }
 
 ROOST_DEVICE void roost_block_set(void *to, uint32_t bytes, uint32_t word) {

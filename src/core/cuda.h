@@ -15,7 +15,7 @@ typedef struct roost_grid {
   uint64_t blocks;
   uint32_t threads;
   uint32_t shared_bytes;
-  uint32_t rounds; /* the grid's second dimension, if it has one */
+  uint32_t outer[2]; /* the grid's second and third dimensions, if it has them */
 } roost_grid;
 
 /* Every kernel takes one struct, by value. */

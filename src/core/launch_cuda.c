@@ -47,7 +47,7 @@ roost_status roost_launch(roost_context *ctx, const void *kernel, roost_grid gri
     ROOST_TRY(roost_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                                     (int)ctx->hardware.shared_bytes - MAX_STATIC_SHARED_BYTES)));
   void *arguments[] = {(void *)argument};
-  dim3 blocks = {(unsigned)grid.blocks, grid.rounds ? grid.rounds : 1, 1}, threads = {grid.threads, 1, 1};
+  dim3 blocks = {(unsigned)grid.blocks, grid.outer[0] ? grid.outer[0] : 1, grid.outer[1] ? grid.outer[1] : 1}, threads = {grid.threads, 1, 1};
   return roost_cuda_check(cudaLaunchKernel(kernel, blocks, threads, arguments, grid.shared_bytes, ctx->stream));
 }
 
@@ -57,5 +57,5 @@ roost_grid roost_grid_of(const roost_context *ctx, uint64_t pieces, uint32_t thr
   uint64_t per_unit = roost_min(hardware->unit_threads / threads,
                                 hardware->shared_bytes / (shared_bytes + MAX_STATIC_SHARED_BYTES));
   uint64_t resident = hardware->units * roost_max(per_unit, 1);
-  return (roost_grid){roost_max(1, roost_min(pieces, resident * waves)), threads, shared_bytes, 0};
+  return (roost_grid){roost_max(1, roost_min(pieces, resident * waves)), threads, shared_bytes, {0}};
 }

@@ -23,7 +23,7 @@ typedef struct outbox {
 static void flush(outbox *box) {
   roost_shape shape = box->job->shape;
   roost_rows list = box->job->rows[ROOST_ROUTE_COMBINE];
-  uint64_t first = roost_word_add(&box->job->progress->listed, 4, box->count);
+  uint64_t first = roost_word_add(&box->job->progress->counters.listed, 4, box->count);
   for (uint32_t i = 0; i < box->count; i++) {
     roost_word_set(list.keys, first + i, shape.key_size, box->keys[i]);
     roost_word_set(list.values, first + i, shape.value_size, box->values[i]);

@@ -2,10 +2,7 @@
 #include "core/block.cuh"
 #include "map/cuda.h"
 
-#ifndef DIRECT_THREADS
-#define DIRECT_THREADS 256
-#endif
-enum { THREADS = DIRECT_THREADS, WAVES = 4 };
+enum { THREADS = 256, WAVES = 4 };
 
 /* A block's dealings with the tally. */
 struct admission {
@@ -51,8 +48,22 @@ ROOST_DEVICE roost_put put_rows(roost_shape shape, const roost_write &job, admis
   }
 }
 
+/* Neighbours with one key would queue for its slot, so the first of them takes the others' values. Returns the
+ * lane that acts for this one. */
+ROOST_DEVICE uint32_t merge_runs(roost_shape shape, roost_update update, bool due, uint64_t key, uint64_t *value) {
+  uint32_t dues = __ballot_sync(ROOST_WHOLE_WARP, due);
+  uint32_t followers = __ballot_sync(ROOST_WHOLE_WARP, key == __shfl_up_sync(ROOST_WHOLE_WARP, key, 1)) & dues & dues << 1;
+  if (!followers) return roost_lane();
+  uint32_t behind = __ffs((int)~(followers >> 1 >> roost_lane())) - 1;
+  for (uint32_t distance = 1; shape.value_size && update != ROOST_UPDATE_KEEP && distance < ROOST_WARP; distance *= 2) {
+    uint64_t other = __shfl_down_sync(ROOST_WHOLE_WARP, *value, distance);
+    if (distance <= behind) *value = roost_update_apply(update, shape.value_size, *value, other);
+  }
+  return roost_lane() - __clz((int)(~followers << (ROOST_WARP - 1 - roost_lane())));
+}
+
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __launch_bounds__(THREADS) write_kernel(const __grid_constant__ roost_write job) {
+static __global__ void __maxnreg__(40) write_kernel(const __grid_constant__ roost_write job) {
   const roost_shape shape = {KEY, VALUE};
   uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route), left_out = 0;
   if (blockIdx.x * THREADS >= count) return;
@@ -64,8 +75,10 @@ static __global__ void __launch_bounds__(THREADS) write_kernel(const __grid_cons
   for (uint32_t first = blockIdx.x * THREADS; first < count; first += gridDim.x * THREADS) {
     uint32_t row = first + threadIdx.x;
     bool due = row < count && roost_write_is_due(&job, row);
-    uint64_t key = due ? roost_word_get(rows.keys, row, KEY) : 0, value = due ? roost_write_value(shape, &job, rows, row) : 0;
-    roost_put put = put_rows(shape, job, &block, due, key, value);
+    uint64_t key = due ? roost_row_key(rows, row, KEY) : 0, value = due ? roost_write_value(shape, &job, rows, row) : 0;
+    uint32_t leader = merge_runs(shape, job.update, due, key, &value);
+    roost_put put = put_rows(shape, job, &block, due && leader == roost_lane(), key, value);
+    if (__shfl_sync(ROOST_WHOLE_WARP, put == ROOST_PUT_ABSENT, (int)leader)) put = ROOST_PUT_ABSENT;
     if (due && job.outcomes) job.outcomes[roost_row_id(rows, row)] = roost_outcome_of(put);
     left_out += put == ROOST_PUT_ABSENT;
     if (!job.may_fill || job.fault) continue;

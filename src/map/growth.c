@@ -53,7 +53,7 @@ roost_status roost_growth_foresee(roost_context *ctx, roost_map *map, const roos
                          .routing.samples = samples, .look_up = true, .progress = scratch.progress};
   roost_progress progress;
   ROOST_TRY(roost_map_ops_of(ctx)->survey(ctx, &survey));
-  ROOST_TRY(roost_fetch(ctx, &progress, scratch.progress, sizeof progress));
+  ROOST_TRY(roost_fetch(ctx, &progress, scratch.progress, offsetof(roost_progress, counters)));
   *findings = progress.findings;
   map->size_bound = progress.size_before;
   double room = (double)(map->capacity - map->size_bound);

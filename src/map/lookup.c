@@ -18,7 +18,7 @@ static lookup_plan lay_out(const roost_context *ctx, const roost_lookup *job, ro
   roost_split split = {.shape = {job->shape.key_size, 0}, .rows = job->count, .regions = job->table.regions,
                        .seed = job->table.seed, .gate = {plan.progress ? &plan.progress->route : NULL, ROOST_ROUTE_SPLIT}};
   uint32_t bin_regions = (uint32_t)(roost_map_ops_of(ctx)->window_bytes(ctx) / ROOST_REGION_BYTES);
-  plan.tiles = roost_tiles_plan(ctx, split, bin_regions, true, arena);
+  plan.tiles = roost_tiles_plan(ctx, split, bin_regions, &job->results, arena);
   plan.sorted = roost_tiles_results(&plan.tiles, job->results, arena);
   return plan;
 }

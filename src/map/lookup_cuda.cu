@@ -1,98 +1,165 @@
-/* Lookups: a warp at a time, on a stretch of the batch or on one window's run of a tile. */
+/* Lookups: a warp at a time, on a stretch of the batch or on one window's run of a tile.
+ *
+ * A multiprocessor sends the L2 cache one request every two cycles, whether for 16 bytes of a line or for all of
+ * it. So two lanes search a whole line at once, a bucket each, for both of their keys. */
 #include "core/block.cuh"
 #include "map/cuda.h"
 
-#ifndef LOOKUP_KEYS
-#define LOOKUP_KEYS 2
-#endif
 #ifndef LOOKUP_THREADS
 #define LOOKUP_THREADS 128
 #endif
-#ifndef LOOKUP_BLOCKS
-#define LOOKUP_BLOCKS 1
+#ifndef LOOKUP_REGS
+#define LOOKUP_REGS 40
 #endif
-enum {
-  THREADS = LOOKUP_THREADS,
-  WARPS = THREADS / ROOST_WARP,
-  /* The keys that a thread has in flight. More hide latency, and take registers. */
-  KEYS = LOOKUP_KEYS,
-  WARP_ROWS = KEYS * ROOST_WARP
-};
+#ifndef DENSE
+#define DENSE ROOST_QUIET_DENSE
+#endif
+enum { THREADS = LOOKUP_THREADS, WARPS = THREADS / ROOST_WARP, PAIR = 2 };
 
 struct window_job {
   roost_lookup batch, sorted;
   roost_tiles tiles;
   uint32_t run_warps; /* that share a run */
-  uint32_t prefetch;
+  uint32_t ahead;
 };
 
-/* Looks up rows `row`, `row + 32` and so on that are before `end`. Their first buckets are loaded together. */
-ROOST_DEVICE void look_up(roost_shape shape, const roost_lookup &job, uint32_t row, uint32_t end) {
-  roost_held keys[KEYS];
-  roost_probe probes[KEYS];
-  roost_bucket buckets[KEYS];
+/* This lane's part in the search for one of its pair's keys. */
+struct half_probe {
+  uint64_t position;
+  uint32_t stride; /* in bytes */
+  roost_held key;
+  roost_bucket bucket;
+};
+
+ROOST_DEVICE uint64_t from_pair(uint64_t word, uint32_t size, int lane) {
+  return size == 4 ? __shfl_sync(ROOST_WHOLE_WARP, (uint32_t)word, lane, PAIR) : __shfl_sync(ROOST_WHOLE_WARP, word, lane, PAIR);
+}
+
+ROOST_DEVICE bool either(bool mine) {
+  return __ballot_sync(ROOST_WHOLE_WARP, mine) & 3U << (roost_lane() & ~1U);
+}
+
+ROOST_DEVICE half_probe share_probe(roost_shape shape, roost_table table, roost_probe own, int lane, roost_traffic traffic) {
+  half_probe half;
+  half.position = from_pair(roost_probe_position(table, own), 8, lane) ^ (roost_lane() % PAIR * roost_bucket_size(shape));
+  half.bucket = roost_bucket_load(shape, table, half.position, traffic);
+  half.stride = (uint32_t)from_pair(own.stride * ROOST_LINE_BYTES, 4, lane);
+  half.key = roost_hold(from_pair(own.key, shape.key_size, lane));
+  return half;
+}
+
+ROOST_DEVICE void next_line(roost_shape shape, roost_table table, half_probe *half) {
+  uint32_t low = (uint32_t)half->position;
+  half->position ^= (low ^ (low + half->stride)) & (table.region_bytes - 1);
+  half->bucket = roost_bucket_load(shape, table, half->position, ROOST_QUIET);
+}
+
+/* Comparing again is cheaper than the registers in which the compiler would carry results from round to round. */
+ROOST_DEVICE roost_sighting search(roost_shape shape, half_probe *half) {
 #pragma unroll
-  for (uint32_t i = 0; i < KEYS; i++)
-    if (row + i * ROOST_WARP < end) keys[i] = roost_hold(roost_word_get(job.keys, row + i * ROOST_WARP, shape.key_size));
-#pragma unroll
-  for (uint32_t i = 0; i < KEYS; i++) {
-    probes[i] = roost_probe_start(shape, job.table, roost_held_word(keys[i], shape.key_size));
-    if (row + i * ROOST_WARP < end) buckets[i] = roost_bucket_load(shape, job.table, roost_probe_position(job.table, probes[i]), ROOST_QUIET);
+  for (uint32_t &word : half->bucket.words) word = roost_pin(word);
+  return roost_bucket_search(shape, &half->bucket, roost_held_word(half->key, shape.key_size));
+}
+
+/* Leaves each half with its bucket of the line that settles the key. Returns false if some region is full. */
+ROOST_DEVICE bool search_lines(roost_shape shape, roost_table table, half_probe *even, half_probe *odd) {
+#pragma unroll 1
+  for (uint32_t step = ROOST_LINE_BYTES;; step += ROOST_LINE_BYTES) {
+    bool even_settled = either(search(shape, even).final), odd_settled = either(search(shape, odd).final);
+    if (__all_sync(ROOST_WHOLE_WARP, even_settled && odd_settled)) return true;
+    if (step == table.region_bytes) return false;
+    if (!even_settled) next_line(shape, table, even);
+    if (!odd_settled) next_line(shape, table, odd);
   }
-#pragma unroll
-  for (uint32_t i = 0; i < KEYS; i++) {
-    if (row + i * ROOST_WARP >= end) break;
-    roost_sighting sighting = roost_table_find_from(shape, job.table, probes[i], buckets[i]);
-    if (job.results.words) roost_word_set(job.results.words, row + i * ROOST_WARP, shape.value_size, sighting.value);
-    if (job.results.flags) job.results.flags[row + i * ROOST_WARP] = sighting.found;
+}
+
+/* The whole warp calls it. The sighting is not final if a probe of the warp has to leave its region. */
+ROOST_DEVICE roost_sighting find_at_home(roost_shape shape, roost_table table, uint64_t key, roost_traffic traffic) {
+  roost_probe own = roost_probe_start(shape, table, key);
+  half_probe halves[PAIR] = {share_probe(shape, table, own, 0, traffic), share_probe(shape, table, own, 1, traffic)};
+  if (ROOST_UNLIKELY(!search_lines(shape, table, &halves[0], &halves[1]))) return {};
+  roost_sighting even = search(shape, &halves[0]), odd = search(shape, &halves[1]);
+  bool is_odd = roost_lane() % PAIR, even_found = either(even.found), odd_found = either(odd.found);
+  uint64_t value = is_odd ? odd.value : even.value;
+  if (shape.value_size) value |= from_pair(is_odd ? even.value : odd.value, shape.value_size, !is_odd);
+  return {is_odd ? odd_found : even_found, true, 0, value};
+}
+
+/* Rows past the end repeat the last one's search. */
+ROOST_DEVICE roost_held load_key(roost_shape shape, const roost_lookup &job, uint32_t row) {
+  return roost_hold(roost_word_get(job.keys, min(row, job.count - 1), shape.key_size));
+}
+
+ROOST_DEVICE void look_up(roost_shape shape, const roost_lookup &job, uint32_t row, roost_held key, roost_traffic traffic) {
+  roost_sighting sighting = find_at_home(shape, job.table, roost_held_word(key, shape.key_size), traffic);
+  if (row >= job.count) return;
+  if (!sighting.final) sighting = roost_table_find(shape, job.table, roost_word_get(job.keys, row, shape.key_size));
+  if (job.results.words) roost_word_set(job.results.words, row, shape.value_size, sighting.value);
+  if (job.results.flags) job.results.flags[row] = sighting.found;
+}
+
+/* Rows `first` to `first + 31`, and so on at a stride, while they start before `end`. */
+ROOST_DEVICE void look_up_rows(roost_shape shape, const roost_lookup &job, uint32_t first, uint32_t end, uint32_t stride,
+                               roost_traffic traffic) {
+#ifdef NOAHEAD
+#pragma unroll 1
+  for (; first < end; first += stride) look_up(shape, job, first + roost_lane(), load_key(shape, job, first + roost_lane()), traffic);
+#endif
+  if (first >= end) return;
+  roost_held next = load_key(shape, job, first + roost_lane());
+#pragma unroll 1
+  for (; first < end; first += stride) {
+    roost_held key = next;
+    if (first + stride < end) next = load_key(shape, job, first + stride + roost_lane());
+    look_up(shape, job, first + roost_lane(), key, traffic);
   }
+}
+
+/* A warp's number, in a form that the compiler knows to be the same in all its lanes. */
+ROOST_DEVICE uint32_t warp_of_row(void) {
+  return __shfl_sync(ROOST_WHOLE_WARP, blockIdx.x * WARPS + roost_warp(), 0);
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __launch_bounds__(THREADS, LOOKUP_BLOCKS) lookup_kernel(const __grid_constant__ roost_lookup job) {
-  look_up({KEY, VALUE}, job, (blockIdx.x * WARPS + roost_warp()) * WARP_ROWS + roost_lane(), job.count);
+static __global__ void __maxnreg__(LOOKUP_REGS) lookup_kernel(const __grid_constant__ roost_lookup job) {
+  look_up_rows({KEY, VALUE}, job, warp_of_row() * ROOST_WARP, job.count, gridDim.x * THREADS, ROOST_QUIET);
 }
 
-/* Blocks start in order, and so work through the windows one after another. If the survey has called the split
+/* A warp takes a run, with its ends rounded so that no lane is idle and every access is aligned. */
+ROOST_DEVICE uint32_t run_start(const roost_tiles &tiles, uint32_t bin, uint32_t tile) {
+  return (roost_tiles_starts(&tiles, bin)[tile] + ROOST_WARP - 1) & -ROOST_WARP;
+}
+
+/* Blocks start in order, and so work through the windows (z) one after another. If the survey has called the split
  * off, the same warps share out the batch itself. */
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __launch_bounds__(THREADS, LOOKUP_BLOCKS) window_kernel(const __grid_constant__ window_job job) {
+static __global__ void __maxnreg__(LOOKUP_REGS) window_kernel(const __grid_constant__ window_job job) {
   const roost_tiles &tiles = job.tiles;
-  uint32_t bin = blockIdx.y, warp = blockIdx.x * WARPS + roost_warp();
-  uint32_t tile = warp / job.run_warps, turn = warp % job.run_warps, turns = job.run_warps;
-  const uint32_t *run = roost_tiles_run(&tiles, min(tile, tiles.count - 1), bin);
-  uint32_t begin = run[0], end = tile < tiles.count ? run[1] : 0;
-  bool direct = roost_gate_is_shut(tiles.split.gate);
-  if (direct) {
-    begin = 0, end = job.batch.count;
-    turn = bin * gridDim.x * WARPS + warp, turns = gridDim.y * gridDim.x * WARPS;
+  uint32_t tile = warp_of_row(), turn = blockIdx.y, bin = blockIdx.z;
+  if (tile >= tiles.count) return;
+  uint32_t begin = run_start(tiles, bin, tile), end = run_start(tiles, bin + 1, tile);
+  if (roost_gate_is_shut(tiles.split.gate)) {
+    uint32_t first = ((bin * gridDim.y + turn) * tiles.count + tile) * ROOST_WARP;
+    look_up_rows({KEY, VALUE}, job.batch, first, job.batch.count, gridDim.z * gridDim.y * tiles.count * ROOST_WARP, ROOST_QUIET);
+  } else {
+    if (job.ahead && roost_lane() < job.ahead && end + roost_lane() * (128 / KEY) < job.sorted.count)
+      asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)job.sorted.keys + (size_t)end * KEY + roost_lane() * 128));
+    look_up_rows({KEY, VALUE}, job.sorted, begin + turn * ROOST_WARP, end, gridDim.y * ROOST_WARP, DENSE);
   }
-#if __CUDA_ARCH__ >= 900
-  else if (job.prefetch && threadIdx.x == 0) {
-    uint64_t window = (uint64_t)ROOST_REGION_BYTES << tiles.shift;
-    uint32_t share = ((uint32_t)window / gridDim.x + 127) & ~127U;
-    uint64_t at = (bin + job.prefetch) * window + (uint64_t)blockIdx.x * share;
-    if (at + share <= roost_table_bytes(job.batch.table))
-      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(job.batch.table.slots + at), "r"(share));
-  }
-#endif
-  roost_lookup mine = job.batch;
-  if (!direct) mine.keys = job.sorted.keys, mine.results = job.sorted.results;
-  for (uint32_t first = begin + turn * WARP_ROWS; first < end; first += turns * WARP_ROWS)
-    look_up({KEY, VALUE}, mine, first + roost_lane(), end);
 }
 
 roost_status roost_map_lookup_cuda(roost_context *ctx, const roost_lookup *job) {
-  roost_grid grid = {roost_ceil_div(job->count, (uint64_t)WARPS * WARP_ROWS), THREADS, 0};
+  roost_grid grid = {roost_ceil_div(job->count, THREADS * KNOB(LD, 1)), THREADS, 0};
   return roost_launch(ctx, ROOST_KERNEL_FOR(lookup_kernel, job->shape), grid, job);
 }
 
 roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup *batch, const roost_tiles *tiles,
                                          roost_results sorted) {
-  window_job job = {*batch, *batch, *tiles, (uint32_t)roost_ceil_div(tiles->tile_rows / tiles->bins, KNOB(RW, WARP_ROWS)), KNOB(PF, 0)};
+  window_job job = {*batch, *batch, *tiles, 0, KNOB(PF, 0)};
   job.sorted.keys = tiles->rows.keys;
   job.sorted.results = sorted;
-  roost_grid grid = {roost_ceil_div((uint64_t)tiles->count * job.run_warps, WARPS), THREADS, 0, tiles->bins};
+  uint32_t run_warps = (uint32_t)roost_ceil_div(tiles->tile_rows / tiles->bins, KNOB(RW, 64));
+  roost_grid grid = {roost_ceil_div(tiles->count, WARPS), THREADS, 0, {run_warps, tiles->bins}};
   ROOST_TRY(roost_tiles_split_cuda(ctx, tiles, batch->keys));
   ROOST_TRY(roost_launch(ctx, ROOST_KERNEL_FOR(window_kernel, batch->shape), grid, &job));
   return roost_tiles_unsplit_cuda(ctx, tiles, sorted, batch->results);

@@ -6,6 +6,7 @@
 #include "split/bins.h"
 #include "split/tiles.h"
 
+#include <math.h>
 #include <roost/kernel/tally.h>
 #include <roost/map.h>
 
@@ -120,7 +121,7 @@ ROOST_INLINE uint32_t roost_write_route(const roost_write *job) {
 
 /* The rows of the direct pass are job->rows[route]. */
 ROOST_INLINE uint32_t roost_write_count(const roost_write *job, uint32_t route) {
-  return route == ROOST_ROUTE_DIRECT ? job->count : job->progress->listed;
+  return route == ROOST_ROUTE_DIRECT ? job->count : job->progress->counters.listed;
 }
 
 ROOST_INLINE bool roost_write_is_due(const roost_write *job, uint32_t row) {
@@ -128,7 +129,14 @@ ROOST_INLINE bool roost_write_is_due(const roost_write *job, uint32_t row) {
 }
 
 ROOST_INLINE uint64_t roost_write_value(roost_shape shape, const roost_write *job, roost_rows rows, uint32_t row) {
-  return shape.value_size && rows.values ? roost_word_get(rows.values, row, shape.value_size) : job->constant;
+  return shape.value_size && rows.values ? roost_word_get(rows.values, (uint64_t)row << rows.paired, shape.value_size) : job->constant;
+}
+
+/* The most keys that an owner may add to its regions when the batch may not all fit. Otherwise the first owners
+ * would take all the room, and leave their regions too full to search. */
+ROOST_INLINE uint64_t roost_write_share(const roost_write *job, uint32_t regions) {
+  float mean = (float)(job->capacity - job->progress->size_before) * (float)regions / (float)job->table.regions;
+  return (uint64_t)(mean + 3 * sqrtf(mean)) + 1;
 }
 
 ROOST_INLINE uint8_t roost_outcome_of(roost_put put) {

@@ -4,14 +4,17 @@
  * and the whole bin goes to the list, for the direct pass to sort out. Keys that look like marks always go there. */
 #include "map/shared_cuda.cuh"
 
-#ifndef OWN_THREADS
-#define OWN_THREADS 256
+#ifndef HAND_BYTES
+#define HAND_BYTES 16
 #endif
-#ifndef OWN_BLOCKS
-#define OWN_BLOCKS 5
+#ifndef OWN_REGS
+#define OWN_REGS 32
+#endif
+#ifndef LOOK_SLOT
+#define LOOK_SLOT 16
 #endif
 enum {
-  THREADS = OWN_THREADS,
+  THREADS = 512,
   WAVES = 8,
   /* A probe this long means a region that is all but full. */
   REACH_SLOTS = 1024
@@ -30,13 +33,31 @@ struct owner_report {
   uint32_t trouble;
 };
 
+/* Goes slot by slot, which costs shared memory less than reading whole buckets does. Only the widest swap is slow
+ * enough to be worth a look first. */
+ROOST_DEVICE roost_put try_line(roost_shape shape, roost_table table, roost_probe probe, uint64_t value, char **slot) {
+  uint32_t start = (uint32_t)__cvta_generic_to_shared(roost_shared()) + roost_probe_offset(table, probe), at;
+  uint64_t held;
+#pragma unroll
+  for (uint32_t turn = 0; turn < ROOST_LINE_BYTES; turn += roost_slot_size(shape)) {
+    at = start ^ turn;
+    bool looks = roost_slot_size(shape) >= LOOK_SLOT;
+    if (looks) held = roost_word_load(__cvta_shared_to_generic(at), shape.key_size);
+    if (!looks || roost_is_open(shape, held)) held = roost_slot_claim(shape, __cvta_shared_to_generic(at), probe.key, value);
+    if (roost_is_empty(shape, held) || roost_word_equal(held, probe.key, shape.key_size)) break;
+  }
+  *slot = (char *)__cvta_shared_to_generic(at);
+  if (roost_is_empty(shape, held)) return ROOST_PUT_ADDED;
+  return roost_word_equal(held, probe.key, shape.key_size) ? ROOST_PUT_UPDATED : ROOST_PUT_ABSENT;
+}
+
 ROOST_DEVICE roost_put put_row(roost_shape shape, const roost_write &job, uint64_t key, uint64_t value) {
   const uint32_t reach = min(job.table.region_bytes, REACH_SLOTS * roost_slot_size(shape));
   roost_probe probe = roost_probe_start_plain(shape, job.table, key);
   roost_put put;
   char *slot;
   do {
-    put = roost_shared_try(shape, job.table, roost_shared(), probe, value, ROOST_LINE_BYTES, &slot);
+    put = try_line(shape, job.table, probe, value, &slot);
     probe.step += ROOST_LINE_BYTES;
   } while (put == ROOST_PUT_ABSENT && probe.step < reach);
   if (put == ROOST_PUT_UPDATED) roost_shared_update(job.update, shape.value_size, roost_slot_value(shape, slot), value);
@@ -46,24 +67,24 @@ ROOST_DEVICE roost_put put_row(roost_shape shape, const roost_write &job, uint64
 /* The first hand is on its way while the region arrives, and each later one while the last is applied. */
 ROOST_DEVICE owner_report apply_bin(roost_shape shape, const roost_write &job, uint32_t begin, uint32_t end) {
   const roost_rows &rows = job.rows[ROOST_ROUTE_SPLIT];
-  const uint32_t stride = THREADS * roost_hand_rows(shape);
+  const uint32_t items = HAND_BYTES / roost_slot_size(shape), stride = blockDim.x * items;
   owner_report report = {};
-  uint32_t start = roost_hand_start(shape, begin);
-  roost_hand next = roost_hand_load(shape, job, rows, start, end);
+  uint32_t start = roost_hand_start(items, begin);
+  roost_hand next = roost_hand_load(shape, job, rows, roost_shape_pairs(shape), items, start, end);
   roost_block_load_finish();
   for (; start < end && !(report.trouble & STUCK); start += stride) {
     roost_hand hand = next;
-    next = roost_hand_load(shape, job, rows, start + stride, end);
+    next = roost_hand_load(shape, job, rows, roost_shape_pairs(shape), items, start + stride, end);
 #pragma unroll
-    for (uint32_t i = 0; i < roost_hand_rows(shape); i++) {
+    for (uint32_t i = 0; i < items; i++) {
       uint32_t row = start + i * ROOST_WARP;
       if (row >= end) continue;
-      uint64_t key = roost_held_word(hand.keys[i], shape.key_size);
+      uint64_t key = roost_held_word(hand.rows[i].key, shape.key_size);
       if (roost_is_mark(shape, key)) {
         report.trouble |= SAW_MARK;
         continue;
       }
-      roost_put put = put_row(shape, job, key, roost_held_word(hand.values[i], shape.value_size));
+      roost_put put = put_row(shape, job, key, roost_held_word(hand.rows[i].value, shape.value_size));
       report.added += put == ROOST_PUT_ADDED;
       if (put == ROOST_PUT_ABSENT) report.trouble |= STUCK;
       if (job.outcomes && put == ROOST_PUT_UPDATED) job.outcomes[rows.ids[row]] = ROOST_PRESENT;
@@ -74,8 +95,8 @@ ROOST_DEVICE owner_report apply_bin(roost_shape shape, const roost_write &job, u
 
 ROOST_DEVICE void list_rows(roost_shape shape, const roost_write &job, uint32_t begin, uint32_t end, bool all) {
   const roost_rows &rows = job.rows[ROOST_ROUTE_SPLIT];
-  for (uint32_t row = begin + threadIdx.x; row - roost_lane() < end; row += THREADS) {
-    uint64_t key = row < end ? roost_word_get(rows.keys, row, shape.key_size) : 0;
+  for (uint32_t row = begin + threadIdx.x; row - roost_lane() < end; row += blockDim.x) {
+    uint64_t key = row < end ? roost_row_key(rows, row, shape.key_size) : 0;
     bool listed = row < end && (all || roost_is_mark(shape, key));
     uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, listed);
     uint32_t at = roost_list_reserve(job, __popc(ballot)) + roost_lanes_before(ballot);
@@ -93,7 +114,7 @@ ROOST_DEVICE bool commit(const roost_write &job, uint32_t added, bool ticketed) 
     return true;
   }
   bool fits = false;
-  if (threadIdx.x == 0) {
+  if (threadIdx.x == 0 && added <= roost_write_share(&job, 1)) {
     uint64_t tickets = roost_tally_take(tally, job.capacity, added);
     fits = tickets == added;
     roost_tally_settle(tally, tickets, fits ? added : 0);
@@ -102,7 +123,7 @@ ROOST_DEVICE bool commit(const roost_write &job, uint32_t added, bool ticketed) 
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __launch_bounds__(THREADS, OWN_BLOCKS) own_kernel(const __grid_constant__ own_job own) {
+static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ own_job own) {
   const roost_shape shape = {KEY, VALUE};
   const roost_write &job = own.write;
   const roost_bins &bins = own.bins;
@@ -130,12 +151,12 @@ static __global__ void __launch_bounds__(THREADS, OWN_BLOCKS) own_kernel(const _
 
 static roost_status own_bins(roost_context *ctx, roost_bins bins, const void *state) {
   own_job job = {*(const roost_write *)state, bins};
-  roost_grid grid = roost_grid_of(ctx, bins.count, THREADS, job.write.table.region_bytes, KNOB(OW, WAVES));
+  roost_grid grid = roost_grid_of(ctx, bins.count, KNOB(OT, THREADS), job.write.table.region_bytes, KNOB(OW, WAVES));
   return roost_launch(ctx, ROOST_KERNEL_FOR(own_kernel, job.write.shape), grid, &job);
 }
 
 roost_status roost_map_own_cuda(roost_context *ctx, const roost_write *job, const roost_write_split *plan) {
   /* Owners write only the other outcome, since each is a random access. The direct pass writes all of its own. */
   if (job->outcomes) ROOST_TRY(roost_set_bytes(ctx, job->outcomes, job->count, ROOST_INSERTED));
-  return roost_bins_run(ctx, &plan->bins, job->rows[ROOST_ROUTE_DIRECT], &job->progress->listed, own_bins, job);
+  return roost_bins_run(ctx, &plan->bins, job->rows[ROOST_ROUTE_DIRECT], &job->progress->counters, own_bins, job);
 }

@@ -39,7 +39,7 @@ static uint64_t window_bytes(const roost_context *ctx) {
 
 static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan, roost_arena *arena) {
   uint64_t bin_regions = roost_min(window_bytes(ctx) / ROOST_REGION_BYTES, split.regions / BINS_PER_THREAD / ctx->hardware.units);
-  plan->tiles = roost_tiles_plan(ctx, split, (uint32_t)bin_regions, false, arena);
+  plan->tiles = roost_tiles_plan(ctx, split, (uint32_t)bin_regions, NULL, arena);
   return plan->tiles.rows;
 }
 

@@ -37,7 +37,7 @@ static void rehash_slots(void *state, uint64_t begin, uint64_t end, int thread) 
   const rehash_task *task = state;
   entries batch;
   roost_writer writer;
-  roost_writer_init(&writer, &task->job, (roost_rows){batch.keys, batch.values, NULL}, task->access, NULL);
+  roost_writer_init(&writer, &task->job, (roost_rows){batch.keys, batch.values, NULL, false}, task->access, NULL);
   for (; begin < end; begin += BATCH_SLOTS) {
     task->write(&writer, 0, gather(task->job.shape, task->from, begin, end, &batch));
     task->write(&writer, 0, 0);

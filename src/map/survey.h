@@ -4,7 +4,7 @@
 #ifndef ROOST_MAP_SURVEY_H
 #define ROOST_MAP_SURVEY_H
 
-#include "core/error.h"
+#include "split/bins.h"
 
 #include <roost/kernel/table_ops.h>
 
@@ -44,9 +44,9 @@ typedef struct roost_findings {
 /* What the kernels of one bulk call share, on the device. The survey starts it. */
 typedef struct roost_progress {
   roost_findings findings;
-  uint64_t size_before;
   uint32_t route;
-  uint32_t listed; /* the length of the route's list */
+  uint64_t size_before;
+  roost_bins_counters counters; /* every route uses `listed` */
 } roost_progress;
 
 typedef struct roost_survey {
@@ -107,8 +107,11 @@ ROOST_INLINE void roost_sample_add(roost_shape shape, const roost_survey *survey
 }
 
 ROOST_INLINE void roost_survey_conclude(const roost_survey *survey, roost_findings findings) {
-  roost_progress progress = {findings, *survey->size, (uint32_t)roost_routing_pick(survey->routing, findings), 0};
-  *survey->progress = progress;
+  roost_progress *progress = survey->progress;
+  progress->findings = findings;
+  progress->route = (uint32_t)roost_routing_pick(survey->routing, findings);
+  progress->size_before = *survey->size;
+  progress->counters.listed = 0;
 }
 
 /* Gives the register that a key belongs to, and returns the least that the register must hold. */

@@ -14,6 +14,7 @@ static __global__ void __launch_bounds__(THREADS) survey_kernel(const __grid_con
   __shared__ roost_findings total;
   roost_findings mine = {};
   if (threadIdx.x == 0) total = mine;
+  for (uint32_t i = threadIdx.x; i < ROOST_MAX_FAN; i += blockDim.x) survey.progress->counters.first_lengths[i] = 0;
   if (survey.routing.samples) {
     uint64_t keys[SAMPLES_PER_THREAD], next_keys[SAMPLES_PER_THREAD];
 #pragma unroll
@@ -51,11 +52,11 @@ static __global__ void __launch_bounds__(THREADS) sketch_kernel(const __grid_con
   roost_block_set(registers, sizeof registers, 0);
   __syncthreads();
   uint32_t route = roost_write_route(&job.write), count = roost_write_count(&job.write, route);
-  const void *column = job.write.rows[route].keys;
+  const roost_rows &rows = job.write.rows[route];
   for (uint32_t first = blockIdx.x * THREADS * SKETCH_ITEMS + threadIdx.x; first < count; first += gridDim.x * THREADS * SKETCH_ITEMS) {
     uint64_t keys[SKETCH_ITEMS];
 #pragma unroll
-    for (uint32_t i = 0; i < SKETCH_ITEMS; i++) keys[i] = roost_word_get(column, min(first + i * THREADS, count - 1), KEY);
+    for (uint32_t i = 0; i < SKETCH_ITEMS; i++) keys[i] = roost_row_key(rows, min(first + i * THREADS, count - 1), KEY);
 #pragma unroll
     for (uint32_t i = 0; i < SKETCH_ITEMS; i++) {
       uint32_t row = first + i * THREADS, index, rank = roost_sketch_rank(keys[i], job.write.table.seed, &index);

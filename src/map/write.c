@@ -133,7 +133,7 @@ static roost_status finish(roost_context *ctx, write_call *call, roost_write *jo
 static roost_status write_chunk(roost_context *ctx, roost_chunk *chunk, void *state) {
   write_call *call = state;
   roost_write job = {.shape = call->map->shape, .update = call->update, .constant = call->constant,
-                     .count = chunk->rows, .rows = {{chunk->arrays[KEYS], chunk->arrays[VALUES], NULL}},
+                     .count = chunk->rows, .rows = {{chunk->arrays[KEYS], chunk->arrays[VALUES], NULL, false}},
                      .outcomes = chunk->arrays[OUTCOMES]};
   aim(ctx, call, &job);
   write_plan plan = {.routing = choose_routes(ctx, &job)};

@@ -81,7 +81,7 @@ static void own_bins(void *state, uint64_t begin, uint64_t end, int thread) {
     roost_tiles_visit_cpu(task->tiles, bin, task->write, &writer);
   }
   task->write(&writer, 0, 0);
-  if (writer.rejected) roost_word_store(&task->job->progress->listed, 4, task->job->count);
+  if (writer.rejected) roost_word_store(&task->job->progress->counters.listed, 4, task->job->count);
 }
 
 roost_status roost_map_own_cpu(roost_context *ctx, const roost_write *job, const roost_write_split *plan) {

@@ -17,6 +17,12 @@ typedef struct roost_bins {
   uint32_t *lengths; /* the rows offered to each, which may be more than it took */
 } roost_bins;
 
+/* On the device. They start as zeros, which the caller can often write without a launch of its own. */
+typedef struct roost_bins_counters {
+  uint32_t first_lengths[ROOST_MAX_FAN]; /* of the first pass's bins */
+  uint32_t listed;                       /* the list's length */
+} roost_bins_counters;
+
 typedef struct roost_bins_plan {
   roost_split split;
   roost_rows pool; /* the list, and then the bins */
@@ -33,8 +39,7 @@ ROOST_INTERNAL uint32_t roost_bins_passes(const roost_context *ctx, const roost_
 /* Chooses the passes, and lays out the arrays. */
 ROOST_INTERNAL roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, roost_arena *arena);
 
-/* `listed` is the list's length, on the device. */
 ROOST_INTERNAL roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roost_rows from,
-                                           uint32_t *listed, roost_bins_consumer consume, const void *state);
+                                           roost_bins_counters *counters, roost_bins_consumer consume, const void *state);
 
 #endif

@@ -8,13 +8,14 @@ struct pass_job {
   roost_bins sources, bins;
   uint32_t fan, bin_mask;
   uint32_t *listed;
+  uint32_t ahead;
 };
 
 /* A sorted tile in shared memory. Its row `i` of bin `b` goes to row `i + to_bin[b]` of the pool, or from
  * `bin_ends[b]` on to row `i + to_list[b]`. */
 struct sorted_tile {
-  char *keys, *values;
-  uint32_t *ids, *counters, *to_bin, *to_list, *bin_ends;
+  roost_rows rows;
+  uint32_t *counters, *to_bin, *to_list, *bin_ends;
 };
 
 ROOST_INLINE uint32_t even_fan(const pass_job &job) {
@@ -23,18 +24,14 @@ ROOST_INLINE uint32_t even_fan(const pass_job &job) {
 
 ROOST_DEVICE sorted_tile lay_out(roost_shape shape, const pass_job &job, uint32_t tile_rows) {
   sorted_tile sorted;
-  sorted.keys = roost_shared();
-  sorted.values = sorted.keys + tile_rows * shape.key_size;
-  sorted.ids = (uint32_t *)(sorted.values + tile_rows * shape.value_size);
-  sorted.counters = sorted.ids + (job.split.with_ids ? tile_rows : 0);
+  sorted.rows.keys = roost_shared();
+  sorted.rows.values = roost_shared() + tile_rows * shape.key_size;
+  sorted.rows.ids = (uint32_t *)(roost_shared() + tile_rows * (shape.key_size + shape.value_size));
+  sorted.counters = sorted.rows.ids + (job.split.with_ids ? tile_rows : 0);
   sorted.to_bin = sorted.counters + even_fan(job);
   sorted.to_list = sorted.to_bin + even_fan(job);
   sorted.bin_ends = sorted.to_list + even_fan(job);
   return sorted;
-}
-
-ROOST_DEVICE uint32_t bin_of(roost_shape shape, const pass_job &job, uint64_t key) {
-  return roost_split_region(&job.split, shape.key_size, key) >> job.bins.shift & job.bin_mask;
 }
 
 /* One atomic add reserves room in both of a thread's bins. Returns their lengths before. */
@@ -61,45 +58,52 @@ ROOST_DEVICE bool route(const pass_job &job, uint32_t first_bin, const roost_til
 }
 
 /* `plain` says that nothing overflows and that there are no ids. */
-ROOST_DEVICE void store_row(roost_shape shape, const pass_job &job, const sorted_tile &sorted, uint32_t row, bool plain) {
-  uint64_t key = roost_word_get(sorted.keys, row, shape.key_size);
-  uint32_t bin = bin_of(shape, job, key);
-  uint32_t to = row + (plain || row < sorted.bin_ends[bin] ? sorted.to_bin : sorted.to_list)[bin];
-  roost_word_set(job.pool.keys, to, shape.key_size, key);
-  if (shape.value_size)
-    roost_word_set(job.pool.values, to, shape.value_size, roost_word_get(sorted.values, row, shape.value_size));
-  if (!plain && job.split.with_ids) job.pool.ids[to] = sorted.ids[row];
+ROOST_DEVICE void store_row(const roost_tile &tile, const pass_job &job, const sorted_tile &sorted, uint32_t place, bool plain) {
+  roost_row row = roost_row_get(tile.shape, sorted.rows, roost_shape_pairs(tile.shape), place);
+  uint32_t bin = roost_tile_bin(tile, job.split, row.key);
+  uint32_t to = place + (plain || place < sorted.bin_ends[bin] ? sorted.to_bin : sorted.to_list)[bin];
+  roost_row_set(tile.shape, job.pool, roost_shape_pairs(tile.shape), to, row);
+  if (!plain && job.split.with_ids) job.pool.ids[to] = sorted.rows.ids[place];
 }
 
 ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted_tile &sorted, uint32_t first_row,
-                            uint32_t rows, bool whole, uint32_t first_bin) {
-  roost_tile tile = {roost_tile_items(shape), rows, whole, even_fan(job), sorted.counters};
-  roost_tile_words keys, values;
-  roost_tile_places places;
-  roost_tile_load(tile, (char *)job.from.keys + (size_t)first_row * shape.key_size, shape.key_size, keys);
-  if (shape.value_size)
-    roost_tile_load(tile, (char *)job.from.values + (size_t)first_row * shape.value_size, shape.value_size, values);
-  roost_tile_begin(tile);
-  ROOST_FOR_TILE_ITEMS(tile, item) places[item] = roost_tile_count(tile, bin_of(shape, job, roost_held_word(keys[item], shape.key_size)));
-  roost_tile_bins mine = roost_tile_lengths(tile);
+                            uint32_t count, bool whole, uint32_t first_bin) {
+  const roost_tile tile = {shape, count, whole, job.fan, job.bins.shift, job.bin_mask, sorted.counters};
+  roost_row rows[ROOST_MAX_TILE_ITEMS];
+  if (roost_shape_pairs(shape) && job.from.paired)
+    roost_tile_load(tile, job.from, true, first_row, rows);
+  else
+    roost_tile_load(tile, job.from, false, first_row, rows);
+  roost_tile_bins mine = roost_tile_count(tile, job.split, rows);
+  if (job.ahead && threadIdx.x == 0) {
+    uint32_t tile_rows = blockDim.x * roost_tile_items(shape), later = blockIdx.y * gridDim.x + blockIdx.x + job.ahead;
+    uint32_t source = later / gridDim.x, offset = later % gridDim.x * tile_rows;
+    if (source < gridDim.y && offset + tile_rows <= job.sources.capacity - job.sources.capacity / 32) {
+      size_t row = job.sources.start + source * job.sources.capacity + offset;
+      roost_prefetch((char *)job.from.keys + (row << job.from.paired) * shape.key_size, tile_rows * shape.key_size << job.from.paired);
+      if (shape.value_size && !job.from.paired) roost_prefetch((char *)job.from.values + row * shape.value_size, tile_rows * shape.value_size);
+    }
+  }
   uint64_t reserved = reserve(job, first_bin, mine);
-  roost_tile_place(tile, &mine, places);
-  roost_tile_scatter(tile, places, keys, shape.key_size, sorted.keys);
-  if (shape.value_size) roost_tile_scatter(tile, places, values, shape.value_size, sorted.values);
+  roost_tile_arrange(tile, &mine);
   if (job.split.with_ids) {
-    ROOST_FOR_TILE_ITEMS(tile, item)
-    sorted.ids[places[item]] = roost_row_id(job.from, first_row + roost_tile_row(tile, item));
+    ROOST_FOR_TILE_ITEMS(tile, item) {
+      uint32_t id = roost_row_id(job.from, first_row + roost_tile_row(tile, item));
+      sorted.rows.ids[roost_tile_place(tile, job.split, rows[item], sorted.rows)] = id;
+    }
+  } else {
+    ROOST_FOR_TILE_ITEMS(tile, item) roost_tile_place(tile, job.split, rows[item], sorted.rows);
   }
   bool overflows = roost_tile_minds_bins(tile) && route(job, first_bin, mine, reserved, sorted);
   if (__syncthreads_or(overflows) || job.split.with_ids) {
-    for (uint32_t row = threadIdx.x; row < rows; row += blockDim.x) store_row(shape, job, sorted, row, false);
+    for (uint32_t place = threadIdx.x; place < count; place += blockDim.x) store_row(tile, job, sorted, place, false);
   } else {
-    ROOST_FOR_TILE_ITEMS(tile, item) store_row(shape, job, sorted, roost_tile_row(tile, item), true);
+    ROOST_FOR_TILE_ITEMS(tile, item) store_row(tile, job, sorted, roost_tile_row(tile, item), true);
   }
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __launch_bounds__(TILE_BOUNDS) pass_kernel(const __grid_constant__ pass_job job) {
+static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) pass_kernel(const __grid_constant__ pass_job job) {
   if (roost_gate_is_shut(job.split.gate)) return;
   const roost_shape shape = {KEY, VALUE};
   uint32_t tile_rows = blockDim.x * roost_tile_items(shape);
@@ -117,8 +121,7 @@ static __global__ void __launch_bounds__(TILE_BOUNDS) pass_kernel(const __grid_c
 static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan, pass_job job) {
   uint32_t tile_rows = plan->threads * roost_tile_items(plan->split.shape);
   uint32_t shared_bytes = tile_rows * roost_split_row_bytes(&plan->split) + 4 * even_fan(job) * 4;
-  ROOST_TRY(roost_set_bytes(ctx, job.bins.lengths, ((size_t)job.bins.count + 1) * sizeof *job.bins.lengths, 0));
-  roost_grid grid = {roost_ceil_div(job.sources.capacity, tile_rows), plan->threads, shared_bytes, job.sources.count};
+  roost_grid grid = {roost_ceil_div(job.sources.capacity, tile_rows), plan->threads, shared_bytes, {job.sources.count}};
   return roost_launch(ctx, ROOST_KERNEL_FOR(pass_kernel, plan->split.shape), grid, &job);
 }
 
@@ -136,6 +139,7 @@ static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, 
     job.bins = room;
     job.bins.first_region = all.first_region + (done << all.shift);
     job.bins.count = job.sources.count * job.fan;
+    if (pass > 0) ROOST_TRY(roost_set_bytes(ctx, room.lengths, ((size_t)job.bins.count + 1) * sizeof *room.lengths, 0));
     ROOST_TRY(launch_pass(ctx, plan, job));
     pass_job next = job;
     next.from = plan->pool;
@@ -145,7 +149,7 @@ static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, 
   return ROOST_OK;
 }
 
-roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roost_rows from, uint32_t *listed,
+roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roost_rows from, roost_bins_counters *counters,
                             roost_bins_consumer consume, const void *state) {
   pass_job job = {};
   job.split = plan->split;
@@ -153,6 +157,9 @@ roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roo
   job.pool = plan->pool;
   job.sources.capacity = plan->split.rows;
   job.sources.count = 1;
-  job.listed = listed;
-  return run_passes(ctx, plan, 0, job, consume, state);
+  job.listed = &counters->listed;
+  job.ahead = KNOB(PFB, 0);
+  roost_bins_plan counted = *plan;
+  counted.levels[0].lengths = counters->first_lengths;
+  return run_passes(ctx, &counted, 0, job, consume, state);
 }

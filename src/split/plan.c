@@ -9,7 +9,7 @@ enum {
   COUNTER_BYTES_PER_THREAD = 32,
   FIXED_SHARED_BYTES = 2048,
   /* Larger tiles give longer runs, and fewer blocks to hide each other's barriers. */
-  BIN_THREADS = 512,
+  BIN_THREADS = 1024,
   TILE_THREADS = 512,
   /* A rank has 16 bits. */
   MAX_CPU_TILE_ROWS = 1 << 16,
@@ -20,14 +20,17 @@ enum {
   BIN_ROUNDING = 32
 };
 
-uint32_t roost_tile_threads(const roost_context *ctx, roost_shape shape, uint32_t row_bytes, uint32_t wanted) {
-  uint32_t per_thread = roost_tile_items(shape) * row_bytes + COUNTER_BYTES_PER_THREAD;
+/* The threads of a GPU block that sorts tiles with `row_bytes` of shared memory per row. */
+static uint32_t tile_threads(const roost_context *ctx, const roost_split *split, uint32_t row_bytes, uint32_t wanted) {
+  uint32_t items = roost_tile_items(split->shape), per_thread = items * row_bytes + COUNTER_BYTES_PER_THREAD;
+  /* A small batch would leave multiprocessors without a tile. Each thread looks after two bins at most. */
+  if (wanted > ROOST_MAX_FAN / 2 && split->rows / (wanted * items) < ctx->hardware.units * KNOB(FEW, 3) / 4) wanted /= 2;
   while (wanted * per_thread + FIXED_SHARED_BYTES > ctx->hardware.shared_bytes) wanted /= 2;
   return wanted;
 }
 
 roost_rows roost_rows_take(roost_arena *arena, roost_shape shape, bool with_ids, uint64_t count) {
-  roost_rows rows;
+  roost_rows rows = {0};
   rows.keys = roost_arena_take(arena, count * shape.key_size);
   rows.values = roost_arena_take(arena, count * shape.value_size);
   rows.ids = roost_arena_take(arena, with_ids ? count * sizeof *rows.ids : 0);
@@ -45,7 +48,7 @@ static uint32_t cpu_tile_rows(const roost_context *ctx, const roost_split *split
   return 1U << roost_ceil_log2(roost_max(MIN_CPU_TILE_ROWS, roost_min(rows, MAX_CPU_TILE_ROWS)));
 }
 
-roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32_t bin_regions, bool with_ranks,
+roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32_t bin_regions, const roost_results *results,
                              roost_arena *arena) {
   roost_tiles tiles = {.split = split};
   uint64_t most_bins;
@@ -53,8 +56,8 @@ roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32
     tiles.tile_rows = cpu_tile_rows(ctx, &split);
     most_bins = tiles.tile_rows / KNOB(CRUN, MIN_CPU_RUN_ROWS);
   } else {
-    /* Going back, a row is a word of up to 8 bytes and a flag. */
-    uint32_t threads = roost_tile_threads(ctx, split.shape, 9, KNOB(TT, TILE_THREADS));
+    /* Going back, a row is a word and a flag. */
+    uint32_t threads = tile_threads(ctx, &split, (uint32_t)roost_max(split.shape.key_size, results->word_size) + 1, KNOB(TT, TILE_THREADS));
     tiles.tile_rows = threads * roost_tile_items(split.shape);
     most_bins = 2 * (uint64_t)threads;
   }
@@ -64,7 +67,7 @@ roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32
   tiles.count = (uint32_t)roost_ceil_div(split.rows, tiles.tile_rows);
   tiles.rows = roost_rows_take(arena, split.shape, split.with_ids, split.rows);
   tiles.starts = roost_arena_take(arena, (size_t)tiles.count * (tiles.bins + 1) * sizeof *tiles.starts);
-  tiles.ranks = roost_arena_take(arena, with_ranks ? (size_t)tiles.count * tiles.tile_rows * sizeof *tiles.ranks : 0);
+  tiles.ranks = roost_arena_take(arena, results ? (size_t)tiles.count * tiles.tile_rows * sizeof *tiles.ranks : 0);
   return tiles;
 }
 
@@ -79,7 +82,7 @@ roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted
 }
 
 static uint32_t bin_threads(const roost_context *ctx, const roost_split *split) {
-  return roost_tile_threads(ctx, split->shape, roost_split_row_bytes(split), KNOB(BT, BIN_THREADS));
+  return tile_threads(ctx, split, roost_split_row_bytes(split), KNOB(BT, BIN_THREADS));
 }
 
 uint32_t roost_bins_passes(const roost_context *ctx, const roost_split *split) {
@@ -107,10 +110,14 @@ roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, 
     level->count = pass == 0 ? bins_of(split.regions, shift) : (plan.levels[pass - 1].count + 1) / 2 << bits;
     level->capacity = bin_capacity(&plan, shift);
     level->start = (uint32_t)rows;
-    level->lengths = roost_arena_take(arena, ((size_t)level->count + 1) * sizeof *level->lengths);
+    if (pass > 0) level->lengths = roost_arena_take(arena, ((size_t)level->count + 1) * sizeof *level->lengths);
     rows += (uint64_t)level->count * level->capacity;
   }
   /* A pool whose positions overflow is made to look larger than any budget. */
-  plan.pool = roost_rows_take(arena, split.shape, split.with_ids, rows <= UINT32_MAX ? rows : ROOST_MAX_BYTES / 32);
+  if (rows > UINT32_MAX) rows = ROOST_MAX_BYTES / 32;
+  plan.pool = roost_rows_take(arena, split.shape, split.with_ids, rows);
+  /* The two columns follow each other, and so can be one array. */
+  plan.pool.paired = roost_shape_pairs(split.shape);
+  if (plan.pool.paired && plan.pool.keys) plan.pool.values = (char *)plan.pool.keys + split.shape.key_size;
   return plan;
 }

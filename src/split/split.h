@@ -16,6 +16,7 @@ enum { ROOST_MAX_FAN = 1024 };
 typedef struct roost_rows {
   void *keys, *values;
   uint32_t *ids;
+  bool paired; /* each value follows its key, in one array */
 } roost_rows;
 
 /* A word on the device that decides whether queued kernels do their work. A NULL word always lets them. */
@@ -41,6 +42,10 @@ ROOST_INLINE uint32_t roost_split_region(const roost_split *split, uint32_t key_
   return roost_hash_scale(roost_hash_word(key, key_size, split->seed).coarse, split->regions);
 }
 
+ROOST_INLINE uint64_t roost_row_key(roost_rows rows, uint32_t row, uint32_t size) {
+  return roost_word_get(rows.keys, (uint64_t)row << rows.paired, size);
+}
+
 ROOST_INLINE uint32_t roost_row_id(roost_rows rows, uint32_t row) {
   return rows.ids ? rows.ids[row] : row;
 }
@@ -49,20 +54,15 @@ ROOST_INLINE uint32_t roost_split_row_bytes(const roost_split *split) {
   return split->shape.key_size + split->shape.value_size + (split->with_ids ? 4 : 0);
 }
 
-/* A GPU thread's share of a tile: as many rows as it can hold in registers. */
-#ifndef TILE_ITEMS_NARROW
-#define TILE_ITEMS_NARROW 16
-#endif
-#ifndef TILE_ITEMS_WIDE
-#define TILE_ITEMS_WIDE 8
-#endif
-ROOST_INLINE uint32_t roost_tile_items(roost_shape shape) {
-  return shape.key_size + shape.value_size <= 8 ? TILE_ITEMS_NARROW : TILE_ITEMS_WIDE;
+/* Bins keep such rows paired, which makes their runs twice as long and half as many. */
+ROOST_INLINE bool roost_shape_pairs(roost_shape shape) {
+  return shape.key_size == shape.value_size;
 }
 
-/* The threads of a GPU block that sorts tiles with `row_bytes` of shared memory per row: `wanted`, if they fit.
- * Each thread looks after two bins. */
-ROOST_INTERNAL uint32_t roost_tile_threads(const roost_context *ctx, roost_shape shape, uint32_t row_bytes, uint32_t wanted);
+/* A GPU thread's share of a tile: as many rows as it can hold in 32 registers. */
+ROOST_INLINE uint32_t roost_tile_items(roost_shape shape) {
+  return shape.key_size + shape.value_size == 4 ? 32 : shape.key_size + shape.value_size == 8 ? 16 : 8;
+}
 
 ROOST_INTERNAL roost_rows roost_rows_take(roost_arena *arena, roost_shape shape, bool with_ids, uint64_t count);
 

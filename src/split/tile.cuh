@@ -1,27 +1,23 @@
 /* The tile partitioner: a thread block sorts a tile of rows by bin in shared memory. A warp takes consecutive
- * rows, and each of its threads every 32nd of them. */
+ * rows, and each of its threads every 32nd of them.
+ *
+ * Rows are counted, and then take their places from the same counters. Hashing them twice is cheaper than the
+ * registers that would remember the first time. */
 #ifndef ROOST_SPLIT_TILE_CUH
 #define ROOST_SPLIT_TILE_CUH
 
-#include "core/block.cuh"
-#include "split/split.h"
+#include "split/rows.cuh"
 
 enum { ROOST_MAX_TILE_ITEMS = 32, ROOST_MAX_TILE_THREADS = 1024 };
-#ifndef TILE_BOUNDS
-#define TILE_BOUNDS ROOST_MAX_TILE_THREADS
-#endif
 
 struct roost_tile {
-  uint32_t items; /* per thread */
+  roost_shape shape;
   uint32_t rows;
   bool whole; /* every thread has all its items; as a literal it saves a test per item and step */
-  uint32_t bins;     /* rounded up to even */
-  uint32_t *counters; /* one per bin, in shared memory */
+  uint32_t bins;
+  uint32_t shift, mask; /* from a region to its bin */
+  uint32_t *counters;   /* one per bin, rounded up to even, in shared memory */
 };
-
-/* A thread's words of one column, and where in the sorted tile they go. */
-typedef roost_held roost_tile_words[ROOST_MAX_TILE_ITEMS];
-typedef uint32_t roost_tile_places[ROOST_MAX_TILE_ITEMS];
 
 /* The two bins that a thread looks after. */
 struct roost_tile_bins {
@@ -29,61 +25,55 @@ struct roost_tile_bins {
 };
 
 #define ROOST_FOR_TILE_ITEMS(tile, item) \
-  _Pragma("unroll") for (uint32_t item = 0; item < (tile).items; item++) if (roost_tile_has(tile, item))
-
-ROOST_DEVICE uint32_t roost_tile_first_row(const roost_tile &tile) {
-  return roost_warp() * tile.items * ROOST_WARP + roost_lane();
-}
+  _Pragma("unroll") for (uint32_t item = 0; item < roost_tile_items((tile).shape); item++) if (roost_tile_has(tile, item))
 
 ROOST_DEVICE uint32_t roost_tile_row(const roost_tile &tile, uint32_t item) {
-  return roost_tile_first_row(tile) + item * ROOST_WARP;
+  return (roost_warp() * roost_tile_items(tile.shape) + item) * ROOST_WARP + roost_lane();
 }
 
 ROOST_DEVICE bool roost_tile_has(const roost_tile &tile, uint32_t item) {
-  return tile.whole || (int)(item * ROOST_WARP) < (int)(tile.rows - roost_tile_first_row(tile));
+  return tile.whole || (int)(item * ROOST_WARP) < (int)(tile.rows - roost_tile_row(tile, 0));
 }
 
 ROOST_DEVICE bool roost_tile_minds_bins(const roost_tile &tile) {
   return 2 * threadIdx.x < tile.bins;
 }
 
-/* `column` starts with the tile's first row. */
-ROOST_DEVICE void roost_tile_load(const roost_tile &tile, const void *column, uint32_t size, roost_tile_words words) {
-  const char *mine = (const char *)column + roost_tile_first_row(tile) * size;
-  ROOST_FOR_TILE_ITEMS(tile, item) words[item] = roost_hold(roost_word_get(mine, item * ROOST_WARP, size));
+ROOST_DEVICE void roost_tile_load(const roost_tile &tile, roost_rows from, bool paired, uint32_t first_row, roost_row *rows) {
+  roost_rows_load(tile.shape, from, paired, first_row + roost_tile_row(tile, 0), first_row + tile.rows, tile.whole,
+                  roost_tile_items(tile.shape), rows);
 }
 
-/* Passes a barrier. */
-ROOST_DEVICE void roost_tile_begin(const roost_tile &tile) {
-  if (roost_tile_minds_bins(tile)) ((uint2 *)tile.counters)[threadIdx.x] = make_uint2(0, 0);
+ROOST_DEVICE uint32_t roost_tile_bin(const roost_tile &tile, const roost_split &split, roost_held key) {
+  return roost_split_region(&split, tile.shape.key_size, roost_held_word(key, tile.shape.key_size)) >> tile.shift & tile.mask;
+}
+
+/* Gives the lengths of the thread's bins. Passes barriers. */
+ROOST_DEVICE roost_tile_bins roost_tile_count(const roost_tile &tile, const roost_split &split, const roost_row *rows) {
+  uint2 *mine = (uint2 *)tile.counters + threadIdx.x;
+  if (roost_tile_minds_bins(tile)) *mine = make_uint2(0, 0);
   __syncthreads();
-}
-
-/* Counts a row into its bin, and returns a ticket for roost_tile_place. */
-ROOST_DEVICE uint32_t roost_tile_count(const roost_tile &tile, uint32_t bin) {
-  return bin << 16 | atomicAdd(&tile.counters[bin], 1);
-}
-
-/* Passes a barrier. */
-ROOST_DEVICE roost_tile_bins roost_tile_lengths(const roost_tile &tile) {
+  ROOST_FOR_TILE_ITEMS(tile, item) atomicAdd(&tile.counters[roost_tile_bin(tile, split, rows[item].key)], 1);
   __syncthreads();
-  uint2 lengths = roost_tile_minds_bins(tile) ? ((uint2 *)tile.counters)[threadIdx.x] : make_uint2(0, 0);
+  uint2 lengths = roost_tile_minds_bins(tile) ? *mine : make_uint2(0, 0);
   return {{0, 0}, {lengths.x, lengths.y}};
 }
 
-/* Finds where each bin starts, and turns tickets into places. Passes barriers. */
-ROOST_DEVICE void roost_tile_place(const roost_tile &tile, roost_tile_bins *mine, roost_tile_places places) {
+/* Finds where the thread's bins start. Passes barriers. */
+ROOST_DEVICE void roost_tile_arrange(const roost_tile &tile, roost_tile_bins *mine) {
   uint32_t total;
   mine->start[0] = roost_block_scan(mine->length[0] + mine->length[1], &total);
   mine->start[1] = mine->start[0] + mine->length[0];
   if (roost_tile_minds_bins(tile)) ((uint2 *)tile.counters)[threadIdx.x] = make_uint2(mine->start[0], mine->start[1]);
   __syncthreads();
-  ROOST_FOR_TILE_ITEMS(tile, item) places[item] = tile.counters[places[item] >> 16] + (places[item] & 0xffff);
 }
 
-ROOST_DEVICE void roost_tile_scatter(const roost_tile &tile, const roost_tile_places places,
-                                     const roost_tile_words words, uint32_t size, void *sorted) {
-  ROOST_FOR_TILE_ITEMS(tile, item) roost_word_set(sorted, places[item], size, roost_held_word(words[item], size));
+/* Moves a row to the sorted tile, and returns its place there. */
+ROOST_DEVICE uint32_t roost_tile_place(const roost_tile &tile, const roost_split &split, roost_row row, roost_rows sorted) {
+  row.key = {roost_pin(row.key.low), tile.shape.key_size == 8 ? roost_pin(row.key.high) : 0};
+  uint32_t place = atomicAdd(&tile.counters[roost_tile_bin(tile, split, row.key)], 1);
+  roost_row_set(tile.shape, sorted, roost_shape_pairs(tile.shape), place, row);
+  return place;
 }
 
 #endif

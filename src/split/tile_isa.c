@@ -32,11 +32,10 @@ ROOST_INLINE void sort_tile(roost_shape shape, const roost_tiles *tiles, roost_r
     find_bins(shape, tiles, from.keys, first, count, bins);
     for (uint32_t i = 0; i < count; i++) cursors[bins[i]]++;
   }
-  uint32_t *starts = (uint32_t *)roost_tiles_run(tiles, tile, 0);
   for (uint32_t bin = 0, start = begin; bin <= tiles->bins; bin++) {
-    starts[bin] = start;
-    start += cursors[bin];
-    cursors[bin] = starts[bin];
+    uint32_t length = cursors[bin];
+    roost_tiles_starts(tiles, bin)[tile] = cursors[bin] = start;
+    start += length;
   }
   for (uint32_t first = begin; first < end; first += BLOCK) {
     uint32_t count = (uint32_t)roost_min(BLOCK, end - first);

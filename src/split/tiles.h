@@ -11,7 +11,7 @@ typedef struct roost_tiles {
   uint32_t bins;
   uint32_t tile_rows, count;
   roost_rows rows;
-  uint32_t *starts; /* for each tile, the first row of each bin and the end of the last */
+  uint32_t *starts; /* the first row of each bin in each tile, and then the end of each tile */
   uint16_t *ranks;  /* where in its tile each row went, in the back end's own order; NULL if not kept */
 } roost_tiles;
 
@@ -22,16 +22,17 @@ typedef struct roost_results {
   uint32_t word_size;
 } roost_results;
 
-/* Chooses bins of at most `bin_regions` regions if it can, and lays out the arrays. On a GPU only keys move. */
+/* Chooses bins of at most `bin_regions` regions if it can, and lays out the arrays. It keeps ranks if
+ * `results` are to come back, as they must on a GPU, where only keys move. */
 ROOST_INTERNAL roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32_t bin_regions,
-                                            bool with_ranks, roost_arena *arena);
+                                            const roost_results *results, roost_arena *arena);
 
 /* Arrays for results in the order of the tiles' rows, where `wanted` has them. Words may replace the keys. */
 ROOST_INTERNAL roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted, roost_arena *arena);
 
-/* The rows of one bin in one tile are `begin[0]` to `begin[1] - 1`. */
-ROOST_INLINE const uint32_t *roost_tiles_run(const roost_tiles *tiles, uint32_t tile, uint32_t bin) {
-  return tiles->starts + (size_t)tile * (tiles->bins + 1) + bin;
+/* The first row of a bin in each tile. The next bin's are where its runs end. */
+ROOST_INLINE uint32_t *roost_tiles_starts(const roost_tiles *tiles, uint32_t bin) {
+  return tiles->starts + (size_t)bin * tiles->count;
 }
 
 ROOST_INTERNAL void roost_tiles_split_cpu(roost_context *ctx, const roost_tiles *tiles, roost_rows from);

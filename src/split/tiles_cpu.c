@@ -47,18 +47,17 @@ void roost_tiles_unsplit_cpu(roost_context *ctx, const roost_tiles *tiles, roost
   run_tiles(ctx, unsplit_tiles, (tiles_job){.tiles = tiles, .from = from, .to = to});
 }
 
-static void prefetch_run(const roost_tiles *tiles, const uint32_t *run) {
+static void prefetch_run(const roost_tiles *tiles, size_t begin, size_t end) {
   roost_shape shape = tiles->split.shape;
-  size_t first = run[0], rows = roost_min(run[1] - run[0], MAX_PREFETCH_ROWS) + 8;
-  roost_prefetch_range((char *)tiles->rows.keys + first * shape.key_size, rows * shape.key_size);
-  if (shape.value_size) roost_prefetch_range((char *)tiles->rows.values + first * shape.value_size, rows * shape.value_size);
+  size_t rows = roost_min(end - begin, MAX_PREFETCH_ROWS) + 8;
+  roost_prefetch_range((char *)tiles->rows.keys + begin * shape.key_size, rows * shape.key_size);
+  if (shape.value_size) roost_prefetch_range((char *)tiles->rows.values + begin * shape.value_size, rows * shape.value_size);
 }
 
 void roost_tiles_visit_cpu(const roost_tiles *tiles, uint32_t bin, roost_run_visit *visit, void *state) {
+  const uint32_t *begins = roost_tiles_starts(tiles, bin), *ends = roost_tiles_starts(tiles, bin + 1);
   for (uint32_t tile = 0; tile < tiles->count; tile++) {
-    if (tile + 2 * RUNS_AHEAD < tiles->count) __builtin_prefetch(roost_tiles_run(tiles, tile + 2 * RUNS_AHEAD, bin));
-    if (tile + RUNS_AHEAD < tiles->count) prefetch_run(tiles, roost_tiles_run(tiles, tile + RUNS_AHEAD, bin));
-    const uint32_t *run = roost_tiles_run(tiles, tile, bin);
-    if (run[0] < run[1]) visit(state, run[0], run[1]);
+    if (tile + RUNS_AHEAD < tiles->count) prefetch_run(tiles, begins[tile + RUNS_AHEAD], ends[tile + RUNS_AHEAD]);
+    if (begins[tile] < ends[tile]) visit(state, begins[tile], ends[tile]);
   }
 }

@@ -9,10 +9,7 @@
 ROOST_INLINE uint32_t roost_bucket_size(roost_shape shape) {
 #ifdef __CUDA_ARCH__
   (void)shape;
-#ifndef BUCKET
-#define BUCKET 32
-#endif
-  return BUCKET;
+  return 32;
 #else
   return roost_slot_size(shape);
 #endif
@@ -22,8 +19,12 @@ typedef struct roost_bucket {
   uint32_t words[8];
 } roost_bucket;
 
-/* Whether other threads may be writing to the table. */
-typedef enum roost_traffic { ROOST_QUIET, ROOST_RACING } roost_traffic;
+/* What other threads are doing with the table. */
+typedef enum roost_traffic {
+  ROOST_QUIET,       /* reading at most */
+  ROOST_QUIET_DENSE, /* reading, and most lines near this one soon */
+  ROOST_RACING
+} roost_traffic;
 
 ROOST_INLINE uint64_t roost_bucket_word(const roost_bucket *bucket, uint32_t offset, uint32_t size) {
   uint64_t low = bucket->words[offset / 4];
@@ -37,26 +38,21 @@ ROOST_INLINE roost_bucket roost_bucket_load(roost_shape shape, roost_table table
   roost_bucket bucket;
 #ifdef __CUDA_ARCH__
   ROOST_UNROLL
-  for (uint32_t half = 0; half < BUCKET / 16; half++) {
-    ulonglong2 part;
+  for (uint32_t half = 0; half < 2; half++) {
+    const uint4 *from = (const uint4 *)start + half;
+    uint4 part;
+    ulonglong2 wide; /* as 8-byte words, which are never torn */
     if (traffic == ROOST_QUIET)
-#ifdef LDHINT
-#define STR2(x) #x
-#define STR(x) STR2(x)
-      asm("ld.global.nc.L2::" STR(LDHINT) "B.v2.u64 {%0, %1}, [%2];" : "=l"(part.x), "=l"(part.y) : "l"(start + 16 * half));
-#else
-      part = __ldg((const ulonglong2 *)start + half);
-#endif
+      part = __ldg(from);
+    else if (traffic == ROOST_QUIET_DENSE)
+      asm("ld.global.nc.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(part.x), "=r"(part.y), "=r"(part.z), "=r"(part.w) : "l"(from));
     else
-      asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];"
-                   : "=l"(part.x), "=l"(part.y)
-                   : "l"(start + 16 * half)
-                   : "memory");
-    memcpy(bucket.words + 4 * half, &part, 16);
+      asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(wide.x), "=l"(wide.y) : "l"(from) : "memory");
+    memcpy(bucket.words + 4 * half, traffic == ROOST_RACING ? (void *)&wide : (void *)&part, 16);
   }
 #else
   uint64_t key = roost_word_load_acquire(start, shape.key_size);
-  if (traffic == ROOST_QUIET) memcpy(bucket.words, start, roost_slot_size(shape));
+  if (traffic != ROOST_RACING) memcpy(bucket.words, start, roost_slot_size(shape));
   memcpy(bucket.words, &key, shape.key_size);
 #endif
   return bucket;
@@ -85,25 +81,13 @@ ROOST_INLINE roost_sighting roost_bucket_search(roost_shape shape, const roost_b
   return sighting;
 }
 
-/* Follows the probe to the key, or to the proof that it is absent. `bucket` is the probe's first, which a
- * caller with several keys loads ahead. Nothing may write meanwhile. */
-ROOST_INLINE roost_sighting roost_table_find_from(roost_shape shape, roost_table table, roost_probe probe, roost_bucket bucket) {
-  for (uint64_t position = roost_probe_position(table, probe);;) {
-    ROOST_UNROLL
-    for (uint32_t turn = 0; turn < ROOST_LINE_BYTES; turn += roost_bucket_size(shape)) {
-      if (turn) bucket = roost_bucket_load(shape, table, position ^ turn, ROOST_QUIET);
-      roost_sighting sighting = roost_bucket_search(shape, &bucket, probe.key);
-      if (sighting.final) return sighting;
-    }
-    roost_probe_advance(table, &probe, ROOST_LINE_BYTES);
-    position = roost_probe_position(table, probe);
-    bucket = roost_bucket_load(shape, table, position, ROOST_QUIET);
-  }
-}
-
+/* Nothing may write meanwhile. */
 ROOST_INLINE roost_sighting roost_table_find(roost_shape shape, roost_table table, uint64_t key) {
-  roost_probe probe = roost_probe_start(shape, table, key);
-  return roost_table_find_from(shape, table, probe, roost_bucket_load(shape, table, roost_probe_position(table, probe), ROOST_QUIET));
+  for (roost_probe probe = roost_probe_start(shape, table, key);; roost_probe_advance(table, &probe, roost_bucket_size(shape))) {
+    roost_bucket bucket = roost_bucket_load(shape, table, roost_probe_position(table, probe), ROOST_QUIET);
+    roost_sighting sighting = roost_bucket_search(shape, &bucket, probe.key);
+    if (sighting.final) return sighting;
+  }
 }
 
 /* A bit for each slot that is empty or busy. */

@@ -26,14 +26,31 @@ ROOST_INLINE uint64_t roost_float_rank(uint64_t word, uint32_t size) {
   return word ^ (word & roost_word_sign(size) ? roost_word_ones(size) : roost_word_sign(size));
 }
 
+ROOST_INLINE uint64_t roost_float_infinity(uint32_t size) {
+  return size == 4 ? 0x7f800000U : 0x7ff0000000000000U;
+}
+
 ROOST_INLINE bool roost_float_is_nan(uint64_t word, uint32_t size) {
-  return (word & ~roost_word_sign(size)) > (size == 4 ? 0x7f800000U : 0x7ff0000000000000U);
+  return (word & ~roost_word_sign(size)) > roost_float_infinity(size);
 }
 
 ROOST_INLINE uint64_t roost_float_extreme(uint64_t a, uint64_t b, uint32_t size, bool least) {
   if (roost_float_is_nan(a, size)) return a;
   if (roost_float_is_nan(b, size)) return b;
   return (roost_float_rank(a, size) < roost_float_rank(b, size)) == least ? a : b;
+}
+
+/* What to start from, so that the first value is the result. Keeping a value has no such start. */
+ROOST_INLINE uint64_t roost_update_identity(roost_update update, uint32_t size) {
+  switch (update) {
+  case ROOST_UPDATE_ADD_FLOAT:
+  case ROOST_UPDATE_MAX_SIGNED: return roost_word_sign(size);
+  case ROOST_UPDATE_MIN_UNSIGNED: return roost_word_ones(size);
+  case ROOST_UPDATE_MIN_SIGNED: return roost_word_sign(size) - 1;
+  case ROOST_UPDATE_MIN_FLOAT: return roost_float_infinity(size);
+  case ROOST_UPDATE_MAX_FLOAT: return roost_float_infinity(size) | roost_word_sign(size);
+  default: return 0;
+  }
 }
 
 ROOST_INLINE uint64_t roost_update_apply(roost_update update, uint32_t size, uint64_t stored, uint64_t value) {
