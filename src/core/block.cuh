@@ -147,13 +147,6 @@ ROOST_DEVICE void roost_block_load_finish(void) {
   __syncthreads();
 }
 
-/* One thread asks for an array to be brought into the L2 cache, where the GPU can. */
-ROOST_DEVICE void roost_prefetch(const void *array, uint32_t bytes) {
-#if __CUDA_ARCH__ >= 900
-  if (bytes >= 16) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"((uintptr_t)array & ~(uintptr_t)15), "r"(bytes & ~15U));
-#endif
-}
-
 ROOST_DEVICE void roost_block_set(void *to, uint32_t bytes, uint32_t word) {
   for (uint32_t i = threadIdx.x; i < bytes / 16; i += blockDim.x) ((uint4 *)to)[i] = make_uint4(word, word, word, word);
 }

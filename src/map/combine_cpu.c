@@ -1,15 +1,14 @@
-/* The combine route: threads merge rows in small tables of their own, so that none fights another for a hot
- * key's line. Hot keys come early and get a slot. Other rows, and at the end the tables' entries, go to the list. */
+/* The combine route: threads merge rows in caches of their own, so that none fights another for a hot key's line.
+ * Rows that get no slot there, and at the end the caches' entries, go to the list. */
 #include "core/threads.h"
+#include "map/cache.h"
 #include "map/cpu.h"
 
 enum {
-  /* A table stays in a core's L1 cache, and is on the thread's stack. */
-  TABLE_BYTES = ROOST_REGION_BYTES,
-  /* A full table is only this much used, so that a cold key's home line nearly always turns it away. */
-  SLOTS_PER_KEY = 2,
-  /* Rows per table: enough to pay for emptying it, and few enough to follow keys that change over the batch. */
-  MIN_GRAIN = 1 << 14,
+  /* A cache is on the thread's stack. A larger one would hold more keys, and leave the core's L1 cache. */
+  CACHE_BYTES = 64 << 10,
+  /* Rows per cache: enough to pay for emptying it, and few enough to follow keys that change over the batch. */
+  MIN_GRAIN = 1 << 15,
   MAX_GRAIN = 1 << 20
 };
 
@@ -37,36 +36,47 @@ static void post(outbox *box, uint64_t key, uint64_t value) {
   if (++box->count == ROOST_BLOCK_ROWS) flush(box);
 }
 
-static void post_row(roost_writer *writer, uint32_t row) {
-  roost_shape shape = writer->job->shape;
-  post(writer->state, roost_word_get(writer->rows.keys, row, shape.key_size), roost_write_value(shape, writer->job, writer->rows, row));
+ROOST_INLINE void merge_rows(roost_shape shape, roost_update update, roost_cache cache, outbox *box, size_t begin, size_t end) {
+  const roost_write *job = box->job;
+  const void *const keys = job->rows[ROOST_ROUTE_DIRECT].keys;
+  roost_values values = roost_values_from(shape, job, job->rows[ROOST_ROUTE_DIRECT], begin);
+  for (size_t row = begin; row < end; row++) {
+    uint64_t key = roost_word_get(keys, row, shape.key_size), value = roost_values_next(shape, &values);
+    /* Without a branch, the second way costs no more than the first. */
+    uint32_t home = roost_cache_home(shape, cache, key), slot = home ^ !roost_cache_holds(shape, cache, home, key);
+    if (ROOST_UNLIKELY(!roost_cache_holds(shape, cache, slot, key))) {
+      slot = home;
+      if (!roost_cache_claim(shape, update, cache, &slot, key, value)) {
+        post(box, key, value);
+        continue;
+      }
+    }
+    if (!shape.value_size) continue;
+    uint64_t stored = roost_word_get(cache.values, slot, shape.value_size);
+    roost_word_set(cache.values, slot, shape.value_size, roost_update_apply(update, shape.value_size, stored, value));
+  }
 }
 
-typedef struct combine_task {
-  const roost_write *job;
-  roost_run_visit *write;
-} combine_task;
+ROOST_INLINE void combine_piece(roost_shape shape, char *memory, outbox *box, size_t begin, size_t end) {
+  const roost_update update = box->job->update;
+  const uint32_t bits = roost_cache_bits(shape, CACHE_BYTES);
+  const roost_cache cache = roost_cache_at(shape, memory, bits, box->job->table.seed + begin);
+  for (uint32_t slot = 0; slot < 1U << bits; slot++) roost_cache_reset(shape, update, cache, slot);
+  /* An integer sum is so short that choosing the update for each row would show. */
+  if (shape.value_size && update == ROOST_UPDATE_ADD)
+    merge_rows(shape, ROOST_UPDATE_ADD, cache, box, begin, end);
+  else
+    merge_rows(shape, update, cache, box, begin, end);
+  for (uint32_t slot = 0; slot < 1U << bits; slot++)
+    if (roost_cache_is_taken(shape, cache, slot))
+      post(box, roost_word_get(cache.keys, slot, shape.key_size), shape.value_size ? roost_word_get(cache.values, slot, shape.value_size) : 0);
+}
 
 static void combine_rows(void *state, uint64_t begin, uint64_t end, int thread) {
   (void)thread;
-  const combine_task *task = state;
-  _Alignas(ROOST_LINE_BYTES) char slots[TABLE_BYTES + ROOST_SIDE_BYTES];
-  memset(slots, 0xff, sizeof slots);
-  roost_map_state tally = {0};
-  roost_write own = *task->job;
-  own.table = (roost_table){slots, own.table.seed, 1, TABLE_BYTES};
-  own.state = &tally;
-  own.capacity = TABLE_BYTES / roost_slot_size(own.shape) / SLOTS_PER_KEY;
-  own.may_fill = true;
-
-  outbox box = {.job = task->job};
-  roost_writer writer;
-  roost_writer_init(&writer, &own, own.rows[ROOST_ROUTE_DIRECT], ROOST_EXCLUSIVE, post_row);
-  writer.state = &box;
-  task->write(&writer, (uint32_t)begin, (uint32_t)end);
-  task->write(&writer, 0, 0);
-  for (uint64_t slot = 0, key, value; slot < roost_table_slot_count(own.shape, own.table); slot++)
-    if (roost_table_entry(own.shape, own.table, slot, &key, &value)) post(&box, key, value);
+  _Alignas(ROOST_LINE_BYTES) char memory[CACHE_BYTES];
+  outbox box = {.job = state};
+  for (; begin < end; begin += MAX_GRAIN) ROOST_WITH_SHAPE(combine_piece, box.job->shape, memory, &box, begin, roost_min(end, begin + MAX_GRAIN));
   flush(&box);
 }
 
@@ -74,6 +84,6 @@ roost_status roost_map_combine_cpu(roost_context *ctx, const roost_write *job) {
   if (job->progress->route != ROOST_ROUTE_COMBINE) return ROOST_OK;
   int threads = roost_threads_for(ctx, job->count, MIN_GRAIN);
   uint64_t grain = roost_min(MAX_GRAIN, roost_max(MIN_GRAIN, job->count / (4 * (uint64_t)threads)));
-  roost_threads_run(threads, job->count, grain, combine_rows, &(combine_task){job, ROOST_ISA_PICK(ctx, roost_map_write)});
+  roost_threads_run(threads, job->count, grain, combine_rows, (void *)job);
   return ROOST_OK;
 }

@@ -1,16 +1,16 @@
-/* The combine route: each block merges rows in a cache of its own in shared memory. Hot keys come early and get
- * a slot. Other rows, and at the end the cache's entries, go to the list.
- *
- * A key may use the four slots `home ^ turn`. Values start as the update's identity, so a slot is claimed by its
- * key alone. A free slot holds a key that cannot hash there, so no key is reserved. */
+/* The combine route: each block merges rows in a cache in shared memory. Rows that get no slot there, and at the
+ * end the cache's entries, go to the list. */
+#include "map/cache.h"
 #include "map/shared_cuda.cuh"
 
 #ifndef COMBINE_HAND
 #define COMBINE_HAND 32
 #endif
+#ifndef CT
+#define CT 1024
+#endif
 enum {
-  THREADS = 1024,
-  WAYS = 4,
+  THREADS = CT,
   /* Enough to keep memory busy, and few enough for two hands to fit in registers. */
   HELD_BYTES = COMBINE_HAND,
   /* More would hold more of a skewed batch's keys, and take longer to empty. */
@@ -24,66 +24,32 @@ struct combine_job {
   uint32_t slot_bits;
 };
 
-struct cache {
-  char *keys, *values;
-  uint64_t multiplier; /* odd */
-  uint32_t shift;
-};
-
-ROOST_DEVICE uint32_t home_of(roost_shape shape, const cache &held, uint64_t key) {
-  if (shape.key_size == 4) return (uint32_t)key * (uint32_t)held.multiplier >> held.shift;
-  return (uint32_t)(key * held.multiplier >> 32) >> held.shift;
-}
-
-/* Zero's home is slot 0, and that of the highest bit is in the middle. */
-ROOST_DEVICE uint64_t free_key(roost_shape shape, uint32_t slot) {
-  return slot < WAYS ? roost_word_sign(shape.key_size) : 0;
-}
-
-ROOST_DEVICE bool holds(roost_shape shape, const cache &held, uint32_t slot, uint64_t key) {
-  return roost_word_equal(roost_word_load(held.keys + slot * shape.key_size, shape.key_size), key, shape.key_size);
-}
-
-/* Moves `*slot` from the key's home to its slot. Returns false if there is none to be had. */
-ROOST_DEVICE bool claim(roost_shape shape, roost_update update, const cache &held, uint32_t *slot, uint64_t key, uint64_t value) {
-  const uint64_t vacant = free_key(shape, *slot);
-#pragma unroll 1
-  for (uint32_t home = *slot, turn = 0; turn < WAYS; turn++) {
-    *slot = home ^ turn;
-    uint64_t seen = roost_word_load(held.keys + *slot * shape.key_size, shape.key_size);
-    if (seen == vacant) seen = roost_word_swap_if(held.keys + *slot * shape.key_size, shape.key_size, vacant, key);
-    if (seen == vacant && update == ROOST_UPDATE_KEEP) roost_word_set(held.values, *slot, shape.value_size, value);
-    if (seen == vacant || seen == key) return true;
-  }
-  return false;
-}
-
 /* Merges the rows that `due` has a bit for, and returns those that found no slot. All the rows look at home first,
  * and lanes meet again before the updates, so that the usual steps overlap and run once per warp. */
-ROOST_DEVICE uint32_t merge_hand(roost_shape shape, roost_update update, const cache &held, const roost_hand &hand, uint32_t due) {
+ROOST_DEVICE uint32_t merge_hand(roost_shape shape, roost_update update, const roost_cache &cache, const roost_hand &hand, uint32_t due) {
   const uint32_t items = HELD_BYTES / roost_slot_size(shape);
   uint32_t slots[ROOST_MAX_HAND], cold = 0;
   bool at_home[ROOST_MAX_HAND];
 #pragma unroll
   for (uint32_t i = 0; i < items; i++) {
     uint64_t key = roost_held_word(hand.rows[i].key, shape.key_size);
-    slots[i] = home_of(shape, held, key);
-    at_home[i] = holds(shape, held, slots[i], key);
+    slots[i] = roost_cache_home(shape, cache, key);
+    at_home[i] = roost_cache_holds(shape, cache, slots[i], key);
   }
 #pragma unroll
   for (uint32_t i = 0; i < items; i++) {
     if (at_home[i] || !(due >> i & 1)) continue;
     uint64_t key = roost_held_word(hand.rows[i].key, shape.key_size);
     slots[i] ^= 1;
-    if (holds(shape, held, slots[i], key)) continue;
+    if (roost_cache_holds(shape, cache, slots[i], key)) continue;
     slots[i] ^= 1;
-    if (!claim(shape, update, held, &slots[i], key, roost_held_word(hand.rows[i].value, shape.value_size))) cold |= 1U << i;
+    if (!roost_cache_claim(shape, update, cache, &slots[i], key, roost_held_word(hand.rows[i].value, shape.value_size))) cold |= 1U << i;
   }
   __syncwarp();
 #pragma unroll
   for (uint32_t i = 0; i < items; i++)
     if ((due & ~cold) >> i & 1)
-      roost_shared_update(update, shape.value_size, held.values + slots[i] * shape.value_size, roost_held_word(hand.rows[i].value, shape.value_size));
+      roost_shared_update(update, shape.value_size, cache.values + slots[i] * shape.value_size, roost_held_word(hand.rows[i].value, shape.value_size));
   return cold;
 }
 
@@ -99,7 +65,7 @@ ROOST_DEVICE void list_cold(roost_shape shape, const roost_write &job, const roo
   }
 }
 
-ROOST_DEVICE void merge_rows(roost_shape shape, roost_update update, const roost_write &job, const cache &held) {
+ROOST_DEVICE void merge_rows(roost_shape shape, roost_update update, const roost_write &job, const roost_cache &cache) {
   const roost_rows &rows = job.rows[ROOST_ROUTE_DIRECT];
   const uint32_t items = HELD_BYTES / roost_slot_size(shape), stride = gridDim.x * THREADS * items;
   uint32_t start = roost_hand_start(items, blockIdx.x * THREADS * items);
@@ -108,20 +74,20 @@ ROOST_DEVICE void merge_rows(roost_shape shape, roost_update update, const roost
     roost_hand hand = next;
     next = roost_hand_load(shape, job, rows, false, items, start + stride, job.count);
     uint32_t mine = start < job.count ? min(items, (job.count - start - 1) / ROOST_WARP + 1) : 0;
-    list_cold(shape, job, hand, merge_hand(shape, update, held, hand, (1U << mine) - 1));
+    list_cold(shape, job, hand, merge_hand(shape, update, cache, hand, (1U << mine) - 1));
   }
 }
 
 /* One atomic add per block reserves their room. */
-ROOST_DEVICE void list_entries(roost_shape shape, const roost_write &job, const cache &held, uint32_t slots) {
+ROOST_DEVICE void list_entries(roost_shape shape, const roost_write &job, const roost_cache &cache, uint32_t slots) {
   uint32_t count = 0;
-  for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS) count += !holds(shape, held, slot, free_key(shape, slot));
+  for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS) count += roost_cache_is_taken(shape, cache, slot);
   uint32_t at = (uint32_t)roost_block_reserve(&job.progress->counters.listed, 4, roost_warp_sum(count));
   for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS) {
-    bool taken = !holds(shape, held, slot, free_key(shape, slot));
+    bool taken = roost_cache_is_taken(shape, cache, slot);
     uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, taken);
     if (taken)
-      roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot), roost_row_get(shape, {held.keys, held.values}, false, slot));
+      roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot), roost_row_get(shape, {cache.keys, cache.values}, false, slot));
     at += __popc(ballot);
   }
 }
@@ -132,27 +98,23 @@ static __global__ void __launch_bounds__(THREADS, 1) combine_kernel(const __grid
   if (job.progress->route != ROOST_ROUTE_COMBINE) return;
   const roost_shape shape = {KEY, VALUE};
   const uint32_t slots = 1U << combine.slot_bits;
-  /* With a hash for each block, a hot key that is unlucky in one is not in the others. */
-  const cache held = {roost_pin_shared(roost_shared()), roost_pin_shared(roost_shared() + slots * KEY),
-                      roost_block_broadcast(roost_mix(job.table.seed + blockIdx.x) | 1), roost_pin(32 - combine.slot_bits)};
-  for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS) {
-    roost_word_set(held.keys, slot, KEY, free_key(shape, slot));
-    if (VALUE) roost_word_set(held.values, slot, VALUE, roost_update_identity(job.update, VALUE));
-  }
+  roost_cache cache = roost_cache_at(shape, roost_shared(), combine.slot_bits, job.table.seed + blockIdx.x);
+  cache = {roost_pin_shared(cache.keys), roost_pin_shared(cache.values), roost_block_broadcast(cache.multiplier), roost_pin(cache.shift)};
+  for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS) roost_cache_reset(shape, job.update, cache, slot);
   __syncthreads();
   /* An integer sum is so short that choosing the update for each row would show. */
   if (VALUE && job.update == ROOST_UPDATE_ADD)
-    merge_rows(shape, ROOST_UPDATE_ADD, job, held);
+    merge_rows(shape, ROOST_UPDATE_ADD, job, cache);
   else
-    merge_rows(shape, job.update, job, held);
+    merge_rows(shape, job.update, job, cache);
   __syncthreads();
-  list_entries(shape, job, held, slots);
+  list_entries(shape, job, cache, slots);
 }
 
 roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write) {
   uint32_t slot_size = write->shape.key_size + write->shape.value_size;
   uint64_t room = roost_min(KNOB(CSZ, CACHE_BYTES >> 10) << 10, ctx->hardware.shared_bytes * 3 / 4);
-  combine_job job = {*write, roost_ceil_log2(room / slot_size + 1) - 1};
+  combine_job job = {*write, roost_cache_bits(write->shape, room)};
   roost_grid grid = {roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units * KNOB(CB, 1)), THREADS, slot_size << job.slot_bits};
   return roost_launch(ctx, ROOST_KERNEL_FOR(combine_kernel, write->shape), grid, &job);
 }

@@ -42,9 +42,9 @@ struct roost_writer {
   roost_access access;
   /* Takes a row that found no room. */
   void (*reject)(roost_writer *writer, uint32_t row);
-  void *state;
   uint64_t rejected;
   uint64_t tickets, unused_tickets;
+  uint64_t allowance; /* the keys that it may still add, if the batch may not all fit */
   roost_backlog backlog;
 };
 
@@ -63,6 +63,23 @@ roost_status roost_map_lookup_split_cpu(roost_context *ctx, const roost_lookup *
 roost_status roost_map_rehash_cpu(roost_context *ctx, roost_shape shape, roost_table from, roost_table to);
 roost_status roost_map_export_cpu(roost_context *ctx, const roost_export *job);
 
+/* The values of consecutive rows. A constant is a column that never advances. */
+typedef struct roost_values {
+  const char *next;
+  size_t step;
+} roost_values;
+
+ROOST_INLINE roost_values roost_values_from(roost_shape shape, const roost_write *job, roost_rows rows, size_t first) {
+  if (!rows.values) return (roost_values){(const char *)&job->constant, 0};
+  return (roost_values){(const char *)rows.values + first * shape.value_size, shape.value_size};
+}
+
+ROOST_INLINE uint64_t roost_values_next(roost_shape shape, roost_values *values) {
+  uint64_t value = shape.value_size ? roost_word_get(values->next, 0, shape.value_size) : 0;
+  values->next += values->step;
+  return value;
+}
+
 /* Pieces small enough to even out, and a whole number of blocks, and so of pending words. */
 static inline uint64_t roost_cpu_grain(uint64_t rows, int threads) {
   return roost_min(ROOST_MAX_GRAIN, (rows / (4 * (uint64_t)threads * ROOST_BLOCK_ROWS) + 1) * ROOST_BLOCK_ROWS);
@@ -76,6 +93,7 @@ static inline void roost_writer_init(roost_writer *writer, const roost_write *jo
   writer->rows = rows;
   writer->access = access;
   writer->reject = reject;
+  writer->allowance = UINT64_MAX;
 }
 
 /* Brings a bin's regions into the core's cache in one stream, if its rows will touch most of them anyway. */

@@ -2,7 +2,13 @@
 #include "core/block.cuh"
 #include "map/cuda.h"
 
-enum { THREADS = 256, WAVES = 4 };
+#ifndef DT
+#define DT 256
+#endif
+#ifndef DR
+#define DR 40
+#endif
+enum { THREADS = DT, WAVES = 4 };
 
 /* A block's dealings with the tally. */
 struct admission {
@@ -63,7 +69,7 @@ ROOST_DEVICE uint32_t merge_runs(roost_shape shape, roost_update update, bool du
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(40) write_kernel(const __grid_constant__ roost_write job) {
+static __global__ void __maxnreg__(DR) write_kernel(const __grid_constant__ roost_write job) {
   const roost_shape shape = {KEY, VALUE};
   uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route), left_out = 0;
   if (blockIdx.x * THREADS >= count) return;

@@ -24,6 +24,29 @@ ROOST_INLINE uint32_t roost_slot_lanes(roost_shape shape) {
 }
 #endif
 
+/* A bit for each key-sized word of the line, set where a slot starts with `key`. */
+ROOST_INLINE uint32_t roost_line_match(roost_shape shape, const char *line, uint64_t key) {
+#if defined(__AVX512F__)
+  if (shape.key_size == 8) return _mm512_mask_cmpeq_epi64_mask(shape.value_size ? 0x55 : 0xff, _mm512_load_si512(line), _mm512_set1_epi64((int64_t)key));
+  return _mm512_mask_cmpeq_epi32_mask((__mmask16)roost_slot_lanes(shape), _mm512_load_si512(line), _mm512_set1_epi32((int)key));
+#elif defined(__AVX2__)
+  uint32_t bits = 0;
+  for (uint32_t half = 0; half < 2; half++) {
+    __m256i words = _mm256_load_si256((const __m256i *)line + half);
+    if (shape.key_size == 8)
+      bits |= (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(words, _mm256_set1_epi64x((int64_t)key)))) << 4 * half;
+    else
+      bits |= (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(words, _mm256_set1_epi32((int)key)))) << 8 * half;
+  }
+  return bits & (shape.key_size == 4 ? roost_slot_lanes(shape) : shape.value_size ? 0x55 : 0xff);
+#else
+  uint32_t bits = 0;
+  for (uint32_t at = 0; at < ROOST_LINE_BYTES; at += roost_slot_size(shape))
+    bits |= (uint32_t)(roost_word_get(line + at, 0, shape.key_size) == key) << at / shape.key_size;
+  return bits;
+#endif
+}
+
 /* Goes through the line of `*position` in probe order, to the first slot that holds the key or is open, and
  * gives the turn at which it gets there: that slot is at `*position ^ turn`. A turn of 64 or more means none. */
 #if defined(__AVX512F__)

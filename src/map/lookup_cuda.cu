@@ -6,7 +6,7 @@
 #include "map/cuda.h"
 
 #ifndef LOOKUP_THREADS
-#define LOOKUP_THREADS 128
+#define LOOKUP_THREADS 256
 #endif
 #ifndef LOOKUP_REGS
 #define LOOKUP_REGS 40
@@ -19,8 +19,6 @@ enum { THREADS = LOOKUP_THREADS, WARPS = THREADS / ROOST_WARP, PAIR = 2 };
 struct window_job {
   roost_lookup batch, sorted;
   roost_tiles tiles;
-  uint32_t run_warps; /* that share a run */
-  uint32_t ahead;
 };
 
 /* This lane's part in the search for one of its pair's keys. */
@@ -85,25 +83,36 @@ ROOST_DEVICE roost_sighting find_at_home(roost_shape shape, roost_table table, u
   return {is_odd ? odd_found : even_found, true, 0, value};
 }
 
-/* Rows past the end repeat the last one's search. */
+/* Rows past the end repeat the last one's search. Keys and results stream, so that the table keeps the cache. */
 ROOST_DEVICE roost_held load_key(roost_shape shape, const roost_lookup &job, uint32_t row) {
-  return roost_hold(roost_word_get(job.keys, min(row, job.count - 1), shape.key_size));
+  row = min(row, job.count - 1);
+#ifdef NOSTREAM
+  return roost_hold(roost_word_get(job.keys, row, shape.key_size));
+#endif
+  return roost_hold(shape.key_size == 4 ? __ldcs((const roost_word32 *)job.keys + row) : __ldcs((const roost_word64 *)job.keys + row));
 }
 
-ROOST_DEVICE void look_up(roost_shape shape, const roost_lookup &job, uint32_t row, roost_held key, roost_traffic traffic) {
-  roost_sighting sighting = find_at_home(shape, job.table, roost_held_word(key, shape.key_size), traffic);
+#ifdef NOSTREAM
+#define __stcs(p, v) (*(p) = (v))
+#endif
+/* `sorted` says that the rows are a window's. */
+ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t row, roost_held key) {
+  const roost_results &results = job.results;
+  roost_sighting sighting = find_at_home(shape, job.table, roost_held_word(key, shape.key_size), sorted ? DENSE : ROOST_QUIET);
+  if (!sighting.final) sighting = roost_table_find(shape, job.table, roost_held_word(load_key(shape, job, row), shape.key_size));
+  uint32_t found = __ballot_sync(ROOST_WHOLE_WARP, sighting.found);
   if (row >= job.count) return;
-  if (!sighting.final) sighting = roost_table_find(shape, job.table, roost_word_get(job.keys, row, shape.key_size));
-  if (job.results.words) roost_word_set(job.results.words, row, shape.value_size, sighting.value);
-  if (job.results.flags) job.results.flags[row] = sighting.found;
+  if (results.words && shape.value_size == 4) __stcs((roost_word32 *)results.words + row, (uint32_t)sighting.value);
+  if (results.words && shape.value_size == 8) __stcs((roost_word64 *)results.words + row, (roost_word64)sighting.value);
+  if (results.flags && !sorted) __stcs(results.flags + row, (uint8_t)sighting.found);
+  if (results.flags && sorted && roost_lane() == 0) ((uint32_t *)results.flags)[row / ROOST_WARP] = found;
 }
 
 /* Rows `first` to `first + 31`, and so on at a stride, while they start before `end`. */
-ROOST_DEVICE void look_up_rows(roost_shape shape, const roost_lookup &job, uint32_t first, uint32_t end, uint32_t stride,
-                               roost_traffic traffic) {
+ROOST_DEVICE void look_up_rows(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t first, uint32_t end, uint32_t stride) {
 #ifdef NOAHEAD
 #pragma unroll 1
-  for (; first < end; first += stride) look_up(shape, job, first + roost_lane(), load_key(shape, job, first + roost_lane()), traffic);
+  for (; first < end; first += stride) look_up(shape, sorted, job, first + roost_lane(), load_key(shape, job, first + roost_lane()));
 #endif
   if (first >= end) return;
   roost_held next = load_key(shape, job, first + roost_lane());
@@ -111,7 +120,7 @@ ROOST_DEVICE void look_up_rows(roost_shape shape, const roost_lookup &job, uint3
   for (; first < end; first += stride) {
     roost_held key = next;
     if (first + stride < end) next = load_key(shape, job, first + stride + roost_lane());
-    look_up(shape, job, first + roost_lane(), key, traffic);
+    look_up(shape, sorted, job, first + roost_lane(), key);
   }
 }
 
@@ -122,7 +131,7 @@ ROOST_DEVICE uint32_t warp_of_row(void) {
 
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __maxnreg__(LOOKUP_REGS) lookup_kernel(const __grid_constant__ roost_lookup job) {
-  look_up_rows({KEY, VALUE}, job, warp_of_row() * ROOST_WARP, job.count, gridDim.x * THREADS, ROOST_QUIET);
+  look_up_rows({KEY, VALUE}, false, job, warp_of_row() * ROOST_WARP, job.count, gridDim.x * THREADS);
 }
 
 /* A warp takes a run, with its ends rounded so that no lane is idle and every access is aligned. */
@@ -140,11 +149,9 @@ static __global__ void __maxnreg__(LOOKUP_REGS) window_kernel(const __grid_const
   uint32_t begin = run_start(tiles, bin, tile), end = run_start(tiles, bin + 1, tile);
   if (roost_gate_is_shut(tiles.split.gate)) {
     uint32_t first = ((bin * gridDim.y + turn) * tiles.count + tile) * ROOST_WARP;
-    look_up_rows({KEY, VALUE}, job.batch, first, job.batch.count, gridDim.z * gridDim.y * tiles.count * ROOST_WARP, ROOST_QUIET);
+    look_up_rows({KEY, VALUE}, false, job.batch, first, job.batch.count, gridDim.z * gridDim.y * tiles.count * ROOST_WARP);
   } else {
-    if (job.ahead && roost_lane() < job.ahead && end + roost_lane() * (128 / KEY) < job.sorted.count)
-      asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)job.sorted.keys + (size_t)end * KEY + roost_lane() * 128));
-    look_up_rows({KEY, VALUE}, job.sorted, begin + turn * ROOST_WARP, end, gridDim.y * ROOST_WARP, DENSE);
+    look_up_rows({KEY, VALUE}, true, job.sorted, begin + turn * ROOST_WARP, end, gridDim.y * ROOST_WARP);
   }
 }
 
@@ -155,7 +162,7 @@ roost_status roost_map_lookup_cuda(roost_context *ctx, const roost_lookup *job) 
 
 roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup *batch, const roost_tiles *tiles,
                                          roost_results sorted) {
-  window_job job = {*batch, *batch, *tiles, 0, KNOB(PF, 0)};
+  window_job job = {*batch, *batch, *tiles};
   job.sorted.keys = tiles->rows.keys;
   job.sorted.results = sorted;
   uint32_t run_warps = (uint32_t)roost_ceil_div(tiles->tile_rows / tiles->bins, KNOB(RW, 64));

@@ -136,7 +136,7 @@ ROOST_INLINE uint64_t roost_write_value(roost_shape shape, const roost_write *jo
  * would take all the room, and leave their regions too full to search. */
 ROOST_INLINE uint64_t roost_write_share(const roost_write *job, uint32_t regions) {
   float mean = (float)(job->capacity - job->progress->size_before) * (float)regions / (float)job->table.regions;
-  return (uint64_t)(mean + 3 * sqrtf(mean)) + 1;
+  return (uint64_t)(mean + 4 * sqrtf(mean)) + 1;
 }
 
 ROOST_INLINE uint8_t roost_outcome_of(roost_put put) {

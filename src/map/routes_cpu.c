@@ -22,7 +22,8 @@ static roost_routing direct_routing(uint32_t rows) {
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
   (void)split;
   roost_routing routing = direct_routing(job->count);
-  if (ctx->threads == 1 || job->count < MIN_SURVEYED_ROWS) return routing;
+  if (job->count < MIN_SURVEYED_ROWS) return routing;
+  if (ctx->threads == 1) routing.hot_percent = 60;
   if (job->update != ROOST_UPDATE_KEEP) routing.hot = ROOST_ROUTE_COMBINE;
   return routing;
 }

@@ -77,10 +77,11 @@ static void own_bins(void *state, uint64_t begin, uint64_t end, int thread) {
   roost_writer writer;
   roost_writer_init(&writer, task->job, task->rows, task->access, leave_pending);
   for (uint32_t bin = (uint32_t)begin; bin < end; bin++) {
+    writer.allowance = roost_write_share(task->job, 1U << task->tiles->shift);
     roost_prefetch_bin(task->ctx, task->job->table, task->tiles, bin);
     roost_tiles_visit_cpu(task->tiles, bin, task->write, &writer);
+    task->write(&writer, 0, 0);
   }
-  task->write(&writer, 0, 0);
   if (writer.rejected) roost_word_store(&task->job->progress->counters.listed, 4, task->job->count);
 }
 

@@ -7,20 +7,21 @@ enum { TICKETS = 4096 };
 static void settle(roost_writer *writer) {
   uint64_t added = writer->tickets - writer->unused_tickets;
   roost_tally_settle(&writer->job->state->tally, writer->job->may_fill ? writer->tickets : 0, added);
+  if (writer->job->may_fill) writer->allowance -= added;
   writer->tickets = writer->unused_tickets = 0;
 }
 
 static void try_for_tickets(roost_writer *writer) {
   const roost_write *job = writer->job;
-  writer->tickets = job->may_fill ? roost_tally_take(&job->state->tally, job->capacity, TICKETS) : ROOST_MAX_BYTES;
+  writer->tickets = job->may_fill ? roost_tally_take(&job->state->tally, job->capacity, roost_min(TICKETS, writer->allowance)) : ROOST_MAX_BYTES;
   writer->unused_tickets = writer->tickets;
 }
 
-/* Returns false once the map is full. */
+/* Returns false once the map is full, or the writer has had its share. */
 static bool wait_for_tickets(roost_writer *writer) {
   settle(writer);
   while (try_for_tickets(writer), !writer->tickets)
-    if (roost_tally_is_full(&writer->job->state->tally, writer->job->capacity)) return false;
+    if (!writer->allowance || roost_tally_is_full(&writer->job->state->tally, writer->job->capacity)) return false;
   return true;
 }
 
@@ -100,14 +101,12 @@ ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update u
                                   const roost_homes *homes, size_t first, size_t count, uint32_t *left) {
   char *const slots = writer->job->table.slots;
   const char *const keys = (const char *)writer->rows.keys + first * shape.key_size;
-  /* A constant is a column that never advances. */
-  const size_t value_step = writer->rows.values ? shape.value_size : 0;
-  const char *values = value_step ? (const char *)writer->rows.values + first * value_step : (const char *)&writer->job->constant;
+  roost_values values = roost_values_from(shape, writer->job, writer->rows, first);
   uint64_t tickets = writer->unused_tickets;
   uint32_t left_count = 0;
-  for (size_t i = 0; i < count; i++, values += value_step) {
+  for (size_t i = 0; i < count; i++) {
     __builtin_prefetch(slots + homes->positions[i + ROOST_ROWS_AHEAD], shared, LOCALITY);
-    uint64_t key = roost_word_get(keys, i, shape.key_size), value = shape.value_size ? roost_word_get(values, 0, shape.value_size) : 0;
+    uint64_t key = roost_word_get(keys, i, shape.key_size), value = roost_values_next(shape, &values);
     uint64_t turn = roost_line_search(shape, slots, &homes->positions[i], key);
     roost_put put = ROOST_PUT_ABSENT;
     if (!ROOST_UNLIKELY(turn >= ROOST_LINE_BYTES || roost_is_mark(shape, key)))

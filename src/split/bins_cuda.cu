@@ -8,7 +8,6 @@ struct pass_job {
   roost_bins sources, bins;
   uint32_t fan, bin_mask;
   uint32_t *listed;
-  uint32_t ahead;
 };
 
 /* A sorted tile in shared memory. Its row `i` of bin `b` goes to row `i + to_bin[b]` of the pool, or from
@@ -75,15 +74,6 @@ ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted
   else
     roost_tile_load(tile, job.from, false, first_row, rows);
   roost_tile_bins mine = roost_tile_count(tile, job.split, rows);
-  if (job.ahead && threadIdx.x == 0) {
-    uint32_t tile_rows = blockDim.x * roost_tile_items(shape), later = blockIdx.y * gridDim.x + blockIdx.x + job.ahead;
-    uint32_t source = later / gridDim.x, offset = later % gridDim.x * tile_rows;
-    if (source < gridDim.y && offset + tile_rows <= job.sources.capacity - job.sources.capacity / 32) {
-      size_t row = job.sources.start + source * job.sources.capacity + offset;
-      roost_prefetch((char *)job.from.keys + (row << job.from.paired) * shape.key_size, tile_rows * shape.key_size << job.from.paired);
-      if (shape.value_size && !job.from.paired) roost_prefetch((char *)job.from.values + row * shape.value_size, tile_rows * shape.value_size);
-    }
-  }
   uint64_t reserved = reserve(job, first_bin, mine);
   roost_tile_arrange(tile, &mine);
   if (job.split.with_ids) {
@@ -158,7 +148,6 @@ roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roo
   job.sources.capacity = plan->split.rows;
   job.sources.count = 1;
   job.listed = &counters->listed;
-  job.ahead = KNOB(PFB, 0);
   roost_bins_plan counted = *plan;
   counted.levels[0].lengths = counters->first_lengths;
   return run_passes(ctx, &counted, 0, job, consume, state);

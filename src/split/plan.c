@@ -57,9 +57,9 @@ roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32
     most_bins = tiles.tile_rows / KNOB(CRUN, MIN_CPU_RUN_ROWS);
   } else {
     /* Going back, a row is a word and a flag. */
-    uint32_t threads = tile_threads(ctx, &split, (uint32_t)roost_max(split.shape.key_size, results->word_size) + 1, KNOB(TT, TILE_THREADS));
+    uint32_t threads = tile_threads(ctx, &split, (uint32_t)roost_max(split.shape.key_size, results->word_size) + 1, KNOB(TT, split.regions / bin_regions > TILE_THREADS * roost_tile_items(split.shape) / 64 ? 2 * TILE_THREADS : TILE_THREADS));
     tiles.tile_rows = threads * roost_tile_items(split.shape);
-    most_bins = 2 * (uint64_t)threads;
+    most_bins = tiles.tile_rows / 32;
   }
   while ((2U << tiles.shift) <= bin_regions || bins_of(split.regions, tiles.shift) > roost_min(most_bins, ROOST_MAX_FAN))
     tiles.shift++;

@@ -27,7 +27,8 @@ typedef struct roost_results {
 ROOST_INTERNAL roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32_t bin_regions,
                                             const roost_results *results, roost_arena *arena);
 
-/* Arrays for results in the order of the tiles' rows, where `wanted` has them. Words may replace the keys. */
+/* Arrays for results in the order of the tiles' rows, where `wanted` has them. Words may replace the keys.
+ * On a GPU a flag is one bit. */
 ROOST_INTERNAL roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted, roost_arena *arena);
 
 /* The first row of a bin in each tile. The next bin's are where its runs end. */

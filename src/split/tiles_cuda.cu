@@ -7,13 +7,11 @@ enum { VECTOR_RANKS = 8 };
 struct split_job {
   roost_tiles tiles;
   roost_rows from;
-  uint32_t ahead;
 };
 
 struct unsplit_job {
   roost_tiles tiles;
   roost_results from, to;
-  uint32_t ahead;
 };
 
 ROOST_DEVICE roost_tile tile_of(const roost_tiles &tiles, uint32_t key_size, bool whole, void *counters) {
@@ -47,8 +45,6 @@ ROOST_DEVICE void split_tile(uint32_t key_size, const split_job &job, bool whole
   roost_row rows[ROOST_MAX_TILE_ITEMS];
   roost_tile_load(tile, job.from, false, first_row, rows);
   roost_tile_bins mine = roost_tile_count(tile, tiles.split, rows);
-  if (job.ahead && threadIdx.x == 0 && blockIdx.x + job.ahead + 1 < gridDim.x)
-    roost_prefetch((char *)job.from.keys + (size_t)(blockIdx.x + job.ahead) * tiles.tile_rows * key_size, tiles.tile_rows * key_size);
   roost_tile_arrange(tile, &mine);
   store_starts(tiles, tile, mine);
 #pragma unroll
@@ -78,11 +74,11 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) unsplit_kernel(
   const roost_tiles &tiles = job.tiles;
   if (roost_gate_is_shut(tiles.split.gate)) return;
   char *words = roost_shared();
-  uint8_t *flags = (uint8_t *)words + tiles.tile_rows * WORD;
+  uint32_t *flags = (uint32_t *)(words + tiles.tile_rows * WORD);
   uint32_t first_row = blockIdx.x * tiles.tile_rows;
   const roost_tile tile = tile_of(tiles, KEY, false, NULL);
   if (WORD) roost_block_load_start(words, (char *)job.from.words + (size_t)first_row * WORD, whole_vectors(tile.rows * WORD));
-  if (job.to.flags) roost_block_load_start(flags, job.from.flags + first_row, whole_vectors(tile.rows));
+  if (job.to.flags) roost_block_load_start(flags, job.from.flags + first_row / 8, whole_vectors((tile.rows + 7) / 8));
   uint32_t pairs[ROOST_MAX_TILE_ITEMS / 2];
 #pragma unroll
   for (uint32_t item = 0; item < roost_tile_items(tile.shape); item += VECTOR_RANKS) {
@@ -94,7 +90,7 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) unsplit_kernel(
   ROOST_FOR_TILE_ITEMS(tile, item) {
     uint32_t place = pairs[item / 2] >> item % 2 * 16 & 0xffff, row = item * ROOST_WARP;
     if (WORD) roost_word_set((char *)job.to.words + mine * WORD, row, WORD, roost_word_get(words, place, WORD));
-    if (job.to.flags) job.to.flags[mine + row] = flags[place];
+    if (job.to.flags) job.to.flags[mine + row] = flags[place / 32] >> place % 32 & 1;
   }
 }
 
@@ -103,7 +99,7 @@ static roost_grid grid_of(const roost_tiles *tiles, uint32_t shared_bytes) {
 }
 
 roost_status roost_tiles_split_cuda(roost_context *ctx, const roost_tiles *tiles, const void *keys) {
-  split_job job = {*tiles, {(void *)keys}, KNOB(PFT, 0)};
+  split_job job = {*tiles, {(void *)keys}};
   uint32_t key_size = tiles->split.shape.key_size;
   const void *kernel = key_size == 4 ? (const void *)split_kernel<4> : (const void *)split_kernel<8>;
   return roost_launch(ctx, kernel, grid_of(tiles, tiles->tile_rows * key_size + (tiles->bins + 1) * 4), &job);
@@ -112,6 +108,6 @@ roost_status roost_tiles_split_cuda(roost_context *ctx, const roost_tiles *tiles
 roost_status roost_tiles_unsplit_cuda(roost_context *ctx, const roost_tiles *tiles, roost_results from, roost_results to) {
   unsplit_job job = {*tiles, from, to};
   roost_shape shape = {tiles->split.shape.key_size, to.words ? to.word_size : 0};
-  roost_grid grid = grid_of(tiles, tiles->tile_rows * (shape.value_size + (to.flags ? 1 : 0)));
+  roost_grid grid = grid_of(tiles, tiles->tile_rows * shape.value_size + tiles->tile_rows / 8);
   return roost_launch(ctx, ROOST_KERNEL_FOR(unsplit_kernel, shape), grid, &job);
 }
