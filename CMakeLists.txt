@@ -21,6 +21,7 @@ option(ROOST_EXAMPLES "Build the examples, which need zlib" ${PROJECT_IS_TOP_LEV
 option(ROOST_BENCH "Build roost-bench, with Boost beside it if 1.84 or newer is found" ${PROJECT_IS_TOP_LEVEL})
 option(ROOST_TESTS "Build the tests, which need cmocka" OFF)
 option(ROOST_WERROR "Make compiler warnings errors" OFF)
+option(ROOST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(ROOST_CUDA_ARCHITECTURES "75-real;80-real;90-real;100-real;120-real;75-virtual"
     CACHE STRING "The GPUs to build for, as in CMAKE_CUDA_ARCHITECTURES")
 
@@ -43,6 +44,10 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${ROOST_WERROR})
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wconversion>")
+if(ROOST_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-O1;-g1;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(GNUInstallDirs)
 add_subdirectory(src)

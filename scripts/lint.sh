@@ -1,0 +1,16 @@
+#!/bin/sh
+# Runs the linters on every source file. The argument is a build folder that has the tests, CUDA and Boost.
+set -eu
+build=${1:-build}
+cd "$(dirname "$0")/.."
+scripts/need.sh lint
+
+git ls-files -z '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs -0 clang-format-22 --dry-run --Werror
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+
+jobs=$(getconf _NPROCESSORS_ONLN)
+git ls-files -z '*.c' '*.cpp' | xargs -0 -P "$jobs" -n 1 clang-tidy-22 --quiet -p "$build"
+# The compilation database has nvcc's options for these, which Clang does not know.
+cuda=$(dirname "$(dirname "$(command -v nvcc)")")
+git ls-files -z '*.cu' | xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- \
+  -x cuda --cuda-host-only --cuda-path="$cuda" -Wno-unknown-cuda-version -std=c++17 -Iinclude -Isrc
