@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-enum { MAX_DEVICES = 64, OLDEST_ARCHITECTURE = 75 };
+enum { MAX_DEVICES = 64, OLDEST_ARCHITECTURE = 75, EARLY_LAUNCH_ARCHITECTURE = 90 };
 
 /* Freed memory that a pool keeps for reuse. The rest goes back to the driver, for other libraries. */
 #define POOL_KEEPS_BYTES ((uint64_t)256 << 20)
@@ -97,8 +97,20 @@ static roost_status describe_device(roost_context *ctx) {
   if (device.major * 10 + device.minor < OLDEST_ARCHITECTURE || !device.memoryPoolsSupported)
     return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "%s lacks compute capability 7.5 or memory pools", device.name);
   ctx->hardware = (roost_hardware){(uint32_t)device.multiProcessorCount, (uint32_t)device.maxThreadsPerMultiProcessor,
-                                   (uint32_t)device.sharedMemPerBlockOptin, (uint64_t)device.l2CacheSize};
+                                   (uint32_t)device.sharedMemPerBlockOptin, (uint64_t)device.l2CacheSize, false};
   (void)snprintf(ctx->name, sizeof ctx->name, "%s", device.name);
+  return ROOST_OK;
+}
+
+/* A new GPU may run code for an old one, which does not wait for its turn. */
+static roost_status check_code(roost_context *ctx) {
+  int version;
+  cudaError_t error = roost_cuda_code_version(&version);
+  if (error) {
+    (void)cudaGetLastError();
+    return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "this build's kernels cannot run on %s: %s", ctx->name, cudaGetErrorString(error));
+  }
+  ctx->hardware.starts_early = version >= EARLY_LAUNCH_ARCHITECTURE;
   return ROOST_OK;
 }
 
@@ -129,7 +141,8 @@ static roost_status open_cuda(roost_context *ctx) {
   ROOST_TRY(describe_device(ctx));
   (void)pthread_once(&once, watch_forks);
   ROOST_TRY(switch_device(ctx));
-  roost_status status = acquire(ctx);
+  roost_status status = check_code(ctx);
+  if (status == ROOST_OK) status = acquire(ctx);
   leave(ctx);
   return status;
 }

@@ -43,6 +43,21 @@ ROOST_DEVICE char *roost_pin_shared(char *address) {
   return (char *)__cvta_shared_to_generic(roost_pin((uint32_t)__cvta_generic_to_shared(address)));
 }
 
+/* Waits for the kernel before this one and its writes, and lets the launch of the next one begin. */
+ROOST_DEVICE void roost_take_turn(void) {
+#if __CUDA_ARCH__ >= 900
+#ifdef LATE
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#elif defined(NOTRIG)
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#else
+  asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+#endif
+}
+
 /* The block's dynamic shared memory. */
 ROOST_DEVICE char *roost_shared(void) {
   extern __shared__ __align__(128) char roost_shared_bytes[];

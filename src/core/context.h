@@ -27,6 +27,7 @@ typedef struct roost_hardware {
   uint32_t unit_threads;  /* that a multiprocessor runs at once */
   uint32_t shared_bytes;  /* the most shared memory of one thread block */
   uint64_t cache_bytes;   /* a core's L2 cache, or the GPU's */
+  bool starts_early;      /* a kernel can be set up while the one before it runs */
 } roost_hardware;
 
 /* A back end's part of an event. */

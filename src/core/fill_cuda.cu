@@ -21,3 +21,10 @@ roost_status roost_cuda_fill(roost_context *ctx, void *array, uint64_t count, ui
   roost_grid grid = roost_grid_of(ctx, roost_ceil_div(count, (uint64_t)THREADS * ITEMS), THREADS, 0, WAVES);
   return roost_launch(ctx, (const void *)fill_kernel, grid, &job);
 }
+
+cudaError_t roost_cuda_code_version(int *version) {
+  cudaFuncAttributes attributes = {};
+  cudaError_t error = cudaFuncGetAttributes(&attributes, (const void *)fill_kernel);
+  *version = attributes.ptxVersion;
+  return error;
+}

@@ -1,4 +1,5 @@
 #include "core/cuda.h"
+#include "core/knob.h"
 
 /* A kernel gets more shared memory than this only on request. */
 enum { DEFAULT_SHARED_BYTES = 48 << 10, MAX_STATIC_SHARED_BYTES = 1 << 10 };
@@ -30,25 +31,45 @@ void roost_prof_dump(void) {
   }
   memset(prof, 0, sizeof prof);
 }
-static roost_status launch2(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument);
-roost_status roost_launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument) {
-  if (!getenv("PROF")) return launch2(ctx, kernel, grid, argument);
+static roost_status launch2(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument, bool early);
+static roost_status launch1(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument, bool early) {
+  if (!getenv("PROF")) return launch2(ctx, kernel, grid, argument, early && KNOB(PDL, 1));
   static cudaEvent_t a, b; if (!a) cudaEventCreate(&a), cudaEventCreate(&b);
-  cudaEventRecord(a, ctx->stream); roost_status s = launch2(ctx, kernel, grid, argument); cudaEventRecord(b, ctx->stream);
+  cudaEventRecord(a, ctx->stream); roost_status s = launch2(ctx, kernel, grid, argument, false); cudaEventRecord(b, ctx->stream);
   cudaEventSynchronize(b); int i = 0; while (prof[i].k && prof[i].k != kernel) i++;
   prof[i].k = kernel; if (prof[i].n < 64) cudaEventElapsedTime(&prof[i].ms[prof[i].n++], a, b);
   return s;
 }
-#define roost_launch launch2
+#define launch launch2
 #endif
-roost_status roost_launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument) {
+static roost_status launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument, bool early) {
   /* Asking for the most keeps threads that launch one kernel with different sizes out of each other's way. */
   if (grid.shared_bytes > DEFAULT_SHARED_BYTES - MAX_STATIC_SHARED_BYTES)
     ROOST_TRY(roost_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                                     (int)ctx->hardware.shared_bytes - MAX_STATIC_SHARED_BYTES)));
   void *arguments[] = {(void *)argument};
-  dim3 blocks = {(unsigned)grid.blocks, grid.outer[0] ? grid.outer[0] : 1, grid.outer[1] ? grid.outer[1] : 1}, threads = {grid.threads, 1, 1};
-  return roost_cuda_check(cudaLaunchKernel(kernel, blocks, threads, arguments, grid.shared_bytes, ctx->stream));
+  cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization, .val.programmaticStreamSerializationAllowed = 1};
+  cudaLaunchConfig_t config = {
+      .gridDim = {(unsigned)grid.blocks, grid.outer[0] ? grid.outer[0] : 1, grid.outer[1] ? grid.outer[1] : 1},
+      .blockDim = {grid.threads, 1, 1},
+      .dynamicSmemBytes = grid.shared_bytes,
+      .stream = ctx->stream,
+      .attrs = &overlap,
+      .numAttrs = early,
+  };
+  return roost_cuda_check(cudaLaunchKernelExC(&config, kernel, arguments));
+}
+#ifdef ROOST_TUNE
+#undef launch
+#define launch launch1
+#endif
+
+roost_status roost_launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument) {
+  return launch(ctx, kernel, grid, argument, false);
+}
+
+roost_status roost_launch_early(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument) {
+  return launch(ctx, kernel, grid, argument, ctx->hardware.starts_early);
 }
 
 roost_grid roost_grid_of(const roost_context *ctx, uint64_t pieces, uint32_t threads, uint32_t shared_bytes,

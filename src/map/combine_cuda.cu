@@ -94,6 +94,7 @@ ROOST_DEVICE void list_entries(roost_shape shape, const roost_write &job, const 
 
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __launch_bounds__(THREADS, 1) combine_kernel(const __grid_constant__ combine_job combine) {
+  roost_take_turn();
   const roost_write &job = combine.write;
   if (job.progress->route != ROOST_ROUTE_COMBINE) return;
   const roost_shape shape = {KEY, VALUE};
@@ -116,5 +117,5 @@ roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write
   uint64_t room = roost_min(KNOB(CSZ, CACHE_BYTES >> 10) << 10, ctx->hardware.shared_bytes * 3 / 4);
   combine_job job = {*write, roost_cache_bits(write->shape, room)};
   roost_grid grid = {roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units * KNOB(CB, 1)), THREADS, slot_size << job.slot_bits};
-  return roost_launch(ctx, ROOST_KERNEL_FOR(combine_kernel, write->shape), grid, &job);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR(combine_kernel, write->shape), grid, &job);
 }

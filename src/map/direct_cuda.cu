@@ -70,6 +70,7 @@ ROOST_DEVICE uint32_t merge_runs(roost_shape shape, roost_update update, bool du
 
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __maxnreg__(DR) write_kernel(const __grid_constant__ roost_write job) {
+  roost_take_turn();
   const roost_shape shape = {KEY, VALUE};
   uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route), left_out = 0;
   if (blockIdx.x * THREADS >= count) return;
@@ -103,5 +104,5 @@ static __global__ void __maxnreg__(DR) write_kernel(const __grid_constant__ roos
 
 roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job) {
   roost_grid grid = roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, KNOB(DW, WAVES));
-  return roost_launch(ctx, ROOST_KERNEL_FOR(write_kernel, job->shape), grid, job);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR(write_kernel, job->shape), grid, job);
 }

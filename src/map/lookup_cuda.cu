@@ -131,6 +131,7 @@ ROOST_DEVICE uint32_t warp_of_row(void) {
 
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __maxnreg__(LOOKUP_REGS) lookup_kernel(const __grid_constant__ roost_lookup job) {
+  roost_take_turn();
   look_up_rows({KEY, VALUE}, false, job, warp_of_row() * ROOST_WARP, job.count, gridDim.x * THREADS);
 }
 
@@ -143,6 +144,7 @@ ROOST_DEVICE uint32_t run_start(const roost_tiles &tiles, uint32_t bin, uint32_t
  * off, the same warps share out the batch itself. */
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __maxnreg__(LOOKUP_REGS) window_kernel(const __grid_constant__ window_job job) {
+  roost_take_turn();
   const roost_tiles &tiles = job.tiles;
   uint32_t tile = warp_of_row(), turn = blockIdx.y, bin = blockIdx.z;
   if (tile >= tiles.count) return;
@@ -157,7 +159,7 @@ static __global__ void __maxnreg__(LOOKUP_REGS) window_kernel(const __grid_const
 
 roost_status roost_map_lookup_cuda(roost_context *ctx, const roost_lookup *job) {
   roost_grid grid = {roost_ceil_div(job->count, THREADS * KNOB(LD, 1)), THREADS, 0};
-  return roost_launch(ctx, ROOST_KERNEL_FOR(lookup_kernel, job->shape), grid, job);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR(lookup_kernel, job->shape), grid, job);
 }
 
 roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup *batch, const roost_tiles *tiles,
@@ -168,6 +170,6 @@ roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup 
   uint32_t run_warps = (uint32_t)roost_ceil_div(tiles->tile_rows / tiles->bins, KNOB(RW, 64));
   roost_grid grid = {roost_ceil_div(tiles->count, WARPS), THREADS, 0, {run_warps, tiles->bins}};
   ROOST_TRY(roost_tiles_split_cuda(ctx, tiles, batch->keys));
-  ROOST_TRY(roost_launch(ctx, ROOST_KERNEL_FOR(window_kernel, batch->shape), grid, &job));
+  ROOST_TRY(roost_launch_early(ctx, ROOST_KERNEL_FOR(window_kernel, batch->shape), grid, &job));
   return roost_tiles_unsplit_cuda(ctx, tiles, sorted, batch->results);
 }

@@ -124,6 +124,7 @@ ROOST_DEVICE bool commit(const roost_write &job, uint32_t added, bool ticketed) 
 
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ own_job own) {
+  roost_take_turn();
   const roost_shape shape = {KEY, VALUE};
   const roost_write &job = own.write;
   const roost_bins &bins = own.bins;
@@ -152,7 +153,7 @@ static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ 
 static roost_status own_bins(roost_context *ctx, roost_bins bins, const void *state) {
   own_job job = {*(const roost_write *)state, bins};
   roost_grid grid = roost_grid_of(ctx, bins.count, KNOB(OT, THREADS), job.write.table.region_bytes, KNOB(OW, WAVES));
-  return roost_launch(ctx, ROOST_KERNEL_FOR(own_kernel, job.write.shape), grid, &job);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR(own_kernel, job.write.shape), grid, &job);
 }
 
 roost_status roost_map_own_cuda(roost_context *ctx, const roost_write *job, const roost_write_split *plan) {

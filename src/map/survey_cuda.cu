@@ -10,6 +10,7 @@ ROOST_DEVICE void add_to_block(uint32_t *total, uint32_t count) {
 
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __launch_bounds__(THREADS) survey_kernel(const __grid_constant__ roost_survey survey) {
+  roost_take_turn();
   __shared__ __align__(16) uint32_t set[ROOST_SAMPLE_SET_WORDS];
   __shared__ roost_findings total;
   roost_findings mine = {};
@@ -38,7 +39,7 @@ static __global__ void __launch_bounds__(THREADS) survey_kernel(const __grid_con
 
 roost_status roost_map_survey_cuda(roost_context *ctx, const roost_survey *survey) {
   roost_grid grid = {1, survey->routing.samples ? (uint32_t)THREADS : ROOST_WARP, 0};
-  return roost_launch(ctx, ROOST_KERNEL_FOR(survey_kernel, survey->shape), grid, survey);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR(survey_kernel, survey->shape), grid, survey);
 }
 
 struct sketch_job {
@@ -48,6 +49,7 @@ struct sketch_job {
 
 template <uint32_t KEY>
 static __global__ void __launch_bounds__(THREADS) sketch_kernel(const __grid_constant__ sketch_job job) {
+  roost_take_turn();
   __shared__ __align__(16) uint32_t registers[ROOST_SKETCH_REGISTERS];
   roost_block_set(registers, sizeof registers, 0);
   __syncthreads();
@@ -72,5 +74,5 @@ roost_status roost_map_sketch_cuda(roost_context *ctx, const roost_write *write,
   sketch_job job = {*write, registers};
   const void *kernel = write->shape.key_size == 4 ? (const void *)sketch_kernel<4> : (const void *)sketch_kernel<8>;
   roost_grid grid = roost_grid_of(ctx, roost_ceil_div(write->count, (uint64_t)THREADS * SKETCH_ITEMS), THREADS, 0, 1);
-  return roost_launch(ctx, kernel, grid, &job);
+  return roost_launch_early(ctx, kernel, grid, &job);
 }

@@ -94,6 +94,7 @@ ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted
 
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) pass_kernel(const __grid_constant__ pass_job job) {
+  roost_take_turn();
   if (roost_gate_is_shut(job.split.gate)) return;
   const roost_shape shape = {KEY, VALUE};
   uint32_t tile_rows = blockDim.x * roost_tile_items(shape);
@@ -112,7 +113,7 @@ static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan,
   uint32_t tile_rows = plan->threads * roost_tile_items(plan->split.shape);
   uint32_t shared_bytes = tile_rows * roost_split_row_bytes(&plan->split) + 4 * even_fan(job) * 4;
   roost_grid grid = {roost_ceil_div(job.sources.capacity, tile_rows), plan->threads, shared_bytes, {job.sources.count}};
-  return roost_launch(ctx, ROOST_KERNEL_FOR(pass_kernel, plan->split.shape), grid, &job);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR(pass_kernel, plan->split.shape), grid, &job);
 }
 
 /* Splits `job.sources` in pass number `pass` and all later ones, as many of them at a time as there is room for. */

@@ -61,6 +61,7 @@ ROOST_DEVICE void split_tile(uint32_t key_size, const split_job &job, bool whole
 
 template <uint32_t KEY>
 static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) split_kernel(const __grid_constant__ split_job job) {
+  roost_take_turn();
   if (roost_gate_is_shut(job.tiles.split.gate)) return;
   if (blockIdx.x + 1 < gridDim.x)
     split_tile(KEY, job, true);
@@ -71,6 +72,7 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) split_kernel(co
 /* `KEY` gives the items per thread that the split had. */
 template <uint32_t KEY, uint32_t WORD>
 static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) unsplit_kernel(const __grid_constant__ unsplit_job job) {
+  roost_take_turn();
   const roost_tiles &tiles = job.tiles;
   if (roost_gate_is_shut(tiles.split.gate)) return;
   char *words = roost_shared();
@@ -102,12 +104,12 @@ roost_status roost_tiles_split_cuda(roost_context *ctx, const roost_tiles *tiles
   split_job job = {*tiles, {(void *)keys}};
   uint32_t key_size = tiles->split.shape.key_size;
   const void *kernel = key_size == 4 ? (const void *)split_kernel<4> : (const void *)split_kernel<8>;
-  return roost_launch(ctx, kernel, grid_of(tiles, tiles->tile_rows * key_size + (tiles->bins + 1) * 4), &job);
+  return roost_launch_early(ctx, kernel, grid_of(tiles, tiles->tile_rows * key_size + (tiles->bins + 1) * 4), &job);
 }
 
 roost_status roost_tiles_unsplit_cuda(roost_context *ctx, const roost_tiles *tiles, roost_results from, roost_results to) {
   unsplit_job job = {*tiles, from, to};
   roost_shape shape = {tiles->split.shape.key_size, to.words ? to.word_size : 0};
   roost_grid grid = grid_of(tiles, tiles->tile_rows * shape.value_size + tiles->tile_rows / 8);
-  return roost_launch(ctx, ROOST_KERNEL_FOR(unsplit_kernel, shape), grid, &job);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR(unsplit_kernel, shape), grid, &job);
 }
