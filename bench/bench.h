@@ -18,7 +18,7 @@ typedef struct bench_case {
   double load;
   bench_order order;
   bench_start start;
-  bool wall;        /* time on the host, with the wait for the result */
+  bool wall; /* time on the host, with the wait for the result */
   bool with_outcomes;
   bool with_boost;  /* on the CPU */
   bool with_direct; /* Roost's direct path as well */

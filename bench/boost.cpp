@@ -12,7 +12,8 @@ constexpr uint64_t piece_rows = 4096;
 
 template <class Work> void in_pieces(uint64_t rows, int threads, Work work) {
 #pragma omp parallel for num_threads(threads)
-  for (uint64_t first = 0; first < rows; first += piece_rows) work(first, std::min(rows, first + piece_rows));
+  for (uint64_t first = 0; first < rows; first += piece_rows)
+    work(first, std::min(rows, first + piece_rows));
 }
 
 // One thread writes to it. Any number may read.
@@ -20,11 +21,13 @@ template <class T> struct flat {
   boost::unordered_flat_map<T, T> map;
 
   void insert(const T *keys, const T *values, uint64_t rows, int /*threads*/) {
-    for (uint64_t i = 0; i < rows; i++) map.emplace(keys[i], values[i]);
+    for (uint64_t i = 0; i < rows; i++)
+      map.emplace(keys[i], values[i]);
   }
 
   void accumulate(const T *keys, const T *values, uint64_t rows, int /*threads*/) {
-    for (uint64_t i = 0; i < rows; i++) map[keys[i]] += values[i];
+    for (uint64_t i = 0; i < rows; i++)
+      map[keys[i]] += values[i];
   }
 
   void find(const T *keys, T *values, uint8_t *found, uint64_t begin, uint64_t end) const {
@@ -46,7 +49,8 @@ template <class T> struct concurrent {
 
   void insert(const T *keys, const T *values, uint64_t rows, int threads) {
     in_pieces(rows, threads, [&](uint64_t begin, uint64_t end) {
-      for (uint64_t i = begin; i < end; i++) map.emplace(keys[i], values[i]);
+      for (uint64_t i = begin; i < end; i++)
+        map.emplace(keys[i], values[i]);
     });
   }
 
@@ -63,7 +67,8 @@ template <class T> struct concurrent {
     std::fill(found + begin, found + end, 0);
     uint64_t row = begin;
     map.cvisit(keys + begin, keys + end, [&](const auto &entry) {
-      while (keys[row] != entry.first) row++;
+      while (keys[row] != entry.first)
+        row++;
       values[row] = entry.second;
       found[row++] = 1;
     });
@@ -79,7 +84,8 @@ public:
   contender(roost_context *context, const bench_case &which, const bench_data &arrays, int thread_count)
       : ctx(context), task(which), data(arrays), threads(thread_count) {
     table.map.reserve(task.keys);
-    table.insert(static_cast<T *>(data.stored_keys), static_cast<T *>(data.stored_values), data.stored, omp_get_max_threads());
+    table.insert(static_cast<T *>(data.stored_keys), static_cast<T *>(data.stored_values), data.stored,
+                 omp_get_max_threads());
   }
 
   double run() {
@@ -89,7 +95,8 @@ public:
     if (task.op == BENCH_INSERT) table.insert(keys, values, task.rows, threads);
     if (task.op == BENCH_ACCUMULATE) table.accumulate(keys, values, task.rows, threads);
     if (!writes())
-      in_pieces(task.rows, threads, [&](uint64_t begin, uint64_t end) { table.find(keys, values, data.flags, begin, end); });
+      in_pieces(task.rows, threads,
+                [&](uint64_t begin, uint64_t end) { table.find(keys, values, data.flags, begin, end); });
     return omp_get_wtime() - start;
   }
 
@@ -97,13 +104,15 @@ public:
   double trial() {
     constexpr double enough_seconds = 0.2;
     double best = run();
-    for (double spent = best; spent < enough_seconds; spent += best) best = std::min(best, run());
+    for (double spent = best; spent < enough_seconds; spent += best)
+      best = std::min(best, run());
     return best;
   }
 
   double median() {
     double seconds[BENCH_RUNS];
-    for (double &each : seconds) each = run();
+    for (double &each : seconds)
+      each = run();
     if (writes())
       check_entries();
     else
@@ -129,7 +138,8 @@ private:
   Table<T> table;
 };
 
-template <class T> double time_the_faster(roost_context *ctx, const bench_case &task, const bench_data &data, int threads) {
+template <class T>
+double time_the_faster(roost_context *ctx, const bench_case &task, const bench_data &data, int threads) {
   contender<T, flat> first(ctx, task, data, threads);
   contender<T, concurrent> second(ctx, task, data, threads);
   return first.trial() < second.trial() ? first.median() : second.median();

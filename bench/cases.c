@@ -25,23 +25,30 @@ static void add_uniform(case_list *list) {
     const char *name;
     uint64_t keys;
     double load;
-  } tables[] = {{"large.50", LARGE, 0.5}, {"large.90", LARGE, 0.9}, {"small.50", SMALL, 0.5}, {"small.90", SMALL, 0.9}};
+  } tables[] = {
+      {"large.50", LARGE, 0.5}, {"large.90", LARGE, 0.9}, {"small.50", SMALL, 0.5}, {"small.90", SMALL, 0.9}};
+
   for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
-    bench_case task = {.keys = tables[i].keys, .rows = tables[i].keys, .load = tables[i].load, .with_boost = tables[i].load == 0.5};
+    bench_case task = {.keys = tables[i].keys,
+                       .rows = tables[i].keys,
+                       .load = tables[i].load,
+                       .with_boost = tables[i].load == 0.5};
     add(list, "map.insert", tables[i].name, task);
     task.op = BENCH_MISS;
     add(list, "map.find_miss", tables[i].name, task);
     task.op = BENCH_HIT, task.order = BENCH_SHUFFLED;
     add(list, "map.find_hit", tables[i].name, task);
   }
-  bench_case sum = {.op = BENCH_ACCUMULATE, .keys = 256, .rows = LARGE, .order = BENCH_UNIFORM, .with_boost = true};
+  bench_case sum = {
+      .op = BENCH_ACCUMULATE, .keys = 256, .rows = LARGE, .order = BENCH_UNIFORM, .with_boost = true};
   add(list, "map.accumulate", "256", sum);
   sum.keys = SMALL;
   add(list, "map.accumulate", "1m", sum);
   sum.keys = LARGE / 2;
   add(list, "map.accumulate", "64m", sum);
   add(list, "set.insert", "large.50", (bench_case){.keys = LARGE, .rows = LARGE});
-  add(list, "set.contains_hit", "large.50", (bench_case){.op = BENCH_HIT, .keys = LARGE, .rows = LARGE, .order = BENCH_SHUFFLED});
+  add(list, "set.contains_hit", "large.50",
+      (bench_case){.op = BENCH_HIT, .keys = LARGE, .rows = LARGE, .order = BENCH_SHUFFLED});
 }
 
 /* Where a split is the least sure to pay. */
@@ -73,6 +80,7 @@ int bench_list_cases(bench_case *cases) {
     add_awkward(&list);
   }
   list.width = 8;
-  add(&list, "map.find_wall", "1k", (bench_case){.op = BENCH_HIT, .keys = 1024, .rows = 1024, .order = BENCH_SHUFFLED, .wall = true});
+  add(&list, "map.find_wall", "1k",
+      (bench_case){.op = BENCH_HIT, .keys = 1024, .rows = 1024, .order = BENCH_SHUFFLED, .wall = true});
   return list.count;
 }

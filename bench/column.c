@@ -24,6 +24,7 @@ uint64_t bench_run_pass(roost_context *ctx, bench_pass pass) {
 #endif
   (void)ctx;
 #pragma omp parallel for reduction(+ : sum)
-  for (uint64_t row = 0; row < pass.column.rows; row++) sum += bench_visit(&pass, row);
+  for (uint64_t row = 0; row < pass.column.rows; row++)
+    sum += bench_visit(&pass, row);
   return sum;
 }

@@ -60,11 +60,13 @@ ROOST_INLINE uint64_t bench_member(const bench_column *column, uint64_t row) {
 ROOST_INLINE uint64_t bench_visit(const bench_pass *pass, uint64_t row) {
   const bench_column *column = &pass->column;
   if (pass->action == BENCH_WEIGH)
-    return (roost_mix(roost_word_get(pass->array, row, column->size)) | 1) * roost_word_get(pass->values, row, column->size);
+    return (roost_mix(roost_word_get(pass->array, row, column->size)) | 1) *
+           roost_word_get(pass->values, row, column->size);
   uint64_t item = bench_member(column, row) + column->offset;
   if (column->keys) item = column->size == 4 ? bench_mix32((uint32_t)item + 1) : roost_mix(item + 1);
   if (pass->action == BENCH_COMPARE)
-    return item != (column->size == 1 ? ((const uint8_t *)pass->array)[row] : roost_word_get(pass->array, row, column->size));
+    return item != (column->size == 1 ? ((const uint8_t *)pass->array)[row]
+                                      : roost_word_get(pass->array, row, column->size));
   roost_word_set(pass->array, row, column->size, item);
   return 0;
 }

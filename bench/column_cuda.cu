@@ -6,7 +6,8 @@ enum { BLOCKS = 1024, THREADS = 256 };
 
 static __global__ void pass_kernel(bench_pass pass, uint64_t *sum) {
   uint64_t mine = 0;
-  for (uint64_t row = blockIdx.x * THREADS + threadIdx.x; row < pass.column.rows; row += (uint64_t)BLOCKS * THREADS)
+  for (uint64_t row = blockIdx.x * THREADS + threadIdx.x; row < pass.column.rows;
+       row += (uint64_t)BLOCKS * THREADS)
     mine += bench_visit(&pass, row);
   if (mine) roost_word_add(sum, 8, mine);
 }

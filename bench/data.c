@@ -25,8 +25,10 @@ static void spoil_outputs(roost_context *ctx, const bench_case *task, const benc
 bench_data bench_data_make(roost_context *ctx, const bench_case *task, uint64_t seed) {
   bool looks_up = task->op == BENCH_HIT || task->op == BENCH_MISS;
   bench_data data = {.stored = looks_up ? task->keys : task->start == BENCH_HALF_FULL ? task->keys / 2 : 0};
-  data.stored_keys = make(ctx, (bench_column){BENCH_IN_TURN, data.stored, task->keys, seed, true, task->key_size});
-  data.stored_values = make(ctx, (bench_column){BENCH_IN_TURN, data.stored, task->keys, 0, false, task->value_size});
+  data.stored_keys =
+      make(ctx, (bench_column){BENCH_IN_TURN, data.stored, task->keys, seed, true, task->key_size});
+  data.stored_values =
+      make(ctx, (bench_column){BENCH_IN_TURN, data.stored, task->keys, 0, false, task->value_size});
 
   uint64_t first = task->op == BENCH_HIT ? 0 : data.stored;
   data.key_column = (bench_column){task->order, task->rows, task->keys, first + seed, true, task->key_size};
@@ -42,7 +44,8 @@ bench_data bench_data_make(roost_context *ctx, const bench_case *task, uint64_t 
 
 void bench_data_free(roost_context *ctx, const bench_data *data) {
   void *arrays[] = {data->stored_keys, data->stored_values, data->keys, data->values, data->flags};
-  for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) bench_must(roost_free(ctx, arrays[i]));
+  for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+    bench_must(roost_free(ctx, arrays[i]));
 }
 
 void bench_expect(bool right, const bench_case *task, const char *what) {
@@ -52,10 +55,13 @@ void bench_expect(bool right, const bench_case *task, const char *what) {
 }
 
 void bench_check_lookup(roost_context *ctx, const bench_case *task, const bench_data *data) {
-  bench_column flags = {.order = BENCH_FIRST, .rows = task->rows, .offset = task->op != BENCH_MISS, .size = 1};
-  bench_expect(!bench_run_pass(ctx, (bench_pass){BENCH_COMPARE, flags, data->flags, NULL}), task, "found flags");
+  bench_column flags = {
+      .order = BENCH_FIRST, .rows = task->rows, .offset = task->op != BENCH_MISS, .size = 1};
+  bench_expect(!bench_run_pass(ctx, (bench_pass){BENCH_COMPARE, flags, data->flags, NULL}), task,
+               "found flags");
   if (task->value_size)
-    bench_expect(!bench_run_pass(ctx, (bench_pass){BENCH_COMPARE, data->value_column, data->values, NULL}), task, "values");
+    bench_expect(!bench_run_pass(ctx, (bench_pass){BENCH_COMPARE, data->value_column, data->values, NULL}),
+                 task, "values");
   spoil_outputs(ctx, task, data);
 }
 

@@ -53,10 +53,17 @@ static uint64_t number(const char *text) {
 }
 
 static settings read_settings(int argc, char **argv) {
-  static const struct option options[] = {
-      {"backend", 1, NULL, 'b'}, {"csv", 0, NULL, 'c'},  {"path", 1, NULL, 'p'}, {"threads", 1, NULL, 't'},
-      {"no-peers", 0, NULL, 'n'}, {"seed", 1, NULL, 's'}, {"keys", 1, NULL, 'k'}, {"rows", 1, NULL, 'r'},
-      {"list", 0, NULL, 'l'},    {"help", 0, NULL, 'h'}, {0}};
+  static const struct option options[] = {{"backend", 1, NULL, 'b'},
+                                          {"csv", 0, NULL, 'c'},
+                                          {"path", 1, NULL, 'p'},
+                                          {"threads", 1, NULL, 't'},
+                                          {"no-peers", 0, NULL, 'n'},
+                                          {"seed", 1, NULL, 's'},
+                                          {"keys", 1, NULL, 'k'},
+                                          {"rows", 1, NULL, 'r'},
+                                          {"list", 0, NULL, 'l'},
+                                          {"help", 0, NULL, 'h'},
+                                          {0}};
   settings chosen = {0};
   for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
     switch (option) {
@@ -108,7 +115,8 @@ static bench_case resize(bench_case task, const settings *chosen, bool on_cpu) {
   return task;
 }
 
-static void print_row(const settings *chosen, const bench_case *task, const char *backend, const char *library, double seconds) {
+static void print_row(const settings *chosen, const bench_case *task, const char *backend,
+                      const char *library, double seconds) {
   double rate = (double)task->rows / seconds / 1e9;
   if (chosen->csv)
     printf("%s,%s,%s,%.4g\n", task->name, backend, library, rate);
@@ -143,7 +151,8 @@ static bool run_cases(const settings *chosen, int threads, const bench_case *cas
     }
 #ifdef BENCH_WITH_BOOST
     if (task.with_boost && on_cpu && !chosen->no_peers)
-      print_row(chosen, &task, backend, "boost", bench_boost(ctx, &task, &data, threads ? threads : omp_get_max_threads()));
+      print_row(chosen, &task, backend, "boost",
+                bench_boost(ctx, &task, &data, threads ? threads : omp_get_max_threads()));
 #endif
     bench_data_free(ctx, &data);
   }
@@ -155,8 +164,10 @@ int main(int argc, char **argv) {
   settings chosen = read_settings(argc, argv);
   bench_case cases[BENCH_MAX_CASES];
   int count = select_cases(cases, bench_list_cases(cases), argv + optind, argc - optind);
-  for (int i = 0; chosen.list && i < count; i++) puts(cases[i].name);
+  for (int i = 0; chosen.list && i < count; i++)
+    puts(cases[i].name);
   if (chosen.list) return 0;
-  if (run_cases(&chosen, (int)chosen.threads, cases, count) && !chosen.threads) run_cases(&chosen, 1, cases, count);
+  if (run_cases(&chosen, (int)chosen.threads, cases, count) && !chosen.threads)
+    run_cases(&chosen, 1, cases, count);
   return 0;
 }

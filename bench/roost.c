@@ -17,9 +17,11 @@ static roost_map *make_map(roost_context *ctx, const bench_case *task, const ben
 
 static roost_status call(roost_context *ctx, roost_map *map, const bench_case *task, const bench_data *data) {
   if (task->op == BENCH_INSERT)
-    return roost_map_insert(ctx, map, data->keys, data->values, task->rows, task->with_outcomes ? data->flags : NULL);
+    return roost_map_insert(ctx, map, data->keys, data->values, task->rows,
+                            task->with_outcomes ? data->flags : NULL);
   if (task->op == BENCH_ACCUMULATE)
-    return roost_map_accumulate(ctx, map, data->keys, data->values, task->rows, ROOST_SUM, task->value_size == 4 ? ROOST_U32 : ROOST_U64);
+    return roost_map_accumulate(ctx, map, data->keys, data->values, task->rows, ROOST_SUM,
+                                task->value_size == 4 ? ROOST_U32 : ROOST_U64);
   return roost_map_find(ctx, map, data->keys, task->rows, data->values, data->flags);
 }
 
@@ -43,7 +45,8 @@ static double time_call(roost_context *ctx, roost_map *map, const bench_case *ta
   return seconds;
 }
 
-static void check_insert(roost_context *ctx, const roost_map *map, const bench_case *task, const bench_data *data) {
+static void check_insert(roost_context *ctx, const roost_map *map, const bench_case *task,
+                         const bench_data *data) {
   uint64_t size;
   bench_must(roost_map_size(ctx, map, &size));
   if (task->order == BENCH_IN_TURN) bench_expect(size == data->stored + task->rows, task, "size");
@@ -52,7 +55,8 @@ static void check_insert(roost_context *ctx, const roost_map *map, const bench_c
   if (data->values) bench_run_pass(ctx, (bench_pass){BENCH_FILL, data->value_column, data->values, NULL});
 }
 
-static void check_sums(roost_context *ctx, const roost_map *map, const bench_case *task, const bench_data *data) {
+static void check_sums(roost_context *ctx, const roost_map *map, const bench_case *task,
+                       const bench_data *data) {
   bench_pass rows = {BENCH_WEIGH, data->key_column, data->keys, data->values}, entries = rows;
   void *sums;
   bench_must(roost_alloc(ctx, task->keys * task->key_size, &entries.array));

@@ -19,7 +19,8 @@ int main(void) {
   if (!status) status = roost_map_find(ctx, map, wanted, 2, sums, found);
 
   if (status) (void)fprintf(stderr, "%s\n", roost_last_error());
-  for (int i = 0; !status && i < 2; i++) printf("key %u: found %u, sum %u\n", wanted[i], found[i], sums[i]);
+  for (int i = 0; !status && i < 2; i++)
+    printf("key %u: found %u, sum %u\n", wanted[i], found[i], sums[i]);
 
   roost_map_destroy(ctx, map);
   roost_context_destroy(ctx);

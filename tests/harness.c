@@ -37,8 +37,8 @@ static scratch_block *blocks;
 
 void check_status(roost_status got, roost_status expected, const char *words, const char *file, int line) {
   if (got == expected && strstr(roost_last_error(), words)) return;
-  print_error("expected %s with \"%s\", but got %s: %s\n", roost_status_name(expected), words, roost_status_name(got),
-              got ? roost_last_error() : "");
+  print_error("expected %s with \"%s\", but got %s: %s\n", roost_status_name(expected), words,
+              roost_status_name(got), got ? roost_last_error() : "");
   _fail(file, line);
   abort();
 }
@@ -91,7 +91,8 @@ static int tear_down(void **state) {
 static bool backend_works(void) {
   roost_context_options options = variant_options();
   roost_context *probe;
-  if (roost_context_create(&options, &probe) != ROOST_ERROR_NO_DEVICE) return roost_context_destroy(probe) == ROOST_OK;
+  if (roost_context_create(&options, &probe) != ROOST_ERROR_NO_DEVICE)
+    return roost_context_destroy(probe) == ROOST_OK;
   printf("Skipped: %s\n", roost_last_error());
   return false;
 }
@@ -103,7 +104,8 @@ int run_suite(int argc, char **argv, const struct CMUnitTest *tests, size_t coun
   }
   if (argc > 2) cmocka_set_test_filter(argv[2]);
   struct CMUnitTest prepared[count];
-  for (size_t i = 0; i < count; i++) prepared[i] = (struct CMUnitTest){tests[i].name, tests[i].test_func, set_up, tear_down, NULL};
+  for (size_t i = 0; i < count; i++)
+    prepared[i] = (struct CMUnitTest){tests[i].name, tests[i].test_func, set_up, tear_down, NULL};
   int failed = 0;
   for (running = variants; running < variants + COUNT_OF(variants); running++) {
     if (strncmp(running->name, argv[1], 3) != 0) continue;
@@ -125,7 +127,8 @@ uint64_t random_below(uint64_t *state, uint64_t limit) {
 
 uint64_t *sequence(uint64_t first, size_t count) {
   uint64_t *items = scratch(count, sizeof *items);
-  for (size_t i = 0; i < count; i++) items[i] = first + i;
+  for (size_t i = 0; i < count; i++)
+    items[i] = first + i;
   return items;
 }
 
@@ -139,7 +142,8 @@ guarded guarded_make(const uint64_t *items, size_t count, size_t size, bool on_h
   char *image = array.memory = malloc(guarded_bytes(array));
   if (!image) abort();
   memset(image, JUNK, guarded_bytes(array));
-  for (size_t i = 0; items && i < count; i++) memcpy(image + GUARD_BYTES + (i + 1) * size, &items[i], size);
+  for (size_t i = 0; items && i < count; i++)
+    memcpy(image + GUARD_BYTES + (i + 1) * size, &items[i], size);
   if (!on_host) {
     assert_ok(roost_alloc(ctx, guarded_bytes(array), (void **)&array.memory));
     assert_ok(roost_copy(ctx, array.memory, image, guarded_bytes(array)));
@@ -158,8 +162,10 @@ void guarded_finish(guarded array, uint64_t *items) {
     assert_ok(roost_copy(ctx, image, array.memory, bytes));
     assert_ok(roost_free(ctx, array.memory));
   }
-  for (size_t i = 0; i < start; i++) assert_int_equal((uint8_t)image[i], JUNK);
-  for (size_t i = bytes - GUARD_BYTES; i < bytes; i++) assert_int_equal((uint8_t)image[i], JUNK);
+  for (size_t i = 0; i < start; i++)
+    assert_int_equal((uint8_t)image[i], JUNK);
+  for (size_t i = bytes - GUARD_BYTES; i < bytes; i++)
+    assert_int_equal((uint8_t)image[i], JUNK);
   for (size_t i = 0; items && i < array.count; i++) {
     items[i] = 0;
     memcpy(&items[i], image + start + i * array.size, array.size);

@@ -26,8 +26,8 @@ typedef enum suite_reach {
   ON_EVERY_VARIANT /* each path, and on the CPU each instruction set, with one thread and with several */
 } suite_reach;
 
-/* A test program's main. Its arguments are cpu or cuda, and optionally a pattern for the tests' names. Returns 77,
- * which CTest reports as skipped, if there is no GPU for cuda. */
+/* A test program's main. Its arguments are cpu or cuda, and optionally a pattern for the tests' names.
+ * Returns 77, which CTest reports as skipped, if there is no GPU for cuda. */
 int run_suite(int argc, char **argv, const struct CMUnitTest *tests, size_t count, suite_reach reach);
 
 /* The running variant's context, its options, and another context with its path. */
@@ -45,7 +45,8 @@ uint64_t random_below(uint64_t *state, uint64_t limit);
 /* `first`, `first + 1` and so on. */
 uint64_t *sequence(uint64_t first, size_t count);
 
-/* Items of 1, 4 or 8 bytes, aligned to that alone and with junk around them. `data` is NULL if `size` is 0. */
+/* Items of 1, 4 or 8 bytes, aligned to that alone and with junk around them. `data` is NULL if `size` is 0.
+ */
 typedef struct guarded {
   void *data;
   char *memory;
@@ -55,7 +56,8 @@ typedef struct guarded {
 
 /* NULL `items` leave junk in the array as well. */
 guarded guarded_make(const uint64_t *items, size_t count, size_t size, bool on_host);
-/* Checks the junk around the array, widens the items into `items` unless that is NULL, and frees the array. */
+/* Checks the junk around the array, widens the items into `items` unless that is NULL, and frees the array.
+ */
 void guarded_finish(guarded array, uint64_t *items);
 
 #ifdef __cplusplus

@@ -6,7 +6,8 @@
 
 static model_entry *slot_for(const model *map, uint64_t key) {
   size_t at = roost_mix(key) & (map->slots - 1);
-  while (map->entries[at].used && map->entries[at].key != key) at = (at + 1) & (map->slots - 1);
+  while (map->entries[at].used && map->entries[at].key != key)
+    at = (at + 1) & (map->slots - 1);
   return &map->entries[at];
 }
 

@@ -17,7 +17,8 @@ static void *allocate(void *state, size_t bytes, void *stream) {
   book->wrong_streams += stream != roost_context_stream(book->user);
   if (++book->calls == book->failing_call || (book->largest && bytes > book->largest)) return NULL;
   size_t at = 0;
-  while (book->blocks[at]) at++;
+  while (book->blocks[at])
+    at++;
   assert_ok(roost_alloc(ctx, bytes, &book->blocks[at]));
   assert_ok(roost_sync(ctx));
   book->sizes[at] = bytes;
@@ -30,7 +31,8 @@ static void release(void *state, void *memory, void *stream) {
   ledger *book = state;
   book->wrong_streams += stream != roost_context_stream(book->user);
   size_t at = 0;
-  while (book->blocks[at] != memory) at++;
+  while (book->blocks[at] != memory)
+    at++;
   assert_ok(roost_context_set_stream(ctx, stream));
   assert_ok(roost_free(ctx, memory));
   assert_ok(roost_context_set_stream(ctx, NULL));
@@ -91,14 +93,17 @@ static void scratch_stays_within_its_limits(void **state) {
 static void a_map_that_cannot_grow_keeps_whole_keys(void **state) {
   (void)state;
   uint64_t *keys = scratch(ROWS, 8);
-  for (size_t i = 0; i < ROWS; i++) keys[i] = i % (ROWS / 2);
+  for (size_t i = 0; i < ROWS; i++)
+    keys[i] = i % (ROWS / 2);
   for (size_t limit = 0; limit <= ROOST_MIN_SCRATCH_LIMIT; limit += ROOST_MIN_SCRATCH_LIMIT) {
     ledger book = {.largest = 1 << 19};
     twin both = twin_open_on(open_with(&book, limit), shape_options(1));
     both.may_starve = true;
     twin_insert(&both, keys, 1000);
-    assert_status(twin_write(&both, (batch){ACCUMULATE, keys, keys, ROWS, ROOST_SUM, ROOST_U64}), ROOST_ERROR_NO_MEMORY, "");
-    assert_status(roost_map_reserve(both.ctx, both.map, ROWS), ROOST_ERROR_NO_MEMORY, "no memory for a table");
+    assert_status(twin_write(&both, (batch){ACCUMULATE, keys, keys, ROWS, ROOST_SUM, ROOST_U64}),
+                  ROOST_ERROR_NO_MEMORY, "");
+    assert_status(roost_map_reserve(both.ctx, both.map, ROWS), ROOST_ERROR_NO_MEMORY,
+                  "no memory for a table");
     twin_check_contents(&both);
     book.largest = 0;
     assert_ok(twin_insert(&both, keys, ROWS));
@@ -113,7 +118,8 @@ static void any_allocation_may_fail(void **state) {
   for (uint64_t failing = 1, calls = 1; failing <= calls; failing++) {
     ledger book = {.failing_call = failing};
     twin both = {.ctx = open_with(&book, 0), .options = shape_options(0), .may_starve = true};
-    if (failing == 1) assert_status(roost_map_create(both.ctx, &both.options, &both.map), ROOST_ERROR_NO_MEMORY, "table");
+    if (failing == 1)
+      assert_status(roost_map_create(both.ctx, &both.options, &both.map), ROOST_ERROR_NO_MEMORY, "table");
     assert_ok(roost_map_create(both.ctx, &both.options, &both.map));
     for (size_t rows = 100; rows <= ROWS / 2; rows *= 10)
       twin_write(&both, (batch){.kind = INSERT_WITH_OUTCOMES, .keys = keys, .values = keys, .rows = rows});

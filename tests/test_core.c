@@ -17,14 +17,17 @@ static void *never_allocate(void *user, size_t bytes, void *stream) {
 static void bad_context_options_are_refused(void **state) {
   (void)state;
   const roost_status invalid = ROOST_ERROR_INVALID;
-  assert_status(try_create((roost_context_options){.backend = (roost_backend)9}), invalid, "unknown backend 9");
+  assert_status(try_create((roost_context_options){.backend = (roost_backend)9}), invalid,
+                "unknown backend 9");
   assert_status(try_create((roost_context_options){.isa = (roost_isa)9}), invalid, "unknown isa");
   assert_status(try_create((roost_context_options){.threads = -1}), invalid, "threads is -1");
   assert_status(try_create((roost_context_options){.device = -1}), invalid, "device is -1");
   assert_status(try_create((roost_context_options){.scratch_limit = 5}), invalid, "scratch_limit is 5");
-  assert_status(try_create((roost_context_options){.stream = ROOST_STREAM_LEGACY}), invalid, "needs ROOST_BACKEND_CUDA");
+  assert_status(try_create((roost_context_options){.stream = ROOST_STREAM_LEGACY}), invalid,
+                "needs ROOST_BACKEND_CUDA");
   assert_status(try_create((roost_context_options){.allocator.allocate = never_allocate}), invalid, "both");
-  assert_status(try_create((roost_context_options){.backend = ROOST_BACKEND_CUDA, .device = 99}), ROOST_ERROR_NO_DEVICE, "roost_context_create: ");
+  assert_status(try_create((roost_context_options){.backend = ROOST_BACKEND_CUDA, .device = 99}),
+                ROOST_ERROR_NO_DEVICE, "roost_context_create: ");
   assert_status(roost_context_create(NULL, NULL), invalid, "out is NULL");
   assert_status(roost_context_set_path(ctx, (roost_path)3), invalid, "unknown path");
   assert_status(roost_sync(NULL), invalid, "roost_sync: the context is NULL");
@@ -66,7 +69,9 @@ static void fill_sets_its_items_and_no_more(void **state) {
 
 static void copies_pass_through_every_kind_of_memory(void **state) {
   (void)state;
+
   enum { WORDS = 700001, BYTES = 8 * WORDS };
+
   uint64_t *sent = sequence(1, WORDS), *got = scratch(WORDS, 8);
   void *first, *second, *pinned;
   assert_ok(roost_alloc(ctx, BYTES, &first));
@@ -98,7 +103,9 @@ static void a_failed_allocation_leaves_the_context_usable(void **state) {
 
 static void events_order_and_time_work(void **state) {
   (void)state;
+
   enum { WORDS = 1 << 22 };
+
   roost_context *other = open_context(variant_options());
   roost_event *start, *stop;
   uint64_t item = 42, last = 0, *array;

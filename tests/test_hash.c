@@ -19,13 +19,15 @@ static uint64_t key_of(pattern kind, uint64_t parameter, uint64_t i) {
 
 /* The mean steps of an insert up to load 0.89. */
 static double mean_steps(roost_shape shape, uint64_t seed, pattern kind, uint64_t parameter) {
-  roost_table table = {NULL, roost_mix(seed), KEYS * 9 / 8 * roost_slot_size(shape) / ROOST_REGION_BYTES, ROOST_REGION_BYTES};
+  roost_table table = {NULL, roost_mix(seed), KEYS * 9 / 8 * roost_slot_size(shape) / ROOST_REGION_BYTES,
+                       ROOST_REGION_BYTES};
   table.slots = malloc(roost_table_bytes(table) + ROOST_SIDE_BYTES);
   if (!table.slots) abort();
   memset(table.slots, 0xff, roost_table_bytes(table) + ROOST_SIDE_BYTES);
   uint64_t steps = 0;
   for (uint64_t i = 0; i < KEYS; i++) {
-    roost_probe probe = roost_probe_start(shape, table, key_of(kind, parameter, i) & roost_word_ones(shape.key_size));
+    roost_probe probe =
+        roost_probe_start(shape, table, key_of(kind, parameter, i) & roost_word_ones(shape.key_size));
     uint32_t home = probe.region;
     roost_table_put(shape, table, &probe, i, ROOST_UPDATE_KEEP, true);
     steps += 1 + (probe.step + (probe.region != home) * table.region_bytes) / roost_slot_size(shape);
@@ -36,19 +38,23 @@ static double mean_steps(roost_shape shape, uint64_t seed, pattern kind, uint64_
 
 static void patterns_probe_like_random_keys(void **state) {
   (void)state;
+
   static const struct {
     uint32_t key_size;
     pattern kind;
     uint64_t parameter;
-  } cases[] = {{4, SHIFTED, 0},  {4, SHIFTED, 8},    {4, SHIFTED, 14}, {4, STRIDED, 1000}, {4, STRIDED, 65537},
-               {4, GRID, 10},    {8, SHIFTED, 0},    {8, SHIFTED, 8},  {8, SHIFTED, 16},   {8, SHIFTED, 32},
-               {8, SHIFTED, 44}, {8, STRIDED, 1000}, {8, GRID, 21},    {8, BOTH_HALVES, 0}};
+  } cases[] = {{4, SHIFTED, 0},     {4, SHIFTED, 8},    {4, SHIFTED, 14}, {4, STRIDED, 1000},
+               {4, STRIDED, 65537}, {4, GRID, 10},      {8, SHIFTED, 0},  {8, SHIFTED, 8},
+               {8, SHIFTED, 16},    {8, SHIFTED, 32},   {8, SHIFTED, 44}, {8, STRIDED, 1000},
+               {8, GRID, 21},       {8, BOTH_HALVES, 0}};
+
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     roost_shape shape = {cases[i].key_size, cases[i].key_size};
     double usual = mean_steps(shape, 1, RANDOM, 0);
     for (uint64_t seed = 1; seed <= 8; seed++) {
       double steps = mean_steps(shape, seed, cases[i].kind, cases[i].parameter);
-      if (steps > 1.1 * usual) fail_msg("case %zu, seed %d: %.2f steps, against %.2f", i, (int)seed, steps, usual);
+      if (steps > 1.1 * usual)
+        fail_msg("case %zu, seed %d: %.2f steps, against %.2f", i, (int)seed, steps, usual);
     }
   }
 }

@@ -7,7 +7,8 @@ enum { PERIOD = 1 << 22 };
 static char *repeating_keys(uint64_t rows) {
   uint32_t *period = scratch(PERIOD, 4);
   char *keys;
-  for (uint32_t i = 0; i < PERIOD; i++) period[i] = i;
+  for (uint32_t i = 0; i < PERIOD; i++)
+    period[i] = i;
   if (roost_alloc(ctx, rows * 4, (void **)&keys) == ROOST_ERROR_NO_MEMORY) skip();
   assert_ok(roost_copy(ctx, keys, period, sizeof *period * PERIOD));
   for (uint64_t done = PERIOD; done < rows; done *= 2)
@@ -20,7 +21,8 @@ static void assert_counts(const roost_map *map, const char *keys, uint64_t rows)
   uint64_t size;
   assert_ok(roost_map_find(ctx, map, keys, PERIOD, counts, NULL));
   for (uint64_t key = 0; key < PERIOD; key++)
-    if (counts[key] != rows / PERIOD + (key < rows % PERIOD)) fail_msg("key %d has %u rows", (int)key, counts[key]);
+    if (counts[key] != rows / PERIOD + (key < rows % PERIOD))
+      fail_msg("key %d has %u rows", (int)key, counts[key]);
   assert_ok(roost_map_export(ctx, map, NULL, NULL, 0, &size));
   assert_int_equal(size, PERIOD);
 }

@@ -52,8 +52,8 @@ static outcome run(int k, const char *file) {
 
 static void assert_counts(int k, const char *file, stats wanted) {
   char text[PRINTED_BYTES];
-  (void)snprintf(text, sizeof text, "Unique:    %lu\nDistinct:  %lu\nTotal:     %lu\nMax_count: %lu\n", wanted.unique,
-                 wanted.distinct, wanted.total, wanted.max_count);
+  (void)snprintf(text, sizeof text, "Unique:    %lu\nDistinct:  %lu\nTotal:     %lu\nMax_count: %lu\n",
+                 wanted.unique, wanted.distinct, wanted.total, wanted.max_count);
   outcome got = run(k, file);
   assert_string_equal(got.out, text);
   assert_int_equal(got.status, 0);
@@ -86,12 +86,14 @@ static stats model(const char *bases, size_t k) {
   for (size_t start = 0; start + k <= length; start++) {
     if (strspn(bases + start, "ACGT") < k) continue;
     char reverse[MAX_K];
-    for (size_t i = 0; i < k; i++) reverse[k - 1 - i] = "TGCA"[strcspn("ACGT", (char[]){bases[start + i], 0})];
+    for (size_t i = 0; i < k; i++)
+      reverse[k - 1 - i] = "TGCA"[strcspn("ACGT", (char[]){bases[start + i], 0})];
     memcpy(words[counted.total++], memcmp(reverse, bases + start, k) < 0 ? reverse : bases + start, k);
   }
   qsort(words, counted.total, sizeof *words, compare_words);
   for (size_t first = 0, end = 0; first < counted.total; first = end) {
-    while (end < counted.total && strcmp(words[first], words[end]) == 0) end++;
+    while (end < counted.total && strcmp(words[first], words[end]) == 0)
+      end++;
     counted.distinct++;
     counted.unique += end - first == 1;
     if (end - first > counted.max_count) counted.max_count = end - first;
@@ -101,7 +103,9 @@ static stats model(const char *bases, size_t k) {
 
 static void random_records_match_the_model(void **state) {
   (void)state;
+
   enum { BASES = 150000 };
+
   const int lengths[] = {1, 6, 16, 31, 32};
   const char *line_ends[] = {"\n", "\r\n", "\r", " \n\n", "\t\r\n"};
   for (uint64_t round = 0, seed = 1; round < COUNT_OF(lengths); round++) {

@@ -15,15 +15,20 @@ static roost_status try_create(roost_map_options options) {
 static void bad_options_are_refused(void **state) {
   (void)state;
   const size_t size = sizeof(roost_map_options);
-  assert_invalid(try_create((roost_map_options){.key_size = 4}), "roost_map_create: options.struct_size is 0");
+  assert_invalid(try_create((roost_map_options){.key_size = 4}),
+                 "roost_map_create: options.struct_size is 0");
   assert_invalid(try_create((roost_map_options){.struct_size = size, .key_size = 3}), "key_size is 3");
-  assert_invalid(try_create((roost_map_options){.struct_size = size, .key_size = 4, .value_size = 2}), "value_size is 2");
+  assert_invalid(try_create((roost_map_options){.struct_size = size, .key_size = 4, .value_size = 2}),
+                 "value_size is 2");
   assert_invalid(try_create(fixed_options(0, 0)), "needs a capacity");
   double loads[] = {-0.5, 0.95, NAN, INFINITY};
   for (size_t i = 0; i < COUNT_OF(loads); i++)
-    assert_invalid(try_create((roost_map_options){.struct_size = size, .key_size = 4, .max_load = loads[i]}), "max_load");
+    assert_invalid(try_create((roost_map_options){.struct_size = size, .key_size = 4, .max_load = loads[i]}),
+                   "max_load");
   assert_status(try_create(fixed_options(0, UINT64_MAX)), ROOST_ERROR_LIMIT, "512 GiB");
-  assert_status(try_create((roost_map_options){.struct_size = size, .key_size = 4, .capacity = 1, .max_load = 1e-300}), ROOST_ERROR_LIMIT, "512 GiB");
+  assert_status(
+      try_create((roost_map_options){.struct_size = size, .key_size = 4, .capacity = 1, .max_load = 1e-300}),
+      ROOST_ERROR_LIMIT, "512 GiB");
   roost_map *map;
   assert_invalid(roost_map_create(ctx, NULL, &map), "options is NULL");
   assert_invalid(roost_map_create(NULL, NULL, &map), "context is NULL");
@@ -31,10 +36,12 @@ static void bad_options_are_refused(void **state) {
 
 static void options_from_a_newer_header_work_unless_set(void **state) {
   (void)state;
+
   struct {
     roost_map_options known;
     uint64_t newer;
   } options = {shape_options(0), 1};
+
   options.known.struct_size = sizeof options;
   roost_map *map;
   assert_invalid(roost_map_create(ctx, &options.known, &map), "does not know");
@@ -61,12 +68,15 @@ static void bad_arguments_change_nothing(void **state) {
   assert_invalid(roost_map_size(ctx, map, NULL), "size is NULL");
   assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, (roost_op)0, ROOST_U64), "unknown op");
   assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_SUM, (roost_type)7), "unknown type");
-  assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_SUM, ROOST_F32), "the type has 4 bytes");
+  assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_SUM, ROOST_F32),
+                 "the type has 4 bytes");
   assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_COUNT, ROOST_U64), "takes none");
   assert_invalid(roost_map_reserve(ctx, map, 101), "cannot be made larger");
   assert_status(roost_map_reserve(ctx, set.map, UINT64_MAX / 2), ROOST_ERROR_LIMIT, "limit");
-  assert_status(roost_map_insert(ctx, map, words, words, UINT64_MAX / 4, NULL), ROOST_ERROR_LIMIT, "keys would hold");
-  assert_status(roost_map_find(ctx, map, words, UINT64_MAX, words + 1, flags), ROOST_ERROR_LIMIT, "keys would hold");
+  assert_status(roost_map_insert(ctx, map, words, words, UINT64_MAX / 4, NULL), ROOST_ERROR_LIMIT,
+                "keys would hold");
+  assert_status(roost_map_find(ctx, map, words, UINT64_MAX, words + 1, flags), ROOST_ERROR_LIMIT,
+                "keys would hold");
   assert_ok(roost_map_destroy(ctx, NULL));
   twin_close(&both);
   twin_close(&set);
@@ -103,7 +113,8 @@ static void a_fault_is_reported_once_by_any_call_that_waits(void **state) {
     uint64_t size = 1;
     if (way == 0 && !status) status = roost_sync(ctx);
     if (way == 1 && !status) status = roost_map_size(ctx, map, &size);
-    for (bool idle = false; way == 2 && !status && !idle;) status = roost_poll(ctx, &idle);
+    for (bool idle = false; way == 2 && !status && !idle;)
+      status = roost_poll(ctx, &idle);
     if (way == 3) status = status ? (roost_context_destroy(other), status) : roost_context_destroy(other);
     assert_status(status, ROOST_ERROR_FULL, "fixed map is full");
     assert_int_equal(size, 1);

@@ -23,7 +23,8 @@ static void every_pattern_is_a_key_and_a_value(void **state) {
     uint64_t keys[] = {0, 1, ones / 2 + 1, ones - 3, ones - 2, ones - 1, ones, UINT32_MAX - 1, UINT32_MAX};
     uint64_t values[] = {all, all - 1, all - 2, 1, all, 0, all, 2, 3};
     twin_check_lookups(&both, keys, COUNT_OF(keys));
-    twin_write(&both, (batch){.kind = INSERT_WITH_OUTCOMES, .keys = keys, .values = values, .rows = COUNT_OF(keys)});
+    twin_write(&both,
+               (batch){.kind = INSERT_WITH_OUTCOMES, .keys = keys, .values = values, .rows = COUNT_OF(keys)});
     assert_int_equal(both.expected.size, both.options.key_size == 4 ? 7 : 9);
     twin_insert(&both, sequence(2, 20000), 20000);
     twin_check_lookups(&both, keys, COUNT_OF(keys));
@@ -62,7 +63,8 @@ static void an_overfull_region_spills(void **state) {
     options.seed = 7;
     twin both = twin_open(options);
     roost_shape widths = {(uint32_t)options.key_size, (uint32_t)options.value_size};
-    roost_table table = {NULL, roost_mix(options.seed), (uint32_t)(roost_map_memory(both.map) / ROOST_REGION_BYTES), ROOST_REGION_BYTES};
+    roost_table table = {NULL, roost_mix(options.seed),
+                         (uint32_t)(roost_map_memory(both.map) / ROOST_REGION_BYTES), ROOST_REGION_BYTES};
     size_t rows = ROOST_REGION_BYTES / roost_slot_size(widths) + 300;
     uint64_t *keys = scratch(rows + 100, sizeof *keys);
     for (uint64_t key = 0, found = 0; found < rows + 100; key++)
@@ -80,15 +82,21 @@ static void an_overfull_region_spills(void **state) {
 /* Tables of many regions take more than one split pass, and more than one window. */
 static void large_tables_take_even_and_lopsided_batches(void **state) {
   (void)state;
+
   enum { ROWS = 700001 };
+
   for (size_t shape = 0; shape < SHAPES; shape++) {
     roost_map_options options = shape_options(shape);
     options.capacity = 7000000;
     twin both = twin_open(options);
     uint64_t *keys = sequence(0, ROWS), *lopsided = sequence(ROWS / 2, ROWS);
-    for (size_t i = 0; i < ROWS; i += 2) lopsided[i] = i % 10;
+    for (size_t i = 0; i < ROWS; i += 2)
+      lopsided[i] = i % 10;
     twin_insert(&both, keys, ROWS);
-    twin_write(&both, (batch){.kind = shape % 2 ? INSERT_WITH_OUTCOMES : ASSIGN, .keys = lopsided, .values = keys, .rows = ROWS});
+    twin_write(&both, (batch){.kind = shape % 2 ? INSERT_WITH_OUTCOMES : ASSIGN,
+                              .keys = lopsided,
+                              .values = keys,
+                              .rows = ROWS});
     twin_close(&both);
   }
 }
@@ -96,16 +104,21 @@ static void large_tables_take_even_and_lopsided_batches(void **state) {
 /* With one seed for both, the first map's order would pile up in the second's regions. */
 static void one_maps_order_is_harmless_to_another(void **state) {
   (void)state;
+
   enum { ROWS = 1 << 16, BATCH = 1024 };
+
   twin first = twin_open(shape_options(1)), second = twin_open(shape_options(1));
   uint64_t *order = scratch(ROWS, 8), *other_order = scratch(ROWS, 8), *place = scratch(ROWS, 8);
   twin_insert(&first, sequence(0, ROWS), ROWS);
   assert_ok(roost_map_export(ctx, first.map, order, NULL, ROWS, NULL));
-  for (size_t i = 0; i < ROWS; i += BATCH) twin_insert(&second, order + i, BATCH);
+  for (size_t i = 0; i < ROWS; i += BATCH)
+    twin_insert(&second, order + i, BATCH);
   assert_ok(roost_map_export(ctx, second.map, other_order, NULL, ROWS, NULL));
   size_t same_half = 0;
-  for (size_t i = 0; i < ROWS; i++) place[order[i]] = i;
-  for (size_t i = 0; i < ROWS / 2; i++) same_half += place[other_order[i]] < ROWS / 2;
+  for (size_t i = 0; i < ROWS; i++)
+    place[order[i]] = i;
+  for (size_t i = 0; i < ROWS / 2; i++)
+    same_half += place[other_order[i]] < ROWS / 2;
   assert_in_range(same_half, ROWS / 4 - ROWS / 50, ROWS / 4 + ROWS / 50);
   twin_close(&first);
   twin_close(&second);

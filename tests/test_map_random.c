@@ -15,7 +15,8 @@ static size_t any_scale(uint64_t *state, unsigned bits) {
 
 static uint64_t *random_keys(uint64_t *state, size_t rows, size_t key_size) {
   uint64_t *keys = scratch(rows, sizeof *keys), population = 1 + any_scale(state, MAX_ROW_BITS);
-  uint64_t first = random_below(state, 2) * any_scale(state, MAX_ROW_BITS), ones = roost_word_ones((uint32_t)key_size);
+  uint64_t first = random_below(state, 2) * any_scale(state, MAX_ROW_BITS),
+           ones = roost_word_ones((uint32_t)key_size);
   spread kind = (spread)random_below(state, SPREADS);
   for (size_t i = 0; i < rows; i++) {
     uint64_t member = random_below(state, population);
@@ -32,8 +33,10 @@ static uint64_t *random_keys(uint64_t *state, size_t rows, size_t key_size) {
 /* Floats are small whole numbers, whose sums are exact in any order. */
 static batch random_batch(uint64_t *state, const twin *both, roost_type type) {
   batch rows = {.kind = (write_kind)random_below(state, both->options.value_size ? 5 : 3), .type = type};
-  rows.rows = random_below(state, 2) ? any_scale(state, MAX_ROW_BITS) : random_below(state, 1 << MAX_ROW_BITS);
-  if (rows.kind >= ACCUMULATE) rows.kind = ACCUMULATE, rows.op = (roost_op)(ROOST_SUM + random_below(state, 4));
+  rows.rows =
+      random_below(state, 2) ? any_scale(state, MAX_ROW_BITS) : random_below(state, 1 << MAX_ROW_BITS);
+  if (rows.kind >= ACCUMULATE)
+    rows.kind = ACCUMULATE, rows.op = (roost_op)(ROOST_SUM + random_below(state, 4));
   rows.keys = random_keys(state, rows.rows, both->options.key_size);
   uint64_t *values = scratch(rows.rows, sizeof *values);
   for (size_t i = 0; i < rows.rows; i++)
@@ -73,7 +76,8 @@ static void random_sequences_agree_with_the_model(void **state) {
   roost_context_options options = variant_options();
   options.scratch_limit = ROOST_MIN_SCRATCH_LIMIT;
   roost_context *limited = open_context(options);
-  for (uint64_t seed = 0; seed < seeds; seed++) run_sequence(seed, limited);
+  for (uint64_t seed = 0; seed < seeds; seed++)
+    run_sequence(seed, limited);
   assert_ok(roost_context_destroy(limited));
 }
 

@@ -35,22 +35,28 @@ static void a_fixed_map_takes_its_whole_capacity(void **state) {
 /* Rows that race to add one key must not use up the room of the others. */
 static void repeats_never_make_a_map_look_full(void **state) {
   (void)state;
+
   enum { ROWS = 300000 };
+
   uint64_t seed = 3, *keys = scratch(ROWS, 8);
   for (uint64_t capacity = 3, shape = 0; capacity < ROWS; capacity *= 30, shape++) {
-    for (size_t i = 0; i < ROWS; i++) keys[i] = i < capacity ? i : random_below(&seed, capacity);
+    for (size_t i = 0; i < ROWS; i++)
+      keys[i] = i < capacity ? i : random_below(&seed, capacity);
     twin both = twin_open(fixed_options(shape, capacity));
     assert_ok(twin_insert(&both, keys, ROWS));
     keys[ROWS / 2] = capacity;
     roost_type type = both.options.value_size == 4 ? ROOST_U32 : ROOST_U64;
-    assert_status(twin_write(&both, (batch){ACCUMULATE, keys, NULL, ROWS, ROOST_COUNT, type}), ROOST_ERROR_FULL, "");
+    assert_status(twin_write(&both, (batch){ACCUMULATE, keys, NULL, ROWS, ROOST_COUNT, type}),
+                  ROOST_ERROR_FULL, "");
     twin_close(&both);
   }
 }
 
 static void a_far_overfull_batch_fills_a_map_exactly(void **state) {
   (void)state;
+
   enum { ROWS = 500000 };
+
   for (size_t shape = 0; shape < SHAPES; shape++) {
     roost_map_options options = fixed_options(shape, shape % 2 ? 100000 : ROWS - 1);
     options.max_load = shape < 3 ? ROOST_MAP_MAX_LOAD : 0.1;
@@ -79,11 +85,14 @@ static void memory_is_what_the_load_implies(void **state) {
 
 static void memory_follows_the_distinct_keys(void **state) {
   (void)state;
+
   enum { ROWS = 1 << 19 };
+
   uint64_t *keys = scratch(ROWS, 8);
   for (uint64_t distinct = 256, shape = 0; distinct <= ROWS; distinct = distinct * 12 + 1, shape++) {
     for (size_t rows = ROWS / 16; rows <= ROWS; rows *= 16) {
-      for (size_t i = 0; i < rows; i++) keys[i] = i % distinct;
+      for (size_t i = 0; i < rows; i++)
+        keys[i] = i % distinct;
       twin both = twin_open(shape_options(shape));
       twin_insert(&both, keys, rows);
       uint64_t capacity = roost_map_capacity(both.map);
@@ -98,9 +107,12 @@ static void memory_follows_the_distinct_keys(void **state) {
 /* The sample says that the caller's capacity may do, and it does not. */
 static void a_low_forecast_loses_no_row(void **state) {
   (void)state;
+
   enum { ROWS = 1 << 19 };
+
   uint64_t *keys = sequence(0, ROWS);
-  for (size_t i = 0; i < ROWS; i += 4) keys[i] = 0;
+  for (size_t i = 0; i < ROWS; i += 4)
+    keys[i] = 0;
   for (size_t shape = 0; shape < 2; shape++) {
     roost_map_options options = shape_options(shape);
     options.capacity = 100000;

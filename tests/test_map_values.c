@@ -6,7 +6,9 @@
 
 static void every_op_works_on_every_type(void **state) {
   (void)state;
+
   enum { ROWS = 50000 };
+
   uint64_t seed = 1, *keys = scratch(ROWS, 8), *values = scratch(ROWS, 8);
   for (roost_type type = ROOST_I32; type <= ROOST_F64; type++) {
     for (roost_op op = ROOST_SUM; op <= ROOST_COUNT; op++) {
@@ -16,7 +18,8 @@ static void every_op_works_on_every_type(void **state) {
       for (uint64_t population = 50; population <= 50000; population *= 1000) {
         for (size_t i = 0; i < ROWS; i++) {
           keys[i] = random_below(&seed, population);
-          values[i] = type >= ROOST_F32 ? word_of(type, (double)random_below(&seed, 201) / 4 - 25) : random_next(&seed);
+          values[i] = type >= ROOST_F32 ? word_of(type, (double)random_below(&seed, 201) / 4 - 25)
+                                        : random_next(&seed);
         }
         twin_write(&both, (batch){ACCUMULATE, keys, values, ROWS, op, type});
       }
@@ -32,7 +35,8 @@ static uint64_t reduce(roost_op op, roost_type type, double a, double b) {
   roost_map *map;
   uint64_t key = 5, result = 0, values[] = {word_of(type, a), word_of(type, b)};
   assert_ok(roost_map_create(ctx, &options, &map));
-  for (int i = 0; i < 2; i++) assert_ok(roost_map_accumulate(ctx, map, &key, &values[i], 1, op, type));
+  for (int i = 0; i < 2; i++)
+    assert_ok(roost_map_accumulate(ctx, map, &key, &values[i], 1, op, type));
   assert_ok(roost_map_find(ctx, map, &key, 1, &result, NULL));
   assert_ok(roost_map_destroy(ctx, map));
   return result;
@@ -57,9 +61,12 @@ static void floats_keep_their_corners(void **state) {
 /* An add that reached a slot before its first value would be lost. */
 static void a_key_is_never_seen_before_its_value(void **state) {
   (void)state;
+
   enum { ROWS = 1 << 20, KEYS = 16 };
+
   uint64_t *keys = scratch(ROWS, 8), totals[KEYS];
-  for (size_t i = 0; i < ROWS; i++) keys[i] = i % KEYS;
+  for (size_t i = 0; i < ROWS; i++)
+    keys[i] = i % KEYS;
   guarded rows = guarded_make(keys, ROWS, 8, false);
   twin both = twin_open(shape_options(1));
   for (int round = 0; round < (on_gpu() ? 200 : 20); round++) {
@@ -67,7 +74,8 @@ static void a_key_is_never_seen_before_its_value(void **state) {
     size_t count = round % 2 ? ROWS : ROWS / 64;
     assert_ok(roost_map_accumulate(ctx, both.map, rows.data, NULL, count, ROOST_COUNT, ROOST_I64));
     assert_ok(roost_map_find(ctx, both.map, keys, KEYS, totals, NULL));
-    for (size_t i = 0; i < KEYS; i++) assert_int_equal(totals[i], count / KEYS);
+    for (size_t i = 0; i < KEYS; i++)
+      assert_int_equal(totals[i], count / KEYS);
     twin_clear(&both);
   }
   guarded_finish(rows, NULL);
@@ -86,13 +94,15 @@ typedef struct reader {
 static void *read_often(void *state) {
   reader *self = state;
   uint64_t keys[ASKED], values[ASKED];
-  for (uint64_t i = 0; i < ASKED; i++) keys[i] = self->first + i;
+  for (uint64_t i = 0; i < ASKED; i++)
+    keys[i] = self->first + i;
   for (int round = 0; round < 1000; round++) {
     uint64_t size = 0;
     memset(values, 0xab, sizeof values);
     self->wrong += roost_map_find(self->ctx, self->map, keys, ASKED, values, NULL) != ROOST_OK;
     self->wrong += roost_map_size(self->ctx, self->map, &size) != ROOST_OK || size != 1000;
-    for (uint64_t i = 0; i < ASKED; i++) self->wrong += values[i] != (keys[i] < 1000 ? keys[i] : 0);
+    for (uint64_t i = 0; i < ASKED; i++)
+      self->wrong += values[i] != (keys[i] < 1000 ? keys[i] : 0);
   }
   return NULL;
 }
@@ -106,7 +116,8 @@ static void many_contexts_read_one_map_at_once(void **state) {
     readers[i] = (reader){.ctx = open_context(variant_options()), .map = both.map, .first = 150 * i};
     assert_int_equal(pthread_create(&readers[i].thread, NULL, read_often, &readers[i]), 0);
   }
-  for (size_t i = 0; i < READERS; i++) assert_int_equal(pthread_join(readers[i].thread, NULL), 0);
+  for (size_t i = 0; i < READERS; i++)
+    assert_int_equal(pthread_join(readers[i].thread, NULL), 0);
   for (size_t i = 0; i < READERS; i++) {
     assert_int_equal(readers[i].wrong, 0);
     assert_ok(roost_context_destroy(readers[i].ctx));

@@ -18,10 +18,11 @@ static bool child_fills_a_map(roost_backend backend) {
   options.threads = 4;
   roost_map_options set = shape_options(5);
   uint64_t size = 0;
-  for (uint64_t i = 0; i < ROWS; i++) keys[i] = i;
+  for (uint64_t i = 0; i < ROWS; i++)
+    keys[i] = i;
   return !roost_context_create(&options, &child_ctx) && !roost_map_create(child_ctx, &set, &child_map) &&
-         !roost_map_insert(child_ctx, child_map, keys, NULL, ROWS, NULL) && !roost_map_size(child_ctx, child_map, &size) &&
-         size == ROWS;
+         !roost_map_insert(child_ctx, child_map, keys, NULL, ROWS, NULL) &&
+         !roost_map_size(child_ctx, child_map, &size) && size == ROWS;
 }
 
 static void assert_exits_cleanly(pid_t child) {
@@ -39,7 +40,8 @@ static void a_forked_child_has_the_cpu_and_no_gpu(void **state) {
     alarm(CHILD_SECONDS);
     uint64_t size;
     bool inherited = roost_map_size(ctx, both.map, &size) == (on_gpu() ? ROOST_ERROR_NO_DEVICE : ROOST_OK);
-    bool refused = !on_gpu() || (!child_fills_a_map(ROOST_BACKEND_CUDA) && strstr(roost_last_error(), "forked"));
+    bool refused =
+        !on_gpu() || (!child_fills_a_map(ROOST_BACKEND_CUDA) && strstr(roost_last_error(), "forked"));
     _exit(!(inherited && refused && child_fills_a_map(on_gpu() ? ROOST_BACKEND_AUTO : ROOST_BACKEND_CPU)));
   }
   assert_exits_cleanly(child);

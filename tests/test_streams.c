@@ -33,11 +33,13 @@ static void a_graph_replays_on_new_keys(void **state) {
 
   uint64_t *given = scratch(ROWS, 8), *got = scratch(ROWS + 1, 8);
   for (uint64_t distinct = ROWS, round = 1; distinct >= 2; distinct /= 256, round++) {
-    for (uint64_t i = 0; i < ROWS; i++) given[i] = round + i % distinct;
+    for (uint64_t i = 0; i < ROWS; i++)
+      given[i] = round + i % distinct;
     assert_ok(roost_copy(ctx, keys, given, sizeof *keys * ROWS));
     assert_cuda(cudaGraphLaunch(replay, stream));
     assert_ok(roost_copy(ctx, got, counts, sizeof *counts * (ROWS + 1)));
-    for (uint64_t i = 0; i < ROWS; i++) assert_int_equal(got[i], ROWS / distinct + (i % distinct < 3 ? given[i] : 0));
+    for (uint64_t i = 0; i < ROWS; i++)
+      assert_int_equal(got[i], ROWS / distinct + (i % distinct < 3 ? given[i] : 0));
     assert_int_equal(got[ROWS], distinct);
     twin_insert(&larger, sequence(0, 2 * round * ROWS), 2 * round * ROWS);
   }
@@ -84,7 +86,8 @@ static atomic_bool released;
 /* Holds its stream until released, or gives up after 20 seconds so that the test can fail. */
 static void hold(void *unused) {
   (void)unused;
-  for (int i = 0; i < 20000 && !released; i++) usleep(1000);
+  for (int i = 0; i < 20000 && !released; i++)
+    usleep(1000);
 }
 
 static cudaStream_t held_stream(void) {
@@ -148,7 +151,8 @@ static void a_map_stays_on_its_device(void **state) {
   options.backend = ROOST_BACKEND_CPU;
   roost_context *cpu = open_context(options);
   twin both = twin_open(shape_options(0));
-  assert_status(roost_map_clear(cpu, both.map), ROOST_ERROR_INVALID, "the map lives on a GPU, and the context on CPU");
+  assert_status(roost_map_clear(cpu, both.map), ROOST_ERROR_INVALID,
+                "the map lives on a GPU, and the context on CPU");
   assert_status(roost_context_set_stream(cpu, ROOST_STREAM_LEGACY), ROOST_ERROR_INVALID, "no stream");
   assert_ok(roost_context_set_stream(ctx, ROOST_STREAM_LEGACY));
   twin_insert(&both, sequence(0, 100), 100);

@@ -41,7 +41,8 @@ typedef struct answers {
   uint64_t *values, *found;
 } answers;
 
-static answers look_up(const twin *both, const uint64_t *keys, size_t rows, bool with_values, bool with_found) {
+static answers look_up(const twin *both, const uint64_t *keys, size_t rows, bool with_values,
+                       bool with_found) {
   answers got = {calloc(rows + 1, 8), calloc(rows + 1, 8)};
   if (!got.values || !got.found) abort();
   guarded asked = guarded_make(keys, rows, both->options.key_size, both->host_arrays);
@@ -88,22 +89,27 @@ void twin_check_contents(twin *both) {
   if (!words) abort();
   guarded_finish(keys, words);
   guarded_finish(values, words + size);
-  for (size_t i = 0; i < both->expected.slots; i++) both->expected.entries[i].ticked = false;
+  for (size_t i = 0; i < both->expected.slots; i++)
+    both->expected.entries[i].ticked = false;
   for (size_t i = 0; i < size; i++) {
     model_entry *entry = model_find(&both->expected, words[i]);
-    if (!entry || entry->ticked) fail_msg("key %llu is exported wrongly, or twice", (unsigned long long)words[i]);
-    else assert_int_equal(words[size + i], entry->value), entry->ticked = true;
+    if (!entry || entry->ticked)
+      fail_msg("key %llu is exported wrongly, or twice", (unsigned long long)words[i]);
+    else
+      assert_int_equal(words[size + i], entry->value), entry->ticked = true;
   }
   free(words);
 }
 
 static roost_status call(const twin *both, batch rows, uint64_t *outcomes) {
   guarded keys = guarded_make(rows.keys, rows.rows, both->options.key_size, both->host_arrays);
-  guarded values = guarded_make(rows.values, rows.rows, rows.op == ROOST_COUNT ? 0 : both->options.value_size, both->host_arrays);
+  guarded values = guarded_make(rows.values, rows.rows, rows.op == ROOST_COUNT ? 0 : both->options.value_size,
+                                both->host_arrays);
   guarded told = guarded_make(NULL, rows.rows, rows.kind == INSERT_WITH_OUTCOMES, both->host_arrays);
   roost_status status;
   if (rows.kind == ACCUMULATE)
-    status = roost_map_accumulate(both->ctx, both->map, keys.data, values.data, rows.rows, rows.op, rows.type);
+    status =
+        roost_map_accumulate(both->ctx, both->map, keys.data, values.data, rows.rows, rows.op, rows.type);
   else if (rows.kind == ASSIGN)
     status = roost_map_assign(both->ctx, both->map, keys.data, values.data, rows.rows);
   else
@@ -117,7 +123,8 @@ static roost_status call(const twin *both, batch rows, uint64_t *outcomes) {
 
 static uint64_t value_of(const twin *both, batch rows, size_t row) {
   if (rows.op == ROOST_COUNT) return word_of(rows.type, 1);
-  return both->options.value_size ? rows.values[row] & roost_word_ones((uint32_t)both->options.value_size) : 0;
+  return both->options.value_size ? rows.values[row] & roost_word_ones((uint32_t)both->options.value_size)
+                                  : 0;
 }
 
 static void follow_accumulate(twin *both, batch rows, answers got) {
@@ -130,7 +137,8 @@ static void follow_accumulate(twin *both, batch rows, answers got) {
   }
 }
 
-/* Which of a key's rows is stored is the map's choice, but it must be one of them, and the one that says so. */
+/* Which of a key's rows is stored is the map's choice, but it must be one of them, and the one that says so.
+ */
 static void follow_put(twin *both, batch rows, answers got, const uint64_t *outcomes) {
   bool told = rows.kind == INSERT_WITH_OUTCOMES;
   for (size_t i = 0; i < rows.rows; i++) {
@@ -151,7 +159,8 @@ roost_status twin_write(twin *both, batch rows) {
   if (!outcomes) abort();
   roost_status status = call(both, rows, outcomes);
   answers got = look_up(both, rows.keys, rows.rows, true, true);
-  for (size_t i = 0; rows.kind == ASSIGN && i < both->expected.slots; i++) both->expected.entries[i].ticked = false;
+  for (size_t i = 0; rows.kind == ASSIGN && i < both->expected.slots; i++)
+    both->expected.entries[i].ticked = false;
   if (rows.kind == ACCUMULATE)
     follow_accumulate(both, rows, got);
   else

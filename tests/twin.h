@@ -1,5 +1,5 @@
-/* A real map and its model, kept in step. Every call checks the real one's answers. Keys and values are given as
- * 64-bit words, which must fit the map's widths. */
+/* A real map and its model, kept in step. Every call checks the real one's answers. Keys and values are given
+ * as 64-bit words, which must fit the map's widths. */
 #ifndef TESTS_TWIN_H
 #define TESTS_TWIN_H
 

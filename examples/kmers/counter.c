@@ -37,8 +37,8 @@ void counter_close(kmer_counter *counter) {
 /* The batch is host memory, so the call waits, and the batch is free again afterwards. */
 static roost_status flush(kmer_counter *counter) {
   double start = seconds_now();
-  roost_status status =
-      roost_map_accumulate(counter->ctx, counter->map, counter->batch, NULL, counter->batched, ROOST_COUNT, ROOST_U64);
+  roost_status status = roost_map_accumulate(counter->ctx, counter->map, counter->batch, NULL,
+                                             counter->batched, ROOST_COUNT, ROOST_U64);
   counter->map_seconds += seconds_now() - start;
   counter->batched = 0;
   return status;

@@ -36,7 +36,8 @@ static void refuse_byte(fasta_reader *reader, uint8_t byte) {
   if (reader->place == FASTA_IN_SEQUENCE)
     FAIL(reader, "not FASTA: line %" PRIu64 " has %s in a sequence", reader->lines + 1, shown);
   else
-    FAIL(reader, "not FASTA: it starts with %s instead of '>'%s", shown, byte == '@' ? ", as FASTQ does" : "");
+    FAIL(reader, "not FASTA: it starts with %s instead of '>'%s", shown,
+         byte == '@' ? ", as FASTQ does" : "");
 }
 
 /* Takes any byte but a base of a sequence. Returns whether it breaks a k-mer. */
@@ -49,7 +50,8 @@ static bool take_other(fasta_reader *reader, uint8_t byte) {
   if (reader->place == FASTA_IN_HEADER || isspace(byte)) return false;
   if (byte == '>')
     reader->place = FASTA_IN_HEADER;
-  else if (reader->place == FASTA_BEFORE_RECORDS || !(isalpha(byte) || byte == '-' || byte == '.' || byte == '*'))
+  else if (reader->place == FASTA_BEFORE_RECORDS ||
+           !(isalpha(byte) || byte == '-' || byte == '.' || byte == '*'))
     refuse_byte(reader, byte);
   return true;
 }

@@ -43,7 +43,8 @@ static unsigned length_named(const char *text) {
 }
 
 static settings read_settings(int argc, char **argv) {
-  static const struct option options[] = {{"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}, {0}};
+  static const struct option options[] = {
+      {"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}, {0}};
   settings chosen = {.k = 31};
   for (int option; (option = getopt_long(argc, argv, "k:h", options, NULL)) != -1;) {
     switch (option) {
@@ -59,12 +60,14 @@ static settings read_settings(int argc, char **argv) {
 
 /* Like a genome, the sequence has repeats: every sixteenth piece is the same. */
 static roost_status add_generated(kmer_counter *counter) {
-  (void)fprintf(stderr, "No FILE given: counting a generated sequence of %d bases.\n", GENERATED_PIECES * PIECE_BASES);
+  (void)fprintf(stderr, "No FILE given: counting a generated sequence of %d bases.\n",
+                GENERATED_PIECES * PIECE_BASES);
   uint8_t bases[PIECE_BASES];
   roost_status status = ROOST_OK;
   for (uint64_t piece = 0; piece < GENERATED_PIECES && !status; piece++) {
     uint64_t first = piece % 16 ? piece * PIECE_BASES : 0;
-    for (size_t i = 0; i < PIECE_BASES; i++) bases[i] = (uint8_t)(roost_mix(first + i) >> 62);
+    for (size_t i = 0; i < PIECE_BASES; i++)
+      bases[i] = (uint8_t)(roost_mix(first + i) >> 62);
     status = counter_add(counter, bases, PIECE_BASES);
   }
   return status;
@@ -73,13 +76,14 @@ static roost_status add_generated(kmer_counter *counter) {
 static roost_status add_file(kmer_counter *counter, fasta_reader *reader) {
   uint8_t bases[PIECE_BASES];
   roost_status status = ROOST_OK;
-  for (size_t count; !status && (count = fasta_read(reader, bases, sizeof bases));) status = counter_add(counter, bases, count);
+  for (size_t count; !status && (count = fasta_read(reader, bases, sizeof bases));)
+    status = counter_add(counter, bases, count);
   return status;
 }
 
 static bool print_stats(kmer_stats stats) {
-  printf("Unique:    %" PRIu64 "\nDistinct:  %" PRIu64 "\nTotal:     %" PRIu64 "\nMax_count: %" PRIu64 "\n", stats.unique,
-         stats.distinct, stats.total, stats.max_count);
+  printf("Unique:    %" PRIu64 "\nDistinct:  %" PRIu64 "\nTotal:     %" PRIu64 "\nMax_count: %" PRIu64 "\n",
+         stats.unique, stats.distinct, stats.total, stats.max_count);
   if (fflush(stdout) == 0) return true;
   perror("kmers: standard output");
   return false;
@@ -97,8 +101,9 @@ static bool count(const settings *chosen, fasta_reader *reader) {
   bool counted = !status && !*reader->error;
   if (status) (void)fprintf(stderr, "kmers: %s\n", roost_last_error());
   if (counted)
-    (void)fprintf(stderr, "Time: %.1f ms, of which %.1f ms counting in a map of %.1f MB\n", (seconds_now() - start) * 1e3,
-                  counter.map_seconds * 1e3, (double)roost_map_memory(counter.map) / 1e6);
+    (void)fprintf(stderr, "Time: %.1f ms, of which %.1f ms counting in a map of %.1f MB\n",
+                  (seconds_now() - start) * 1e3, counter.map_seconds * 1e3,
+                  (double)roost_map_memory(counter.map) / 1e6);
   counter_close(&counter);
   return counted && print_stats(stats);
 }

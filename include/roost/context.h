@@ -20,12 +20,7 @@ typedef enum roost_backend {
 } roost_backend;
 
 /* The CPU's vector instructions. Results are the same with each. */
-typedef enum roost_isa {
-  ROOST_ISA_BEST = 0,
-  ROOST_ISA_PORTABLE,
-  ROOST_ISA_AVX2,
-  ROOST_ISA_AVX512
-} roost_isa;
+typedef enum roost_isa { ROOST_ISA_BEST = 0, ROOST_ISA_PORTABLE, ROOST_ISA_AVX2, ROOST_ISA_AVX512 } roost_isa;
 
 /* How bulk calls reach a table. Results are the same with each. */
 typedef enum roost_path {
@@ -35,8 +30,8 @@ typedef enum roost_path {
 } roost_path;
 
 /* The source of all the device memory of a context and of the containers that it creates. `stream` is the
- * calling context's cudaStream_t, or NULL on the CPU. Both functions are ordered on it, as cudaMallocAsync and
- * cudaFreeAsync are. `allocate` returns memory aligned to 256 bytes, or NULL. */
+ * calling context's cudaStream_t, or NULL on the CPU. Both functions are ordered on it, as cudaMallocAsync
+ * and cudaFreeAsync are. `allocate` returns memory aligned to 256 bytes, or NULL. */
 typedef struct roost_allocator {
   void *(*allocate)(void *user, size_t bytes, void *stream);
   void (*release)(void *user, void *memory, void *stream);
@@ -61,7 +56,8 @@ typedef struct roost_context_options {
   size_t scratch_limit;      /* the most bytes of scratch memory; calls work in chunks to stay below it */
 } roost_context_options;
 
-#define ROOST_CONTEXT_OPTIONS_INIT {sizeof(roost_context_options), ROOST_BACKEND_AUTO, 0, 0, ROOST_ISA_BEST, NULL, {NULL, NULL, NULL}, 0}
+#define ROOST_CONTEXT_OPTIONS_INIT                                                                           \
+  {sizeof(roost_context_options), ROOST_BACKEND_AUTO, 0, 0, ROOST_ISA_BEST, NULL, {NULL, NULL, NULL}, 0}
 
 /* `options` may be NULL. Sets *out to NULL on failure. No call changes the caller's current CUDA device. */
 ROOST_API roost_status roost_context_create(const roost_context_options *options, roost_context **out);
@@ -88,7 +84,8 @@ ROOST_API roost_status roost_context_trim(roost_context *ctx);
 /* Waits for all queued work, and returns any fault. */
 ROOST_API roost_status roost_sync(roost_context *ctx);
 
-/* Returns any fault so far, without waiting. `idle`, which may be NULL, says whether all work has finished. */
+/* Returns any fault so far, without waiting. `idle`, which may be NULL, says whether all work has finished.
+ */
 ROOST_API roost_status roost_poll(roost_context *ctx, bool *idle);
 
 #endif

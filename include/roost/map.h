@@ -37,7 +37,8 @@ enum roost_outcome {
 };
 
 /* The map keeps the context's allocator, which must outlive it. Sets *out to NULL on failure. */
-ROOST_API roost_status roost_map_create(roost_context *ctx, const roost_map_options *options, roost_map **out);
+ROOST_API roost_status roost_map_create(roost_context *ctx, const roost_map_options *options,
+                                        roost_map **out);
 
 /* Frees the map once the work queued on `ctx` so far is done. NULL is allowed. */
 ROOST_API roost_status roost_map_destroy(roost_context *ctx, roost_map *map);
@@ -77,9 +78,9 @@ ROOST_API roost_status roost_map_contains(roost_context *ctx, const roost_map *m
 /* Gives the number of keys. Waits unless `size` is device memory. */
 ROOST_API roost_status roost_map_size(roost_context *ctx, const roost_map *map, uint64_t *size);
 
-/* Writes every key and its value, in no particular order, to arrays with room for `room` items, and the number
- * of keys to `size`. Each of the three may be NULL. With too little room it writes `size` alone, and the fault
- * is ROOST_ERROR_SHORT. Waits if any of the three is host memory. */
+/* Writes every key and its value, in no particular order, to arrays with room for `room` items, and the
+ * number of keys to `size`. Each of the three may be NULL. With too little room it writes `size` alone, and
+ * the fault is ROOST_ERROR_SHORT. Waits if any of the three is host memory. */
 ROOST_API roost_status roost_map_export(roost_context *ctx, const roost_map *map, void *keys, void *values,
                                         uint64_t room, uint64_t *size);
 

@@ -4,6 +4,7 @@
 
 /* Larger chunks of host arrays gain nothing, since the bus is slower than any path. */
 #define MAX_STAGED_BYTES ((size_t)128 << 20)
+
 /* With no memory to stage this many rows, a call fails. */
 enum { MIN_STAGED_ROWS = 4096 };
 
@@ -18,8 +19,8 @@ typedef struct staging {
 roost_status roost_array_check(const roost_array *array, uint64_t count) {
   if (count == 0 || array->item_size == 0) return ROOST_OK;
   if (count > ROOST_MAX_BYTES / array->item_size)
-    return ROOST_FAIL(ROOST_ERROR_LIMIT, "%s would hold %llu items, past the limit of 2^56 bytes", array->name,
-                      (unsigned long long)count);
+    return ROOST_FAIL(ROOST_ERROR_LIMIT, "%s would hold %llu items, past the limit of 2^56 bytes",
+                      array->name, (unsigned long long)count);
   ROOST_REQUIRE(array->data, "%s is NULL", array->name);
   ROOST_REQUIRE((uintptr_t)array->data % array->item_size == 0, "%s is not aligned to its %u-byte items",
                 array->name, array->item_size);
@@ -53,7 +54,8 @@ static roost_status inspect(roost_context *ctx, const roost_bulk_call *call, sta
 static size_t lay_out_buffers(const roost_bulk_call *call, staging *stage) {
   roost_arena arena = {stage->memory, 0};
   for (int i = 0; i < ROOST_MAX_ARRAYS; i++)
-    if (stage->on_host[i]) stage->buffers[i] = roost_arena_take(&arena, stage->chunk_rows * call->arrays[i].item_size);
+    if (stage->on_host[i])
+      stage->buffers[i] = roost_arena_take(&arena, stage->chunk_rows * call->arrays[i].item_size);
   return arena.used;
 }
 

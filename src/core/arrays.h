@@ -43,7 +43,8 @@ typedef struct roost_bulk_call {
 ROOST_INTERNAL roost_status roost_array_check(const roost_array *array, uint64_t count);
 
 /* Says whether the context's device needs the array staged. Fails if it is on another GPU. */
-ROOST_INTERNAL roost_status roost_array_locate(const roost_context *ctx, const roost_array *array, bool *on_host);
+ROOST_INTERNAL roost_status roost_array_locate(const roost_context *ctx, const roost_array *array,
+                                               bool *on_host);
 
 /* Does the work on each chunk in turn. Waits if any array is on the host. */
 ROOST_INTERNAL roost_status roost_bulk_run(roost_context *ctx, const roost_bulk_call *call);

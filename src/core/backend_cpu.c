@@ -36,7 +36,8 @@ static void release(void *user, void *memory, void *stream) {
 
 static roost_isa best_isa(void) {
 #ifdef __x86_64__
-  bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  bool avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
   bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                 __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
   if (avx2) return avx512 ? ROOST_ISA_AVX512 : ROOST_ISA_AVX2;
@@ -52,10 +53,11 @@ static roost_status open_cpu(roost_context *ctx) {
   ctx->device = 0;
   if (ctx->isa == ROOST_ISA_BEST || ctx->isa > best_isa()) ctx->isa = best_isa();
   ctx->builtin_allocator = (roost_allocator){allocate, release, NULL};
-  ctx->hardware = (roost_hardware){.units = (uint32_t)ctx->threads,
-                                   .cache_bytes = cache_bytes > 0 ? (uint64_t)cache_bytes : USUAL_CACHE_BYTES};
-  (void)snprintf(ctx->name, sizeof ctx->name, "CPU (%d thread%s, %s)", ctx->threads, ctx->threads > 1 ? "s" : "",
-                 isa_names[ctx->isa]);
+  ctx->hardware =
+      (roost_hardware){.units = (uint32_t)ctx->threads,
+                       .cache_bytes = cache_bytes > 0 ? (uint64_t)cache_bytes : USUAL_CACHE_BYTES};
+  (void)snprintf(ctx->name, sizeof ctx->name, "CPU (%d thread%s, %s)", ctx->threads,
+                 ctx->threads > 1 ? "s" : "", isa_names[ctx->isa]);
   return ROOST_OK;
 }
 
@@ -118,18 +120,31 @@ static void fill_piece(void *state, uint64_t begin, uint64_t end, int thread) {
     memset(job.to + begin, (int)job.item, end - begin);
     return;
   }
-  for (uint32_t size = job.item_size; size < 8; size *= 2) job.item |= job.item << 8 * size;
-  for (; begin + 8 <= end; begin += 8) memcpy(job.to + begin, &job.item, 8);
+  for (uint32_t size = job.item_size; size < 8; size *= 2)
+    job.item |= job.item << 8 * size;
+  for (; begin + 8 <= end; begin += 8)
+    memcpy(job.to + begin, &job.item, 8);
   memcpy(job.to + begin, &job.item, end - begin);
 }
 
 static roost_status fill(roost_context *ctx, void *array, uint64_t count, uint64_t item, uint32_t item_size) {
-  run_stream(ctx, count * item_size, fill_piece, (stream_job){.to = array, .item = item, .item_size = item_size});
+  run_stream(ctx, count * item_size, fill_piece,
+             (stream_job){.to = array, .item = item, .item_size = item_size});
   return ROOST_OK;
 }
 
 const roost_backend_ops roost_cpu_ops = {
-    .open = open_cpu, .close = close_cpu, .enter = succeed, .leave = leave, .wait = succeed, .is_idle = is_idle,
-    .set_stream = set_stream, .place = place, .copy = copy, .fill = fill, .alloc_pinned = allocate_host,
-    .free_pinned = free, .events = &roost_cpu_event_ops,
+    .open = open_cpu,
+    .close = close_cpu,
+    .enter = succeed,
+    .leave = leave,
+    .wait = succeed,
+    .is_idle = is_idle,
+    .set_stream = set_stream,
+    .place = place,
+    .copy = copy,
+    .fill = fill,
+    .alloc_pinned = allocate_host,
+    .free_pinned = free,
+    .events = &roost_cpu_event_ops,
 };

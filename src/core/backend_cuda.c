@@ -53,7 +53,8 @@ static void release(void *pool, void *memory, void *stream) {
 
 static void *alloc_pinned(size_t bytes) {
   void *memory;
-  if (cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped) == cudaSuccess) return memory;
+  if (cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped) == cudaSuccess)
+    return memory;
   (void)cudaGetLastError();
   return NULL;
 }
@@ -89,15 +90,17 @@ static roost_status enter(roost_context *ctx) {
 static roost_status describe_device(roost_context *ctx) {
   int count = 0;
   cudaError_t error = cudaGetDeviceCount(&count);
-  if (error) return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "no usable GPU or driver: %s", cudaGetErrorString(error));
+  if (error)
+    return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "no usable GPU or driver: %s", cudaGetErrorString(error));
   if (ctx->device >= count || ctx->device >= MAX_DEVICES)
     return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "there is no GPU number %d; CUDA sees %d", ctx->device, count);
   struct cudaDeviceProp device;
   ROOST_TRY(roost_cuda_check(cudaGetDeviceProperties(&device, ctx->device)));
   if (device.major * 10 + device.minor < OLDEST_ARCHITECTURE || !device.memoryPoolsSupported)
     return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "%s lacks compute capability 7.5 or memory pools", device.name);
-  ctx->hardware = (roost_hardware){(uint32_t)device.multiProcessorCount, (uint32_t)device.maxThreadsPerMultiProcessor,
-                                   (uint32_t)device.sharedMemPerBlockOptin, (uint64_t)device.l2CacheSize, false};
+  ctx->hardware =
+      (roost_hardware){(uint32_t)device.multiProcessorCount, (uint32_t)device.maxThreadsPerMultiProcessor,
+                       (uint32_t)device.sharedMemPerBlockOptin, (uint64_t)device.l2CacheSize, false};
   (void)snprintf(ctx->name, sizeof ctx->name, "%s", device.name);
   return ROOST_OK;
 }
@@ -108,7 +111,8 @@ static roost_status check_code(roost_context *ctx) {
   cudaError_t error = roost_cuda_code_version(&version);
   if (error) {
     (void)cudaGetLastError();
-    return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "this build's kernels cannot run on %s: %s", ctx->name, cudaGetErrorString(error));
+    return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "this build's kernels cannot run on %s: %s", ctx->name,
+                      cudaGetErrorString(error));
   }
   ctx->hardware.starts_early = version >= EARLY_LAUNCH_ARCHITECTURE;
   return ROOST_OK;
@@ -182,7 +186,8 @@ static roost_place place(const roost_context *ctx, const void *address) {
   struct cudaPointerAttributes attributes;
   if (cudaPointerGetAttributes(&attributes, address) != cudaSuccess) return ROOST_ON_HOST;
   switch (attributes.type) {
-  case cudaMemoryTypeDevice: return attributes.device == ctx->device ? ROOST_ON_DEVICE : ROOST_ON_OTHER_DEVICE;
+  case cudaMemoryTypeDevice:
+    return attributes.device == ctx->device ? ROOST_ON_DEVICE : ROOST_ON_OTHER_DEVICE;
   case cudaMemoryTypeManaged: return ROOST_ON_DEVICE;
   case cudaMemoryTypeHost: return ROOST_ON_PINNED;
   default: return ROOST_ON_HOST;
@@ -194,7 +199,17 @@ static roost_status copy(roost_context *ctx, void *to, const void *from, size_t 
 }
 
 const roost_backend_ops roost_cuda_ops = {
-    .open = open_cuda, .close = close_cuda, .enter = enter, .leave = leave, .wait = wait, .is_idle = is_idle,
-    .set_stream = set_stream, .place = place, .copy = copy, .fill = roost_cuda_fill,
-    .alloc_pinned = alloc_pinned, .free_pinned = free_pinned, .events = &roost_cuda_event_ops,
+    .open = open_cuda,
+    .close = close_cuda,
+    .enter = enter,
+    .leave = leave,
+    .wait = wait,
+    .is_idle = is_idle,
+    .set_stream = set_stream,
+    .place = place,
+    .copy = copy,
+    .fill = roost_cuda_fill,
+    .alloc_pinned = alloc_pinned,
+    .free_pinned = free_pinned,
+    .events = &roost_cuda_event_ops,
 };

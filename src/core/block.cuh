@@ -11,15 +11,16 @@
 #define ROOST_WHOLE_WARP 0xffffffffU
 
 /* The instance of `kernel<key_size, value_size>` for a roost_shape. */
-#define ROOST_KERNEL_FOR_VALUE(kernel, key_size, shape)          \
-  ((shape).value_size == 0   ? (const void *)kernel<key_size, 0> \
-   : (shape).value_size == 4 ? (const void *)kernel<key_size, 4> \
+#define ROOST_KERNEL_FOR_VALUE(kernel, key_size, shape)                                                      \
+  ((shape).value_size == 0   ? (const void *)kernel<key_size, 0>                                             \
+   : (shape).value_size == 4 ? (const void *)kernel<key_size, 4>                                             \
                              : (const void *)kernel<key_size, 8>)
-#define ROOST_KERNEL_FOR(kernel, shape) \
-  ((shape).key_size == 4 ? ROOST_KERNEL_FOR_VALUE(kernel, 4, shape) : ROOST_KERNEL_FOR_VALUE(kernel, 8, shape))
+#define ROOST_KERNEL_FOR(kernel, shape)                                                                      \
+  ((shape).key_size == 4 ? ROOST_KERNEL_FOR_VALUE(kernel, 4, shape)                                          \
+                         : ROOST_KERNEL_FOR_VALUE(kernel, 8, shape))
 
-/* A word that stays in registers across branches. As a uint64_t, a 4-byte word would be copied into a register
- * pair at once, and so wait for its load. */
+/* A word that stays in registers across branches. As a uint64_t, a 4-byte word would be copied into a
+ * register pair at once, and so wait for its load. */
 struct roost_held {
   uint32_t low, high;
 };
@@ -32,8 +33,8 @@ ROOST_DEVICE uint64_t roost_held_word(roost_held held, uint32_t size) {
   return size == 8 ? (uint64_t)held.high << 32 | held.low : held.low;
 }
 
-/* Puts a word in a register, and hides from the compiler where it came from. The compiler then neither works the
- * word out again at each use, nor keeps what it has worked out from it before. */
+/* Puts a word in a register, and hides from the compiler where it came from. The compiler then neither works
+ * the word out again at each use, nor keeps what it has worked out from it before. */
 ROOST_DEVICE uint32_t roost_pin(uint32_t word) {
   asm volatile("" : "+r"(word));
   return word;
@@ -104,7 +105,8 @@ ROOST_DEVICE uint32_t roost_warp_scan(uint32_t value) {
   return value;
 }
 
-/* The sum over the threads before this one, and over all. It passes a barrier, and needs one between calls. */
+/* The sum over the threads before this one, and over all. It passes a barrier, and needs one between calls.
+ */
 ROOST_DEVICE uint32_t roost_block_scan(uint32_t value, uint32_t *total) {
   __shared__ uint32_t warp_sums[ROOST_WARP];
   uint32_t through = roost_warp_scan(value);
@@ -134,13 +136,15 @@ ROOST_DEVICE uint64_t roost_block_broadcast(uint64_t value) {
  * first. `length` is a word of `length_size` bytes. It passes barriers, and needs none between calls. */
 ROOST_DEVICE uint64_t roost_block_reserve(void *length, uint32_t length_size, uint32_t count) {
   uint32_t total, before = roost_block_scan(roost_lane() == ROOST_WARP - 1 ? count : 0, &total);
-  return before + roost_block_broadcast(threadIdx.x == 0 && total ? roost_word_add(length, length_size, total) : 0);
+  return before +
+         roost_block_broadcast(threadIdx.x == 0 && total ? roost_word_add(length, length_size, total) : 0);
 }
 
 /* `bytes` is a multiple of 16, to which both arrays are aligned. */
 ROOST_DEVICE void roost_block_copy(void *to, const void *from, uint32_t bytes) {
 #pragma unroll 4
-  for (uint32_t i = threadIdx.x; i < bytes / 16; i += blockDim.x) ((uint4 *)to)[i] = ((const uint4 *)from)[i];
+  for (uint32_t i = threadIdx.x; i < bytes / 16; i += blockDim.x)
+    ((uint4 *)to)[i] = ((const uint4 *)from)[i];
 }
 
 /* From device memory to shared memory, without registers in between where the GPU allows. */
@@ -148,7 +152,8 @@ ROOST_DEVICE void roost_block_load_start(void *shared, const void *from, uint32_
 #if __CUDA_ARCH__ >= 800
   uint32_t to = (uint32_t)__cvta_generic_to_shared(shared);
   for (uint32_t at = 16 * threadIdx.x; at < bytes; at += 16 * blockDim.x)
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + at), "l"((const char *)from + at) : "memory");
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + at), "l"((const char *)from + at)
+                 : "memory");
 #else
   roost_block_copy(shared, from, bytes);
 #endif
@@ -163,7 +168,8 @@ ROOST_DEVICE void roost_block_load_finish(void) {
 }
 
 ROOST_DEVICE void roost_block_set(void *to, uint32_t bytes, uint32_t word) {
-  for (uint32_t i = threadIdx.x; i < bytes / 16; i += blockDim.x) ((uint4 *)to)[i] = make_uint4(word, word, word, word);
+  for (uint32_t i = threadIdx.x; i < bytes / 16; i += blockDim.x)
+    ((uint4 *)to)[i] = make_uint4(word, word, word, word);
 }
 
 #endif

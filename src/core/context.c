@@ -11,9 +11,11 @@ static roost_status take_fault(roost_context *ctx) {
     const char *cause;
   } faults[ROOST_FAULTS] = {
       [ROOST_FAULT_FULL] = {ROOST_ERROR_FULL, "a fixed map is full, and has refused new keys"},
-      [ROOST_FAULT_NO_GROWTH] = {ROOST_ERROR_NO_MEMORY, "a map got no memory to grow, and has refused new keys"},
+      [ROOST_FAULT_NO_GROWTH] = {ROOST_ERROR_NO_MEMORY,
+                                 "a map got no memory to grow, and has refused new keys"},
       [ROOST_FAULT_SHORT] = {ROOST_ERROR_SHORT, "a map has more keys than its export had room for"},
   };
+
   for (int i = 0; i < ROOST_FAULTS; i++) {
     uint32_t *raised = &ctx->mailbox->faults[i];
     if (!__atomic_load_n(raised, __ATOMIC_RELAXED)) continue;
@@ -36,9 +38,14 @@ roost_status roost_leave(roost_context *ctx, roost_status status) {
   return status == ROOST_OK && ctx->waited ? take_fault(ctx) : status;
 }
 
-roost_status roost_check_device(const roost_context *ctx, roost_backend backend, int device, const char *what) {
+roost_status roost_check_device(const roost_context *ctx, roost_backend backend, int device,
+                                const char *what) {
   ROOST_REQUIRE(backend == ctx->backend && device == ctx->device, "the %s lives on %s, and the context on %s",
-                what, backend == ROOST_BACKEND_CPU ? "the CPU" : backend == ctx->backend ? "another GPU" : "a GPU", ctx->name);
+                what,
+                backend == ROOST_BACKEND_CPU ? "the CPU"
+                : backend == ctx->backend    ? "another GPU"
+                                             : "a GPU",
+                ctx->name);
   return ROOST_OK;
 }
 
@@ -63,7 +70,8 @@ roost_status roost_fetch(roost_context *ctx, void *to, const void *from, size_t 
 
 static roost_status check_options(const roost_context_options *options) {
   const roost_allocator *allocator = &options->allocator;
-  ROOST_REQUIRE((unsigned)options->backend <= ROOST_BACKEND_CUDA, "unknown backend %d", (int)options->backend);
+  ROOST_REQUIRE((unsigned)options->backend <= ROOST_BACKEND_CUDA, "unknown backend %d",
+                (int)options->backend);
   ROOST_REQUIRE((unsigned)options->isa <= ROOST_ISA_AVX512, "unknown isa %d", (int)options->isa);
   ROOST_REQUIRE(options->device >= 0, "device is %d, which is negative", options->device);
   ROOST_REQUIRE(options->threads >= 0 && options->threads <= ROOST_MAX_THREADS,
@@ -71,9 +79,11 @@ static roost_status check_options(const roost_context_options *options) {
   ROOST_REQUIRE(!allocator->allocate == !allocator->release, "an allocator needs both allocate and release");
   ROOST_REQUIRE(!allocator->allocate || options->backend != ROOST_BACKEND_AUTO,
                 "an allocator serves one kind of memory, so choose a backend with it");
-  ROOST_REQUIRE(!options->stream || options->backend == ROOST_BACKEND_CUDA, "a stream needs ROOST_BACKEND_CUDA");
+  ROOST_REQUIRE(!options->stream || options->backend == ROOST_BACKEND_CUDA,
+                "a stream needs ROOST_BACKEND_CUDA");
   ROOST_REQUIRE(!options->scratch_limit || options->scratch_limit >= ROOST_MIN_SCRATCH_LIMIT,
-                "scratch_limit is %zu bytes; the least is %zu", options->scratch_limit, ROOST_MIN_SCRATCH_LIMIT);
+                "scratch_limit is %zu bytes; the least is %zu", options->scratch_limit,
+                ROOST_MIN_SCRATCH_LIMIT);
   return ROOST_OK;
 }
 

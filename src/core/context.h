@@ -8,7 +8,12 @@
 #include <roost/kernel/base.h>
 
 /* What only the device can notice. */
-typedef enum roost_fault { ROOST_FAULT_FULL, ROOST_FAULT_NO_GROWTH, ROOST_FAULT_SHORT, ROOST_FAULTS } roost_fault;
+typedef enum roost_fault {
+  ROOST_FAULT_FULL,
+  ROOST_FAULT_NO_GROWTH,
+  ROOST_FAULT_SHORT,
+  ROOST_FAULTS
+} roost_fault;
 
 enum { ROOST_REPLY_BYTES = 16384 };
 
@@ -19,15 +24,20 @@ typedef struct roost_mailbox {
 } roost_mailbox;
 
 /* Where an address is, as seen from a context. The CPU is its own device. */
-typedef enum roost_place { ROOST_ON_DEVICE, ROOST_ON_PINNED, ROOST_ON_HOST, ROOST_ON_OTHER_DEVICE } roost_place;
+typedef enum roost_place {
+  ROOST_ON_DEVICE,
+  ROOST_ON_PINNED,
+  ROOST_ON_HOST,
+  ROOST_ON_OTHER_DEVICE
+} roost_place;
 
 /* What the cost models and the launches know of a device. */
 typedef struct roost_hardware {
-  uint32_t units;         /* CPU threads, or multiprocessors */
-  uint32_t unit_threads;  /* that a multiprocessor runs at once */
-  uint32_t shared_bytes;  /* the most shared memory of one thread block */
-  uint64_t cache_bytes;   /* a core's L2 cache, or the GPU's */
-  bool starts_early;      /* a kernel can be set up while the one before it runs */
+  uint32_t units;        /* CPU threads, or multiprocessors */
+  uint32_t unit_threads; /* that a multiprocessor runs at once */
+  uint32_t shared_bytes; /* the most shared memory of one thread block */
+  uint64_t cache_bytes;  /* a core's L2 cache, or the GPU's */
+  bool starts_early;     /* a kernel can be set up while the one before it runs */
 } roost_hardware;
 
 /* A back end's part of an event. */
@@ -87,10 +97,10 @@ ROOST_INTERNAL const roost_backend_ops roost_cpu_ops, roost_cuda_ops;
 ROOST_INTERNAL const roost_event_ops roost_cpu_event_ops, roost_cuda_event_ops;
 
 /* The body of a public call that takes a context. */
-#define ROOST_CALL(ctx, call)                \
-  do {                                       \
-    ROOST_TRY(roost_enter((ctx), __func__)); \
-    return roost_leave((ctx), (call));       \
+#define ROOST_CALL(ctx, call)                                                                                \
+  do {                                                                                                       \
+    ROOST_TRY(roost_enter((ctx), __func__));                                                                 \
+    return roost_leave((ctx), (call));                                                                       \
   } while (0)
 
 ROOST_INTERNAL roost_status roost_enter(roost_context *ctx, const char *call);

@@ -19,16 +19,21 @@ typedef struct roost_grid {
 } roost_grid;
 
 /* Every kernel takes one struct, by value. */
-ROOST_INTERNAL roost_status roost_launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument);
+ROOST_INTERNAL roost_status roost_launch(roost_context *ctx, const void *kernel, roost_grid grid,
+                                         const void *argument);
 
-/* For a kernel that starts with roost_take_turn. Its launch overlaps the kernel before it, where the GPU allows. */
-ROOST_INTERNAL roost_status roost_launch_early(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument);
+/* For a kernel that starts with roost_take_turn. Its launch overlaps the kernel before it, where the GPU
+ * allows. */
+ROOST_INTERNAL roost_status roost_launch_early(roost_context *ctx, const void *kernel, roost_grid grid,
+                                               const void *argument);
 
-/* For a kernel that strides over its `pieces` of work: at most `waves` times the blocks that the device holds. */
+/* For a kernel that strides over its `pieces` of work: at most `waves` times the blocks that the device
+ * holds. */
 ROOST_INTERNAL roost_grid roost_grid_of(const roost_context *ctx, uint64_t pieces, uint32_t threads,
                                         uint32_t shared_bytes, uint32_t waves);
 
-/* The compute capability, such as 90, that the current device's kernels were written for. Fails if it has none. */
+/* The compute capability, such as 90, that the current device's kernels were written for. Fails if it has
+ * none. */
 ROOST_INTERNAL cudaError_t roost_cuda_code_version(int *version);
 
 ROOST_INTERNAL roost_status roost_cuda_fill(roost_context *ctx, void *array, uint64_t count, uint64_t item,

@@ -87,7 +87,8 @@ roost_status roost_event_sync(roost_context *ctx, const roost_event *event) {
   ROOST_CALL(ctx, reach(ctx, event, true, &reached));
 }
 
-static roost_status elapsed(roost_context *ctx, const roost_event *start, const roost_event *stop, double *seconds) {
+static roost_status elapsed(roost_context *ctx, const roost_event *start, const roost_event *stop,
+                            double *seconds) {
   bool reached;
   ROOST_REQUIRE(seconds, "seconds is NULL");
   ROOST_TRY(reach(ctx, start, true, &reached));

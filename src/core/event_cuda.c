@@ -20,7 +20,8 @@ static roost_status follow(roost_context *ctx, const roost_marker *marker) {
 }
 
 static roost_status reach(const roost_marker *marker, bool wait, bool *reached) {
-  return roost_cuda_check_ready(wait ? cudaEventSynchronize(marker->handle) : cudaEventQuery(marker->handle), reached);
+  return roost_cuda_check_ready(wait ? cudaEventSynchronize(marker->handle) : cudaEventQuery(marker->handle),
+                                reached);
 }
 
 static roost_status elapsed(const roost_marker *start, const roost_marker *stop, double *seconds) {

@@ -8,14 +8,15 @@ static roost_status no_memory(size_t bytes, const char *what) {
   return ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no memory for %s of %zu bytes", what, bytes);
 }
 
-roost_status roost_allocate(roost_context *ctx, const roost_allocator *allocator, size_t bytes, const char *what,
-                            void **out) {
+roost_status roost_allocate(roost_context *ctx, const roost_allocator *allocator, size_t bytes,
+                            const char *what, void **out) {
   *out = bytes <= ROOST_MAX_BYTES ? allocator->allocate(allocator->user, bytes, ctx->stream) : NULL;
   if (!*out) return no_memory(bytes, what);
   if ((uintptr_t)*out % ROOST_ALIGNMENT == 0) return ROOST_OK;
   roost_release(ctx, allocator, *out);
   *out = NULL;
-  return ROOST_FAIL(ROOST_ERROR_INVALID, "the allocator's memory is not aligned to %d bytes", ROOST_ALIGNMENT);
+  return ROOST_FAIL(ROOST_ERROR_INVALID, "the allocator's memory is not aligned to %d bytes",
+                    ROOST_ALIGNMENT);
 }
 
 void roost_release(roost_context *ctx, const roost_allocator *allocator, void *memory) {
@@ -106,7 +107,8 @@ roost_status roost_copy(roost_context *ctx, void *to, const void *from, size_t b
   ROOST_CALL(ctx, copy(ctx, to, from, bytes));
 }
 
-static roost_status fill(roost_context *ctx, void *array, uint64_t count, const void *item, size_t item_size) {
+static roost_status fill(roost_context *ctx, void *array, uint64_t count, const void *item,
+                         size_t item_size) {
   ROOST_REQUIRE(item_size == 1 || item_size == 2 || item_size == 4 || item_size == 8,
                 "item_size is %zu; it must be 1, 2, 4 or 8", item_size);
   if (count == 0) return ROOST_OK;

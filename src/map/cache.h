@@ -1,7 +1,8 @@
-/* A small private cache in which the combine route merges the rows of hot keys. They come early, and get a slot.
+/* A small private cache in which the combine route merges the rows of hot keys. They come early, and get a
+ * slot.
  *
- * A key may use the four slots `home ^ turn`. Values start as the update's identity, so a slot is claimed by its
- * key alone. A free slot holds a key that cannot hash there, so no key is reserved. */
+ * A key may use the four slots `home ^ turn`. Values start as the update's identity, so a slot is claimed by
+ * its key alone. A free slot holds a key that cannot hash there, so no key is reserved. */
 #ifndef ROOST_MAP_CACHE_H
 #define ROOST_MAP_CACHE_H
 
@@ -38,13 +39,16 @@ ROOST_INLINE uint64_t roost_cache_free_key(roost_shape shape, uint32_t slot) {
   return slot < ROOST_CACHE_WAYS ? roost_word_sign(shape.key_size) : 0;
 }
 
-ROOST_INLINE void roost_cache_reset(roost_shape shape, roost_update update, roost_cache cache, uint32_t slot) {
+ROOST_INLINE void roost_cache_reset(roost_shape shape, roost_update update, roost_cache cache,
+                                    uint32_t slot) {
   roost_word_set(cache.keys, slot, shape.key_size, roost_cache_free_key(shape, slot));
-  if (shape.value_size) roost_word_set(cache.values, slot, shape.value_size, roost_update_identity(update, shape.value_size));
+  if (shape.value_size)
+    roost_word_set(cache.values, slot, shape.value_size, roost_update_identity(update, shape.value_size));
 }
 
 ROOST_INLINE bool roost_cache_holds(roost_shape shape, roost_cache cache, uint32_t slot, uint64_t key) {
-  return roost_word_equal(roost_word_load(cache.keys + (size_t)slot * shape.key_size, shape.key_size), key, shape.key_size);
+  return roost_word_equal(roost_word_load(cache.keys + (size_t)slot * shape.key_size, shape.key_size), key,
+                          shape.key_size);
 }
 
 ROOST_INLINE bool roost_cache_is_taken(roost_shape shape, roost_cache cache, uint32_t slot) {
@@ -52,13 +56,15 @@ ROOST_INLINE bool roost_cache_is_taken(roost_shape shape, roost_cache cache, uin
 }
 
 /* Moves `*slot` from the key's home to its slot. Returns false if there is none to be had. */
-ROOST_INLINE bool roost_cache_claim(roost_shape shape, roost_update update, roost_cache cache, uint32_t *slot, uint64_t key, uint64_t value) {
+ROOST_INLINE bool roost_cache_claim(roost_shape shape, roost_update update, roost_cache cache, uint32_t *slot,
+                                    uint64_t key, uint64_t value) {
   const uint64_t vacant = roost_cache_free_key(shape, *slot);
   for (uint32_t home = *slot, turn = 0; turn < ROOST_CACHE_WAYS; turn++) {
     *slot = home ^ turn;
     char *word = cache.keys + (size_t)*slot * shape.key_size;
     uint64_t seen = roost_word_load(word, shape.key_size);
-    if (roost_word_equal(seen, vacant, shape.key_size)) seen = roost_word_swap_if(word, shape.key_size, vacant, key);
+    if (roost_word_equal(seen, vacant, shape.key_size))
+      seen = roost_word_swap_if(word, shape.key_size, vacant, key);
     bool claimed = roost_word_equal(seen, vacant, shape.key_size);
     if (claimed && update == ROOST_UPDATE_KEEP) roost_word_set(cache.values, *slot, shape.value_size, value);
     if (claimed || roost_word_equal(seen, key, shape.key_size)) return true;

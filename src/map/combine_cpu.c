@@ -1,5 +1,5 @@
-/* The combine route: threads merge rows in caches of their own, so that none fights another for a hot key's line.
- * Rows that get no slot there, and at the end the caches' entries, go to the list. */
+/* The combine route: threads merge rows in caches of their own, so that none fights another for a hot key's
+ * line. Rows that get no slot there, and at the end the caches' entries, go to the list. */
 #include "core/threads.h"
 #include "map/cache.h"
 #include "map/cpu.h"
@@ -7,7 +7,8 @@
 enum {
   /* A cache is on the thread's stack. A larger one would hold more keys, and leave the core's L1 cache. */
   CACHE_BYTES = 64 << 10,
-  /* Rows per cache: enough to pay for emptying it, and few enough to follow keys that change over the batch. */
+  /* Rows per cache: enough to pay for emptying it, and few enough to follow keys that change over the batch.
+   */
   MIN_GRAIN = 1 << 15,
   MAX_GRAIN = 1 << 20
 };
@@ -36,14 +37,16 @@ static void post(outbox *box, uint64_t key, uint64_t value) {
   if (++box->count == ROOST_BLOCK_ROWS) flush(box);
 }
 
-ROOST_INLINE void merge_rows(roost_shape shape, roost_update update, roost_cache cache, outbox *box, size_t begin, size_t end) {
+ROOST_INLINE void merge_rows(roost_shape shape, roost_update update, roost_cache cache, outbox *box,
+                             size_t begin, size_t end) {
   const roost_write *job = box->job;
   const void *const keys = job->rows[ROOST_ROUTE_DIRECT].keys;
   roost_values values = roost_values_from(shape, job, job->rows[ROOST_ROUTE_DIRECT], begin);
   for (size_t row = begin; row < end; row++) {
     uint64_t key = roost_word_get(keys, row, shape.key_size), value = roost_values_next(shape, &values);
     /* Without a branch, the second way costs no more than the first. */
-    uint32_t home = roost_cache_home(shape, cache, key), slot = home ^ !roost_cache_holds(shape, cache, home, key);
+    uint32_t home = roost_cache_home(shape, cache, key),
+             slot = home ^ !roost_cache_holds(shape, cache, home, key);
     if (ROOST_UNLIKELY(!roost_cache_holds(shape, cache, slot, key))) {
       slot = home;
       if (!roost_cache_claim(shape, update, cache, &slot, key, value)) {
@@ -53,7 +56,8 @@ ROOST_INLINE void merge_rows(roost_shape shape, roost_update update, roost_cache
     }
     if (!shape.value_size) continue;
     uint64_t stored = roost_word_get(cache.values, slot, shape.value_size);
-    roost_word_set(cache.values, slot, shape.value_size, roost_update_apply(update, shape.value_size, stored, value));
+    roost_word_set(cache.values, slot, shape.value_size,
+                   roost_update_apply(update, shape.value_size, stored, value));
   }
 }
 
@@ -61,7 +65,8 @@ ROOST_INLINE void combine_piece(roost_shape shape, char *memory, outbox *box, si
   const roost_update update = box->job->update;
   const uint32_t bits = roost_cache_bits(shape, CACHE_BYTES);
   const roost_cache cache = roost_cache_at(shape, memory, bits, box->job->table.seed + begin);
-  for (uint32_t slot = 0; slot < 1U << bits; slot++) roost_cache_reset(shape, update, cache, slot);
+  for (uint32_t slot = 0; slot < 1U << bits; slot++)
+    roost_cache_reset(shape, update, cache, slot);
   /* An integer sum is so short that choosing the update for each row would show. */
   if (shape.value_size && update == ROOST_UPDATE_ADD)
     merge_rows(shape, ROOST_UPDATE_ADD, cache, box, begin, end);
@@ -69,14 +74,16 @@ ROOST_INLINE void combine_piece(roost_shape shape, char *memory, outbox *box, si
     merge_rows(shape, update, cache, box, begin, end);
   for (uint32_t slot = 0; slot < 1U << bits; slot++)
     if (roost_cache_is_taken(shape, cache, slot))
-      post(box, roost_word_get(cache.keys, slot, shape.key_size), shape.value_size ? roost_word_get(cache.values, slot, shape.value_size) : 0);
+      post(box, roost_word_get(cache.keys, slot, shape.key_size),
+           shape.value_size ? roost_word_get(cache.values, slot, shape.value_size) : 0);
 }
 
 static void combine_rows(void *state, uint64_t begin, uint64_t end, int thread) {
   (void)thread;
   _Alignas(ROOST_LINE_BYTES) char memory[CACHE_BYTES];
   outbox box = {.job = state};
-  for (; begin < end; begin += MAX_GRAIN) ROOST_WITH_SHAPE(combine_piece, box.job->shape, memory, &box, begin, roost_min(end, begin + MAX_GRAIN));
+  for (; begin < end; begin += MAX_GRAIN)
+    ROOST_WITH_SHAPE(combine_piece, box.job->shape, memory, &box, begin, roost_min(end, begin + MAX_GRAIN));
   flush(&box);
 }
 

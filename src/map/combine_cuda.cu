@@ -1,5 +1,5 @@
-/* The combine route: each block merges rows in a cache in shared memory. Rows that get no slot there, and at the
- * end the cache's entries, go to the list. */
+/* The combine route: each block merges rows in a cache in shared memory. Rows that get no slot there, and at
+ * the end the cache's entries, go to the list. */
 #include "map/cache.h"
 #include "map/shared_cuda.cuh"
 
@@ -24,9 +24,10 @@ struct combine_job {
   uint32_t slot_bits;
 };
 
-/* Merges the rows that `due` has a bit for, and returns those that found no slot. All the rows look at home first,
- * and lanes meet again before the updates, so that the usual steps overlap and run once per warp. */
-ROOST_DEVICE uint32_t merge_hand(roost_shape shape, roost_update update, const roost_cache &cache, const roost_hand &hand, uint32_t due) {
+/* Merges the rows that `due` has a bit for, and returns those that found no slot. All the rows look at home
+ * first, and lanes meet again before the updates, so that the usual steps overlap and run once per warp. */
+ROOST_DEVICE uint32_t merge_hand(roost_shape shape, roost_update update, const roost_cache &cache,
+                                 const roost_hand &hand, uint32_t due) {
   const uint32_t items = HELD_BYTES / roost_slot_size(shape);
   uint32_t slots[ROOST_MAX_HAND], cold = 0;
   bool at_home[ROOST_MAX_HAND];
@@ -43,29 +44,36 @@ ROOST_DEVICE uint32_t merge_hand(roost_shape shape, roost_update update, const r
     slots[i] ^= 1;
     if (roost_cache_holds(shape, cache, slots[i], key)) continue;
     slots[i] ^= 1;
-    if (!roost_cache_claim(shape, update, cache, &slots[i], key, roost_held_word(hand.rows[i].value, shape.value_size))) cold |= 1U << i;
+    if (!roost_cache_claim(shape, update, cache, &slots[i], key,
+                           roost_held_word(hand.rows[i].value, shape.value_size)))
+      cold |= 1U << i;
   }
   __syncwarp();
 #pragma unroll
   for (uint32_t i = 0; i < items; i++)
     if ((due & ~cold) >> i & 1)
-      roost_shared_update(update, shape.value_size, cache.values + slots[i] * shape.value_size, roost_held_word(hand.rows[i].value, shape.value_size));
+      roost_shared_update(update, shape.value_size, cache.values + slots[i] * shape.value_size,
+                          roost_held_word(hand.rows[i].value, shape.value_size));
   return cold;
 }
 
 /* Lists the rows of the hand that `cold` has a bit for. */
-ROOST_DEVICE void list_cold(roost_shape shape, const roost_write &job, const roost_hand &hand, uint32_t cold) {
+ROOST_DEVICE void list_cold(roost_shape shape, const roost_write &job, const roost_hand &hand,
+                            uint32_t cold) {
   if (!__any_sync(ROOST_WHOLE_WARP, cold)) return;
   uint32_t at = roost_list_reserve(job, roost_warp_sum(__popc(cold)));
 #pragma unroll
   for (uint32_t i = 0; i < HELD_BYTES / roost_slot_size(shape); i++) {
     uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, cold >> i & 1);
-    if (cold >> i & 1) roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot), hand.rows[i]);
+    if (cold >> i & 1)
+      roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot),
+                    hand.rows[i]);
     at += __popc(ballot);
   }
 }
 
-ROOST_DEVICE void merge_rows(roost_shape shape, roost_update update, const roost_write &job, const roost_cache &cache) {
+ROOST_DEVICE void merge_rows(roost_shape shape, roost_update update, const roost_write &job,
+                             const roost_cache &cache) {
   const roost_rows &rows = job.rows[ROOST_ROUTE_DIRECT];
   const uint32_t items = HELD_BYTES / roost_slot_size(shape), stride = gridDim.x * THREADS * items;
   uint32_t start = roost_hand_start(items, blockIdx.x * THREADS * items);
@@ -79,29 +87,35 @@ ROOST_DEVICE void merge_rows(roost_shape shape, roost_update update, const roost
 }
 
 /* One atomic add per block reserves their room. */
-ROOST_DEVICE void list_entries(roost_shape shape, const roost_write &job, const roost_cache &cache, uint32_t slots) {
+ROOST_DEVICE void list_entries(roost_shape shape, const roost_write &job, const roost_cache &cache,
+                               uint32_t slots) {
   uint32_t count = 0;
-  for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS) count += roost_cache_is_taken(shape, cache, slot);
+  for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS)
+    count += roost_cache_is_taken(shape, cache, slot);
   uint32_t at = (uint32_t)roost_block_reserve(&job.progress->counters.listed, 4, roost_warp_sum(count));
   for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS) {
     bool taken = roost_cache_is_taken(shape, cache, slot);
     uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, taken);
     if (taken)
-      roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot), roost_row_get(shape, {cache.keys, cache.values}, false, slot));
+      roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot),
+                    roost_row_get(shape, {cache.keys, cache.values}, false, slot));
     at += __popc(ballot);
   }
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __launch_bounds__(THREADS, 1) combine_kernel(const __grid_constant__ combine_job combine) {
+static __global__ void __launch_bounds__(THREADS, 1)
+    combine_kernel(const __grid_constant__ combine_job combine) {
   roost_take_turn();
   const roost_write &job = combine.write;
   if (job.progress->route != ROOST_ROUTE_COMBINE) return;
   const roost_shape shape = {KEY, VALUE};
   const uint32_t slots = 1U << combine.slot_bits;
   roost_cache cache = roost_cache_at(shape, roost_shared(), combine.slot_bits, job.table.seed + blockIdx.x);
-  cache = {roost_pin_shared(cache.keys), roost_pin_shared(cache.values), roost_block_broadcast(cache.multiplier), roost_pin(cache.shift)};
-  for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS) roost_cache_reset(shape, job.update, cache, slot);
+  cache = {roost_pin_shared(cache.keys), roost_pin_shared(cache.values),
+           roost_block_broadcast(cache.multiplier), roost_pin(cache.shift)};
+  for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS)
+    roost_cache_reset(shape, job.update, cache, slot);
   __syncthreads();
   /* An integer sum is so short that choosing the update for each row would show. */
   if (VALUE && job.update == ROOST_UPDATE_ADD)
@@ -116,6 +130,8 @@ roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write
   uint32_t slot_size = write->shape.key_size + write->shape.value_size;
   uint64_t room = roost_min(KNOB(CSZ, CACHE_BYTES >> 10) << 10, ctx->hardware.shared_bytes * 3 / 4);
   combine_job job = {*write, roost_cache_bits(write->shape, room)};
-  roost_grid grid = {roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units * KNOB(CB, 1)), THREADS, slot_size << job.slot_bits};
+  roost_grid grid = {
+      roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units * KNOB(CB, 1)), THREADS,
+      slot_size << job.slot_bits};
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(combine_kernel, write->shape), grid, &job);
 }

@@ -48,8 +48,8 @@ struct roost_writer {
   roost_backlog backlog;
 };
 
-/* The first two take rows `begin` to `end - 1` for a reader or a writer, and may leave some in its backlog. An
- * empty range finishes those. */
+/* The first two take rows `begin` to `end - 1` for a reader or a writer, and may leave some in its backlog.
+ * An empty range finishes those. */
 ROOST_ISA_DECLARE(roost_run_visit, roost_map_read);
 ROOST_ISA_DECLARE(roost_run_visit, roost_map_write);
 
@@ -59,7 +59,8 @@ roost_status roost_map_combine_cpu(roost_context *ctx, const roost_write *job);
 roost_status roost_map_own_cpu(roost_context *ctx, const roost_write *job, const roost_write_split *plan);
 roost_status roost_map_write_cpu(roost_context *ctx, const roost_write *job);
 roost_status roost_map_lookup_cpu(roost_context *ctx, const roost_lookup *job);
-roost_status roost_map_lookup_split_cpu(roost_context *ctx, const roost_lookup *job, const roost_tiles *tiles, roost_results sorted);
+roost_status roost_map_lookup_split_cpu(roost_context *ctx, const roost_lookup *job, const roost_tiles *tiles,
+                                        roost_results sorted);
 roost_status roost_map_rehash_cpu(roost_context *ctx, roost_shape shape, roost_table from, roost_table to);
 roost_status roost_map_export_cpu(roost_context *ctx, const roost_export *job);
 
@@ -69,7 +70,8 @@ typedef struct roost_values {
   size_t step;
 } roost_values;
 
-ROOST_INLINE roost_values roost_values_from(roost_shape shape, const roost_write *job, roost_rows rows, size_t first) {
+ROOST_INLINE roost_values roost_values_from(roost_shape shape, const roost_write *job, roost_rows rows,
+                                            size_t first) {
   if (!rows.values) return (roost_values){(const char *)&job->constant, 0};
   return (roost_values){(const char *)rows.values + first * shape.value_size, shape.value_size};
 }
@@ -82,11 +84,13 @@ ROOST_INLINE uint64_t roost_values_next(roost_shape shape, roost_values *values)
 
 /* Pieces small enough to even out, and a whole number of blocks, and so of pending words. */
 static inline uint64_t roost_cpu_grain(uint64_t rows, int threads) {
-  return roost_min(ROOST_MAX_GRAIN, (rows / (4 * (uint64_t)threads * ROOST_BLOCK_ROWS) + 1) * ROOST_BLOCK_ROWS);
+  return roost_min(ROOST_MAX_GRAIN,
+                   (rows / (4 * (uint64_t)threads * ROOST_BLOCK_ROWS) + 1) * ROOST_BLOCK_ROWS);
 }
 
 /* Leaves the backlog's large arrays untouched. */
-static inline void roost_writer_init(roost_writer *writer, const roost_write *job, roost_rows rows, roost_access access,
+static inline void roost_writer_init(roost_writer *writer, const roost_write *job, roost_rows rows,
+                                     roost_access access,
                                      void (*reject)(roost_writer *writer, uint32_t row)) {
   memset(writer, 0, offsetof(roost_writer, backlog.rows));
   writer->job = job;
@@ -97,9 +101,11 @@ static inline void roost_writer_init(roost_writer *writer, const roost_write *jo
 }
 
 /* Brings a bin's regions into the core's cache in one stream, if its rows will touch most of them anyway. */
-static inline void roost_prefetch_bin(const roost_context *ctx, roost_table table, const roost_tiles *tiles, uint32_t bin) {
+static inline void roost_prefetch_bin(const roost_context *ctx, roost_table table, const roost_tiles *tiles,
+                                      uint32_t bin) {
   uint64_t bytes = (uint64_t)table.region_bytes << tiles->shift, start = bin * bytes;
-  if (KNOB(CPRE, 1) && bytes <= ctx->hardware.cache_bytes && tiles->split.rows / tiles->bins >= bytes / ROOST_LINE_BYTES)
+  if (KNOB(CPRE, 1) && bytes <= ctx->hardware.cache_bytes &&
+      tiles->split.rows / tiles->bins >= bytes / ROOST_LINE_BYTES)
     roost_prefetch_range(table.slots + start, roost_min(bytes, roost_table_bytes(table) - start));
 }
 

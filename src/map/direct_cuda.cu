@@ -1,4 +1,5 @@
-/* The direct write pass: one thread per row. Every route ends with it, and it alone refuses or defers a row. */
+/* The direct write pass: one thread per row. Every route ends with it, and it alone refuses or defers a row.
+ */
 #include "core/block.cuh"
 #include "map/cuda.h"
 
@@ -12,8 +13,8 @@ enum { THREADS = DT, WAVES = 4 };
 
 /* A block's dealings with the tally. */
 struct admission {
-  bool ticketed; /* the rows may not all fit */
-  bool full;     /* the map has been seen full */
+  bool ticketed;  /* the rows may not all fit */
+  bool full;      /* the map has been seen full */
   uint32_t added; /* by this thread, and not yet settled */
 };
 
@@ -40,7 +41,8 @@ ROOST_DEVICE uint32_t take_tickets(const roost_write &job, admission *block, boo
 }
 
 /* With tickets, rows look first, so that only those with new keys compete for them. */
-ROOST_DEVICE roost_put put_rows(roost_shape shape, const roost_write &job, admission *block, bool due, uint64_t key, uint64_t value) {
+ROOST_DEVICE roost_put put_rows(roost_shape shape, const roost_write &job, admission *block, bool due,
+                                uint64_t key, uint64_t value) {
   roost_probe probe = roost_probe_start(shape, job.table, key);
   roost_put put = due ? ROOST_PUT_ABSENT : ROOST_PUT_UPDATED;
   bool may_add = !block->ticketed;
@@ -54,14 +56,17 @@ ROOST_DEVICE roost_put put_rows(roost_shape shape, const roost_write &job, admis
   }
 }
 
-/* Neighbours with one key would queue for its slot, so the first of them takes the others' values. Returns the
- * lane that acts for this one. */
-ROOST_DEVICE uint32_t merge_runs(roost_shape shape, roost_update update, bool due, uint64_t key, uint64_t *value) {
+/* Neighbours with one key would queue for its slot, so the first of them takes the others' values. Returns
+ * the lane that acts for this one. */
+ROOST_DEVICE uint32_t merge_runs(roost_shape shape, roost_update update, bool due, uint64_t key,
+                                 uint64_t *value) {
   uint32_t dues = __ballot_sync(ROOST_WHOLE_WARP, due);
-  uint32_t followers = __ballot_sync(ROOST_WHOLE_WARP, key == __shfl_up_sync(ROOST_WHOLE_WARP, key, 1)) & dues & dues << 1;
+  uint32_t followers =
+      __ballot_sync(ROOST_WHOLE_WARP, key == __shfl_up_sync(ROOST_WHOLE_WARP, key, 1)) & dues & dues << 1;
   if (!followers) return roost_lane();
   uint32_t behind = __ffs((int)~(followers >> 1 >> roost_lane())) - 1;
-  for (uint32_t distance = 1; shape.value_size && update != ROOST_UPDATE_KEEP && distance < ROOST_WARP; distance *= 2) {
+  for (uint32_t distance = 1; shape.value_size && update != ROOST_UPDATE_KEEP && distance < ROOST_WARP;
+       distance *= 2) {
     uint64_t other = __shfl_down_sync(ROOST_WHOLE_WARP, *value, distance);
     if (distance <= behind) *value = roost_update_apply(update, shape.value_size, *value, other);
   }
@@ -78,11 +83,13 @@ static __global__ void __maxnreg__(DR) write_kernel(const __grid_constant__ roos
   admission block = {};
   /* Blocks may disagree on this. If any finds that all the rows fit, they do. */
   if (job.may_fill)
-    block.ticketed = __syncthreads_or(threadIdx.x == 0 && roost_word_load(&job.state->tally.size, 8) + count > job.capacity);
+    block.ticketed = __syncthreads_or(threadIdx.x == 0 &&
+                                      roost_word_load(&job.state->tally.size, 8) + count > job.capacity);
   for (uint32_t first = blockIdx.x * THREADS; first < count; first += gridDim.x * THREADS) {
     uint32_t row = first + threadIdx.x;
     bool due = row < count && roost_write_is_due(&job, row);
-    uint64_t key = due ? roost_row_key(rows, row, KEY) : 0, value = due ? roost_write_value(shape, &job, rows, row) : 0;
+    uint64_t key = due ? roost_row_key(rows, row, KEY) : 0,
+             value = due ? roost_write_value(shape, &job, rows, row) : 0;
     uint32_t leader = merge_runs(shape, job.update, due, key, &value);
     roost_put put = put_rows(shape, job, &block, due && leader == roost_lane(), key, value);
     if (__shfl_sync(ROOST_WHOLE_WARP, put == ROOST_PUT_ABSENT, (int)leader)) put = ROOST_PUT_ABSENT;

@@ -11,7 +11,8 @@ static roost_status give_size(roost_context *ctx, const roost_map *map, uint64_t
   ROOST_TRY(roost_array_check(&target, 1));
   ROOST_TRY(roost_array_locate(ctx, &target, &on_host));
   const uint64_t *source = &roost_map_state_of(map->table)->tally.size;
-  return on_host ? roost_fetch(ctx, size, source, sizeof *size) : ctx->ops->copy(ctx, size, source, sizeof *size);
+  return on_host ? roost_fetch(ctx, size, source, sizeof *size)
+                 : ctx->ops->copy(ctx, size, source, sizeof *size);
 }
 
 roost_status roost_map_size(roost_context *ctx, const roost_map *map, uint64_t *size) {
@@ -40,13 +41,18 @@ static roost_status export_chunk(roost_context *ctx, roost_chunk *chunk, void *s
   return ROOST_OK;
 }
 
-static roost_status export_entries(roost_context *ctx, const roost_map *map, void *keys, void *values, uint64_t room,
-                                   uint64_t *size) {
+static roost_status export_entries(roost_context *ctx, const roost_map *map, void *keys, void *values,
+                                   uint64_t room, uint64_t *size) {
   ROOST_TRY(roost_map_check(ctx, map));
   ROOST_REQUIRE(map->shape.value_size || !values, "values is not NULL, but the map is a set");
-  roost_export job = {.table = map->table, .shape = map->shape, .state = roost_map_state_of(map->table),
-                      .slots = roost_table_slot_count(map->shape, map->table), .keys = keys, .values = values,
-                      .room = room, .fault = &ctx->mailbox->faults[ROOST_FAULT_SHORT]};
+  roost_export job = {.table = map->table,
+                      .shape = map->shape,
+                      .state = roost_map_state_of(map->table),
+                      .slots = roost_table_slot_count(map->shape, map->table),
+                      .keys = keys,
+                      .values = values,
+                      .room = room,
+                      .fault = &ctx->mailbox->faults[ROOST_FAULT_SHORT]};
   roost_bulk_call bulk = {
       .arrays = {[KEYS] = {"keys", keys, keys ? map->shape.key_size : 0, ROOST_OUTPUT},
                  [VALUES] = {"values", values, values ? map->shape.value_size : 0, ROOST_OUTPUT}},
@@ -67,7 +73,7 @@ static roost_status export_entries(roost_context *ctx, const roost_map *map, voi
   return ctx->waited ? roost_wait(ctx) : ROOST_OK;
 }
 
-roost_status roost_map_export(roost_context *ctx, const roost_map *map, void *keys, void *values, uint64_t room,
-                              uint64_t *size) {
+roost_status roost_map_export(roost_context *ctx, const roost_map *map, void *keys, void *values,
+                              uint64_t room, uint64_t *size) {
   ROOST_CALL(ctx, export_entries(ctx, map, keys, values, room, size));
 }

@@ -7,7 +7,8 @@
 
 _Static_assert(ROOST_SKETCH_REGISTERS * sizeof(uint32_t) <= ROOST_REPLY_BYTES, "a sketch fits one fetch");
 
-static roost_status count_distinct(roost_context *ctx, const roost_write *job, uint32_t *on_device, double *distinct) {
+static roost_status count_distinct(roost_context *ctx, const roost_write *job, uint32_t *on_device,
+                                   double *distinct) {
   uint32_t registers[ROOST_SKETCH_REGISTERS];
   ROOST_TRY(roost_set_bytes(ctx, on_device, sizeof registers, 0));
   ROOST_TRY(roost_map_ops_of(ctx)->sketch(ctx, job, on_device));
@@ -18,7 +19,8 @@ static roost_status count_distinct(roost_context *ctx, const roost_write *job, u
     sum += 1 / (double)((uint64_t)1 << registers[i]);
     zeros += registers[i] == 0;
   }
-  /* HyperLogLog's estimate is biased for few keys, where the share of untouched registers is the better one. */
+  /* HyperLogLog's estimate is biased for few keys, where the share of untouched registers is the better one.
+   */
   *distinct = 0.7213 * count * count / sum;
   if (*distinct < 2.5 * count && zeros > 0) *distinct = count * log(count / zeros);
   return ROOST_OK;
@@ -27,7 +29,8 @@ static roost_status count_distinct(roost_context *ctx, const roost_write *job, u
 /* Doubling makes growth take linear time in all. Near the end of memory, an eighth more has to do. */
 static roost_status grow(roost_context *ctx, roost_map *map, double new_keys, uint64_t rows, bool *grown) {
   uint64_t needed = map->size_bound + roost_min(rows, (uint64_t)(new_keys * ESTIMATE_MARGIN) + 1);
-  uint64_t generous = roost_max(needed, 2 * map->capacity), modest = roost_max(needed, map->capacity + map->capacity / 8);
+  uint64_t generous = roost_max(needed, 2 * map->capacity),
+           modest = roost_max(needed, map->capacity + map->capacity / 8);
   roost_status status = roost_map_resize(ctx, map, generous);
   if ((status == ROOST_ERROR_NO_MEMORY || status == ROOST_ERROR_LIMIT) && modest < generous)
     status = roost_map_resize(ctx, map, modest);
@@ -36,9 +39,9 @@ static roost_status grow(roost_context *ctx, roost_map *map, double new_keys, ui
   return status == ROOST_ERROR_DEVICE ? status : ROOST_OK;
 }
 
-/* From the sample alone. Each absent key that was seen once stands for as many keys as a sample stands for rows.
- * That is too many if keys repeat moderately, so a caller's own forecast is doubted only if the sample has too
- * few repeats for it. */
+/* From the sample alone. Each absent key that was seen once stands for as many keys as a sample stands for
+ * rows. That is too many if keys repeat moderately, so a caller's own forecast is doubted only if the sample
+ * has too few repeats for it. */
 static double guess_new_keys(const roost_map *map, roost_findings found, double samples, double rows) {
   double most = found.absent_again + (found.absent - found.absent_again) * rows / samples;
   double most_repeats = found.repeats + 2 * sqrt(found.repeats) + 3;
@@ -46,11 +49,16 @@ static double guess_new_keys(const roost_map *map, roost_findings found, double 
   return map->sized_by_caller ? fmin(least, most) : most;
 }
 
-roost_status roost_growth_foresee(roost_context *ctx, roost_map *map, const roost_write *job, roost_growth scratch,
-                                  uint32_t samples, roost_findings *findings) {
-  roost_survey survey = {.table = map->table, .shape = map->shape, .size = &job->state->tally.size,
-                         .keys = job->rows[ROOST_ROUTE_DIRECT].keys, .count = job->count,
-                         .routing.samples = samples, .look_up = true, .progress = scratch.progress};
+roost_status roost_growth_foresee(roost_context *ctx, roost_map *map, const roost_write *job,
+                                  roost_growth scratch, uint32_t samples, roost_findings *findings) {
+  roost_survey survey = {.table = map->table,
+                         .shape = map->shape,
+                         .size = &job->state->tally.size,
+                         .keys = job->rows[ROOST_ROUTE_DIRECT].keys,
+                         .count = job->count,
+                         .routing.samples = samples,
+                         .look_up = true,
+                         .progress = scratch.progress};
   roost_progress progress;
   ROOST_TRY(roost_map_ops_of(ctx)->survey(ctx, &survey));
   ROOST_TRY(roost_fetch(ctx, &progress, scratch.progress, offsetof(roost_progress, counters)));
@@ -69,8 +77,8 @@ roost_status roost_growth_foresee(roost_context *ctx, roost_map *map, const roos
   return grow(ctx, map, new_keys, job->count, &grown);
 }
 
-roost_status roost_growth_catch_up(roost_context *ctx, roost_map *map, const roost_write *job, roost_growth scratch,
-                                   bool *pending, bool *grown) {
+roost_status roost_growth_catch_up(roost_context *ctx, roost_map *map, const roost_write *job,
+                                   roost_growth scratch, bool *pending, bool *grown) {
   roost_map_state state;
   ROOST_TRY(roost_fetch(ctx, &state, job->state, sizeof state));
   map->size_bound = state.tally.size;

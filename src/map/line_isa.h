@@ -1,4 +1,5 @@
-/* What the CPU's readers and writers share: searching a whole line at once, and hashing ahead of the search. */
+/* What the CPU's readers and writers share: searching a whole line at once, and hashing ahead of the search.
+ */
 #ifndef ROOST_MAP_LINE_ISA_H
 #define ROOST_MAP_LINE_ISA_H
 
@@ -27,16 +28,23 @@ ROOST_INLINE uint32_t roost_slot_lanes(roost_shape shape) {
 /* A bit for each key-sized word of the line, set where a slot starts with `key`. */
 ROOST_INLINE uint32_t roost_line_match(roost_shape shape, const char *line, uint64_t key) {
 #if defined(__AVX512F__)
-  if (shape.key_size == 8) return _mm512_mask_cmpeq_epi64_mask(shape.value_size ? 0x55 : 0xff, _mm512_load_si512(line), _mm512_set1_epi64((int64_t)key));
-  return _mm512_mask_cmpeq_epi32_mask((__mmask16)roost_slot_lanes(shape), _mm512_load_si512(line), _mm512_set1_epi32((int)key));
+  if (shape.key_size == 8)
+    return _mm512_mask_cmpeq_epi64_mask(shape.value_size ? 0x55 : 0xff, _mm512_load_si512(line),
+                                        _mm512_set1_epi64((int64_t)key));
+  return _mm512_mask_cmpeq_epi32_mask((__mmask16)roost_slot_lanes(shape), _mm512_load_si512(line),
+                                      _mm512_set1_epi32((int)key));
 #elif defined(__AVX2__)
   uint32_t bits = 0;
   for (uint32_t half = 0; half < 2; half++) {
     __m256i words = _mm256_load_si256((const __m256i *)line + half);
     if (shape.key_size == 8)
-      bits |= (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(words, _mm256_set1_epi64x((int64_t)key)))) << 4 * half;
+      bits |= (uint32_t)_mm256_movemask_pd(
+                  _mm256_castsi256_pd(_mm256_cmpeq_epi64(words, _mm256_set1_epi64x((int64_t)key))))
+              << 4 * half;
     else
-      bits |= (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(words, _mm256_set1_epi32((int)key)))) << 8 * half;
+      bits |= (uint32_t)_mm256_movemask_ps(
+                  _mm256_castsi256_ps(_mm256_cmpeq_epi32(words, _mm256_set1_epi32((int)key))))
+              << 8 * half;
   }
   return bits & (shape.key_size == 4 ? roost_slot_lanes(shape) : shape.value_size ? 0x55 : 0xff);
 #else
@@ -48,21 +56,26 @@ ROOST_INLINE uint32_t roost_line_match(roost_shape shape, const char *line, uint
 }
 
 /* Goes through the line of `*position` in probe order, to the first slot that holds the key or is open, and
- * gives the turn at which it gets there: that slot is at `*position ^ turn`. A turn of 64 or more means none. */
+ * gives the turn at which it gets there: that slot is at `*position ^ turn`. A turn of 64 or more means none.
+ */
 #if defined(__AVX512F__)
-ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, const uint64_t *position, uint64_t key) {
+ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, const uint64_t *position,
+                                        uint64_t key) {
   __m512i line = _mm512_load_si512(slots + (*position & -(uint64_t)ROOST_LINE_BYTES));
   if (shape.key_size == 8) {
-    __m512i order = _mm512_srli_epi64(_mm512_set1_epi64((int64_t)*position), 3) ^ _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
+    __m512i order = _mm512_srli_epi64(_mm512_set1_epi64((int64_t)*position), 3) ^
+                    _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
     line = _mm512_permutexvar_epi64(order, line);
-    __mmask8 others = _mm512_mask_cmplt_epu64_mask(shape.value_size ? 0x55 : 0xff, line, _mm512_set1_epi64(-2));
+    __mmask8 others =
+        _mm512_mask_cmplt_epu64_mask(shape.value_size ? 0x55 : 0xff, line, _mm512_set1_epi64(-2));
     others = _mm512_mask_cmpneq_epu64_mask(others, line, _mm512_set1_epi64((int64_t)key));
     return 8 * (uint64_t)_tzcnt_u32(_cvtmask8_u32(others) ^ (shape.value_size ? 0x55 : 0xff));
   }
   __m512i order = _mm512_srli_epi32(_mm512_set1_epi32((int)*position), 2) ^
                   _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   line = _mm512_permutexvar_epi32(order, line);
-  __mmask16 others = _mm512_mask_cmplt_epu32_mask((__mmask16)roost_slot_lanes(shape), line, _mm512_set1_epi32(-2));
+  __mmask16 others =
+      _mm512_mask_cmplt_epu32_mask((__mmask16)roost_slot_lanes(shape), line, _mm512_set1_epi32(-2));
   others = _mm512_mask_cmpneq_epu32_mask(others, line, _mm512_set1_epi32((int)key));
   return 4 * (uint64_t)_tzcnt_u32(_cvtmask16_u32(others) ^ roost_slot_lanes(shape));
 }
@@ -71,20 +84,26 @@ ROOST_INLINE uint32_t roost_half_search(roost_shape shape, const char *half, __m
   __m256i words = _mm256_load_si256((const __m256i *)half), ones = _mm256_set1_epi32(-1), stops;
   /* Setting the lowest bit turns the busy mark into the empty one. */
   if (shape.key_size == 8)
-    stops = _mm256_cmpeq_epi64(words, _mm256_set1_epi64x((int64_t)key)) | _mm256_cmpeq_epi64(words | _mm256_set1_epi64x(1), ones);
+    stops = _mm256_cmpeq_epi64(words, _mm256_set1_epi64x((int64_t)key)) |
+            _mm256_cmpeq_epi64(words | _mm256_set1_epi64x(1), ones);
   else
-    stops = _mm256_cmpeq_epi32(words, _mm256_set1_epi32((int)key)) | _mm256_cmpeq_epi32(words | _mm256_set1_epi32(1), ones);
+    stops = _mm256_cmpeq_epi32(words, _mm256_set1_epi32((int)key)) |
+            _mm256_cmpeq_epi32(words | _mm256_set1_epi32(1), ones);
   return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_permutevar8x32_epi32(stops, order)));
 }
 
-ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, const uint64_t *position, uint64_t key) {
-  __m256i order = _mm256_srli_epi32(_mm256_set1_epi32((int)*position), 2) ^ _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, const uint64_t *position,
+                                        uint64_t key) {
+  __m256i order =
+      _mm256_srli_epi32(_mm256_set1_epi32((int)*position), 2) ^ _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
   uint64_t half = *position & -(uint64_t)32;
-  uint32_t stops = roost_half_search(shape, slots + half, order, key) | roost_half_search(shape, slots + (half ^ 32), order, key) << 8;
+  uint32_t stops = roost_half_search(shape, slots + half, order, key) |
+                   roost_half_search(shape, slots + (half ^ 32), order, key) << 8;
   return 4 * (uint64_t)_tzcnt_u32(stops & roost_slot_lanes(shape));
 }
 #else
-ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, const uint64_t *position, uint64_t key) {
+ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, const uint64_t *position,
+                                        uint64_t key) {
   uint64_t turn = 0;
   for (; turn < ROOST_LINE_BYTES; turn += roost_slot_size(shape)) {
     uint64_t held = roost_word_load(slots + (*position ^ turn), shape.key_size);
@@ -94,41 +113,48 @@ ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, co
 }
 #endif
 
-/* The home positions of a block of rows, and of the rows ahead. Those of keys that look like marks are wrong. */
+/* The home positions of a block of rows, and of the rows ahead. Those of keys that look like marks are wrong.
+ */
 typedef struct roost_homes {
   _Alignas(64) uint64_t positions[ROOST_BLOCK_ROWS + ROOST_ROWS_AHEAD];
 } roost_homes;
 
-ROOST_INLINE void roost_homes_find(roost_shape shape, roost_table table, const void *keys, size_t first, size_t count,
-                                   uint64_t *restrict positions) {
+ROOST_INLINE void roost_homes_find(roost_shape shape, roost_table table, const void *keys, size_t first,
+                                   size_t count, uint64_t *restrict positions) {
   keys = (const char *)keys + first * shape.key_size;
 #pragma omp simd
   for (size_t i = 0; i < count; i++)
-    positions[i] = roost_probe_position(table, roost_probe_start_plain(shape, table, roost_word_get(keys, i, shape.key_size)));
+    positions[i] = roost_probe_position(
+        table, roost_probe_start_plain(shape, table, roost_word_get(keys, i, shape.key_size)));
 }
 
 /* Moves on to the block from row `first`, of a range from `begin` to `end`. Returns its rows. */
-ROOST_INLINE size_t roost_homes_advance(roost_shape shape, roost_table table, const void *keys, size_t begin, size_t first,
-                                        size_t end, roost_homes *homes) {
+ROOST_INLINE size_t roost_homes_advance(roost_shape shape, roost_table table, const void *keys, size_t begin,
+                                        size_t first, size_t end, roost_homes *homes) {
   size_t known = first == begin ? 0 : roost_min(ROOST_ROWS_AHEAD, end - first);
-  size_t wanted = roost_min(ROOST_BLOCK_ROWS + ROOST_ROWS_AHEAD, end - first), count = roost_min(ROOST_BLOCK_ROWS, wanted);
-  if (known) memcpy(homes->positions, homes->positions + ROOST_BLOCK_ROWS, ROOST_ROWS_AHEAD * sizeof(uint64_t));
+  size_t wanted = roost_min(ROOST_BLOCK_ROWS + ROOST_ROWS_AHEAD, end - first),
+         count = roost_min(ROOST_BLOCK_ROWS, wanted);
+  if (known)
+    memcpy(homes->positions, homes->positions + ROOST_BLOCK_ROWS, ROOST_ROWS_AHEAD * sizeof(uint64_t));
   roost_homes_find(shape, table, keys, first + known, wanted - known, homes->positions + known);
-  for (size_t i = roost_max(wanted, ROOST_ROWS_AHEAD); i < count + ROOST_ROWS_AHEAD; i++) homes->positions[i] = 0;
-  for (size_t i = known; i < roost_min(ROOST_ROWS_AHEAD, wanted); i++) __builtin_prefetch(table.slots + homes->positions[i], 0, LOCALITY);
+  for (size_t i = roost_max(wanted, ROOST_ROWS_AHEAD); i < count + ROOST_ROWS_AHEAD; i++)
+    homes->positions[i] = 0;
+  for (size_t i = known; i < roost_min(ROOST_ROWS_AHEAD, wanted); i++)
+    __builtin_prefetch(table.slots + homes->positions[i], 0, LOCALITY);
   return count;
 }
 
 /* Puts a probe in the backlog at index `at`, and prefetches its line. */
-ROOST_INLINE void roost_backlog_set(roost_table table, roost_backlog *backlog, uint32_t at, uint32_t row, roost_probe probe) {
+ROOST_INLINE void roost_backlog_set(roost_table table, roost_backlog *backlog, uint32_t at, uint32_t row,
+                                    roost_probe probe) {
   backlog->rows[at] = row;
   backlog->probes[at] = probe;
   __builtin_prefetch(table.slots + roost_probe_position(table, probe));
 }
 
 /* Adds a row that the fast loop has left. `line_is_full` says that its home line cannot take its key. */
-ROOST_INLINE void roost_backlog_add(roost_shape shape, roost_table table, roost_backlog *backlog, size_t row, uint64_t key,
-                                    bool line_is_full) {
+ROOST_INLINE void roost_backlog_add(roost_shape shape, roost_table table, roost_backlog *backlog, size_t row,
+                                    uint64_t key, bool line_is_full) {
   roost_probe probe = roost_probe_start(shape, table, key);
   if (line_is_full && !roost_is_mark(shape, key)) probe.step = ROOST_LINE_BYTES;
   roost_backlog_set(table, backlog, backlog->count++, (uint32_t)row, probe);

@@ -1,7 +1,7 @@
 /* Lookups: a warp at a time, on a stretch of the batch or on one window's run of a tile.
  *
- * A multiprocessor sends the L2 cache one request every two cycles, whether for 16 bytes of a line or for all of
- * it. So two lanes search a whole line at once, a bucket each, for both of their keys. */
+ * A multiprocessor sends the L2 cache one request every two cycles, whether for 16 bytes of a line or for all
+ * of it. So two lanes search a whole line at once, a bucket each, for both of their keys. */
 #include "core/block.cuh"
 #include "map/cuda.h"
 
@@ -30,16 +30,19 @@ struct half_probe {
 };
 
 ROOST_DEVICE uint64_t from_pair(uint64_t word, uint32_t size, int lane) {
-  return size == 4 ? __shfl_sync(ROOST_WHOLE_WARP, (uint32_t)word, lane, PAIR) : __shfl_sync(ROOST_WHOLE_WARP, word, lane, PAIR);
+  return size == 4 ? __shfl_sync(ROOST_WHOLE_WARP, (uint32_t)word, lane, PAIR)
+                   : __shfl_sync(ROOST_WHOLE_WARP, word, lane, PAIR);
 }
 
 ROOST_DEVICE bool either(bool mine) {
   return __ballot_sync(ROOST_WHOLE_WARP, mine) & 3U << (roost_lane() & ~1U);
 }
 
-ROOST_DEVICE half_probe share_probe(roost_shape shape, roost_table table, roost_probe own, int lane, roost_traffic traffic) {
+ROOST_DEVICE half_probe share_probe(roost_shape shape, roost_table table, roost_probe own, int lane,
+                                    roost_traffic traffic) {
   half_probe half;
-  half.position = from_pair(roost_probe_position(table, own), 8, lane) ^ (roost_lane() % PAIR * roost_bucket_size(shape));
+  half.position =
+      from_pair(roost_probe_position(table, own), 8, lane) ^ (roost_lane() % PAIR * roost_bucket_size(shape));
   half.bucket = roost_bucket_load(shape, table, half.position, traffic);
   half.stride = (uint32_t)from_pair(own.stride * ROOST_LINE_BYTES, 4, lane);
   half.key = roost_hold(from_pair(own.key, shape.key_size, lane));
@@ -52,10 +55,12 @@ ROOST_DEVICE void next_line(roost_shape shape, roost_table table, half_probe *ha
   half->bucket = roost_bucket_load(shape, table, half->position, ROOST_QUIET);
 }
 
-/* Comparing again is cheaper than the registers in which the compiler would carry results from round to round. */
+/* Comparing again is cheaper than the registers in which the compiler would carry results from round to
+ * round. */
 ROOST_DEVICE roost_sighting search(roost_shape shape, half_probe *half) {
 #pragma unroll
-  for (uint32_t &word : half->bucket.words) word = roost_pin(word);
+  for (uint32_t &word : half->bucket.words)
+    word = roost_pin(word);
   return roost_bucket_search(shape, &half->bucket, roost_held_word(half->key, shape.key_size));
 }
 
@@ -72,9 +77,11 @@ ROOST_DEVICE bool search_lines(roost_shape shape, roost_table table, half_probe 
 }
 
 /* The whole warp calls it. The sighting is not final if a probe of the warp has to leave its region. */
-ROOST_DEVICE roost_sighting find_at_home(roost_shape shape, roost_table table, uint64_t key, roost_traffic traffic) {
+ROOST_DEVICE roost_sighting find_at_home(roost_shape shape, roost_table table, uint64_t key,
+                                         roost_traffic traffic) {
   roost_probe own = roost_probe_start(shape, table, key);
-  half_probe halves[PAIR] = {share_probe(shape, table, own, 0, traffic), share_probe(shape, table, own, 1, traffic)};
+  half_probe halves[PAIR] = {share_probe(shape, table, own, 0, traffic),
+                             share_probe(shape, table, own, 1, traffic)};
   if (ROOST_UNLIKELY(!search_lines(shape, table, &halves[0], &halves[1]))) return {};
   roost_sighting even = search(shape, &halves[0]), odd = search(shape, &halves[1]);
   bool is_odd = roost_lane() % PAIR, even_found = either(even.found), odd_found = either(odd.found);
@@ -83,36 +90,45 @@ ROOST_DEVICE roost_sighting find_at_home(roost_shape shape, roost_table table, u
   return {is_odd ? odd_found : even_found, true, 0, value};
 }
 
-/* Rows past the end repeat the last one's search. Keys and results stream, so that the table keeps the cache. */
+/* Rows past the end repeat the last one's search. Keys and results stream, so that the table keeps the cache.
+ */
 ROOST_DEVICE roost_held load_key(roost_shape shape, const roost_lookup &job, uint32_t row) {
   row = min(row, job.count - 1);
 #ifdef NOSTREAM
   return roost_hold(roost_word_get(job.keys, row, shape.key_size));
 #endif
-  return roost_hold(shape.key_size == 4 ? __ldcs((const roost_word32 *)job.keys + row) : __ldcs((const roost_word64 *)job.keys + row));
+  return roost_hold(shape.key_size == 4 ? __ldcs((const roost_word32 *)job.keys + row)
+                                        : __ldcs((const roost_word64 *)job.keys + row));
 }
 
 #ifdef NOSTREAM
 #define __stcs(p, v) (*(p) = (v))
 #endif
 /* `sorted` says that the rows are a window's. */
-ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t row, roost_held key) {
+ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t row,
+                          roost_held key) {
   const roost_results &results = job.results;
-  roost_sighting sighting = find_at_home(shape, job.table, roost_held_word(key, shape.key_size), sorted ? DENSE : ROOST_QUIET);
-  if (!sighting.final) sighting = roost_table_find(shape, job.table, roost_held_word(load_key(shape, job, row), shape.key_size));
+  roost_sighting sighting =
+      find_at_home(shape, job.table, roost_held_word(key, shape.key_size), sorted ? DENSE : ROOST_QUIET);
+  if (!sighting.final)
+    sighting = roost_table_find(shape, job.table, roost_held_word(load_key(shape, job, row), shape.key_size));
   uint32_t found = __ballot_sync(ROOST_WHOLE_WARP, sighting.found);
   if (row >= job.count) return;
-  if (results.words && shape.value_size == 4) __stcs((roost_word32 *)results.words + row, (uint32_t)sighting.value);
-  if (results.words && shape.value_size == 8) __stcs((roost_word64 *)results.words + row, (roost_word64)sighting.value);
+  if (results.words && shape.value_size == 4)
+    __stcs((roost_word32 *)results.words + row, (uint32_t)sighting.value);
+  if (results.words && shape.value_size == 8)
+    __stcs((roost_word64 *)results.words + row, (roost_word64)sighting.value);
   if (results.flags && !sorted) __stcs(results.flags + row, (uint8_t)sighting.found);
   if (results.flags && sorted && roost_lane() == 0) ((uint32_t *)results.flags)[row / ROOST_WARP] = found;
 }
 
 /* Rows `first` to `first + 31`, and so on at a stride, while they start before `end`. */
-ROOST_DEVICE void look_up_rows(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t first, uint32_t end, uint32_t stride) {
+ROOST_DEVICE void look_up_rows(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t first,
+                               uint32_t end, uint32_t stride) {
 #ifdef NOAHEAD
 #pragma unroll 1
-  for (; first < end; first += stride) look_up(shape, sorted, job, first + roost_lane(), load_key(shape, job, first + roost_lane()));
+  for (; first < end; first += stride)
+    look_up(shape, sorted, job, first + roost_lane(), load_key(shape, job, first + roost_lane()));
 #endif
   if (first >= end) return;
   roost_held next = load_key(shape, job, first + roost_lane());
@@ -140,8 +156,8 @@ ROOST_DEVICE uint32_t run_start(const roost_tiles &tiles, uint32_t bin, uint32_t
   return (roost_tiles_starts(&tiles, bin)[tile] + ROOST_WARP - 1) & -ROOST_WARP;
 }
 
-/* Blocks start in order, and so work through the windows (z) one after another. If the survey has called the split
- * off, the same warps share out the batch itself. */
+/* Blocks start in order, and so work through the windows (z) one after another. If the survey has called the
+ * split off, the same warps share out the batch itself. */
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __maxnreg__(LOOKUP_REGS) window_kernel(const __grid_constant__ window_job job) {
   roost_take_turn();
@@ -151,7 +167,8 @@ static __global__ void __maxnreg__(LOOKUP_REGS) window_kernel(const __grid_const
   uint32_t begin = run_start(tiles, bin, tile), end = run_start(tiles, bin + 1, tile);
   if (roost_gate_is_shut(tiles.split.gate)) {
     uint32_t first = ((bin * gridDim.y + turn) * tiles.count + tile) * ROOST_WARP;
-    look_up_rows({KEY, VALUE}, false, job.batch, first, job.batch.count, gridDim.z * gridDim.y * tiles.count * ROOST_WARP);
+    look_up_rows({KEY, VALUE}, false, job.batch, first, job.batch.count,
+                 gridDim.z * gridDim.y * tiles.count * ROOST_WARP);
   } else {
     look_up_rows({KEY, VALUE}, true, job.sorted, begin + turn * ROOST_WARP, end, gridDim.y * ROOST_WARP);
   }
@@ -162,8 +179,8 @@ roost_status roost_map_lookup_cuda(roost_context *ctx, const roost_lookup *job) 
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(lookup_kernel, job->shape), grid, job);
 }
 
-roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup *batch, const roost_tiles *tiles,
-                                         roost_results sorted) {
+roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup *batch,
+                                         const roost_tiles *tiles, roost_results sorted) {
   window_job job = {*batch, *batch, *tiles};
   job.sorted.keys = tiles->rows.keys;
   job.sorted.results = sorted;

@@ -43,7 +43,8 @@ static roost_status shape_table(roost_map *map, uint64_t capacity) {
   uint32_t slot_size = roost_slot_size(map->shape);
   double needed = ceil((double)capacity / map->max_load) * slot_size;
   if (needed > (double)ROOST_MAP_MAX_BYTES)
-    return ROOST_FAIL(ROOST_ERROR_LIMIT, "%llu keys at load %g need %.3g bytes, past a map's limit of 512 GiB",
+    return ROOST_FAIL(ROOST_ERROR_LIMIT,
+                      "%llu keys at load %g need %.3g bytes, past a map's limit of 512 GiB",
                       (unsigned long long)capacity, map->max_load, needed);
   uint64_t bytes = roost_max((uint64_t)needed, ROOST_MIN_REGION_BYTES);
   map->table.region_bytes = 1U << roost_ceil_log2(roost_min(bytes, ROOST_REGION_BYTES));
@@ -79,7 +80,8 @@ roost_status roost_map_resize(roost_context *ctx, roost_map *map, uint64_t capac
 }
 
 static roost_status check_options(const roost_map_options *options) {
-  ROOST_REQUIRE(options->key_size == 4 || options->key_size == 8, "key_size is %zu; it must be 4 or 8", options->key_size);
+  ROOST_REQUIRE(options->key_size == 4 || options->key_size == 8, "key_size is %zu; it must be 4 or 8",
+                options->key_size);
   ROOST_REQUIRE(options->value_size == 0 || options->value_size == 4 || options->value_size == 8,
                 "value_size is %zu; it must be 0, 4 or 8", options->value_size);
   ROOST_REQUIRE(options->max_load >= 0 && options->max_load <= ROOST_MAP_MAX_LOAD,
@@ -147,7 +149,8 @@ roost_status roost_map_clear(roost_context *ctx, roost_map *map) {
 static roost_status reserve(roost_context *ctx, roost_map *map, uint64_t capacity) {
   ROOST_TRY(roost_map_check(ctx, map));
   if (capacity <= map->capacity) return ROOST_OK;
-  ROOST_REQUIRE(!map->fixed, "a fixed map of %llu keys cannot be made larger", (unsigned long long)map->capacity);
+  ROOST_REQUIRE(!map->fixed, "a fixed map of %llu keys cannot be made larger",
+                (unsigned long long)map->capacity);
   ROOST_TRY(roost_map_resize(ctx, map, capacity));
   map->sized_by_caller = true;
   return ROOST_OK;

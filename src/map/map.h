@@ -80,7 +80,8 @@ typedef struct roost_map_ops {
   /* The most bytes of table that lookups should work on at a time. */
   uint64_t (*window_bytes)(const roost_context *ctx);
   /* Lays out the split's scratch memory, and returns the list that it leaves. */
-  roost_rows (*plan_split)(const roost_context *ctx, roost_split split, roost_write_split *plan, roost_arena *arena);
+  roost_rows (*plan_split)(const roost_context *ctx, roost_split split, roost_write_split *plan,
+                           roost_arena *arena);
 
   roost_status (*survey)(roost_context *ctx, const roost_survey *survey);
   /* Adds the keys of the direct pass, or with `retry` the pending ones, to zeroed registers. */
@@ -93,7 +94,8 @@ typedef struct roost_map_ops {
 
   roost_status (*lookup_direct)(roost_context *ctx, const roost_lookup *job);
   /* Goes direct if the tiles' gate is shut. `sorted` is for the results in the tiles' order. */
-  roost_status (*lookup_split)(roost_context *ctx, const roost_lookup *job, const roost_tiles *tiles, roost_results sorted);
+  roost_status (*lookup_split)(roost_context *ctx, const roost_lookup *job, const roost_tiles *tiles,
+                               roost_results sorted);
 
   /* `to` is empty, and has room. */
   roost_status (*rehash)(roost_context *ctx, roost_shape shape, roost_table from, roost_table to);
@@ -128,14 +130,18 @@ ROOST_INLINE bool roost_write_is_due(const roost_write *job, uint32_t row) {
   return !job->retry || (job->pending[row / 32] >> row % 32 & 1);
 }
 
-ROOST_INLINE uint64_t roost_write_value(roost_shape shape, const roost_write *job, roost_rows rows, uint32_t row) {
-  return shape.value_size && rows.values ? roost_word_get(rows.values, (uint64_t)row << rows.paired, shape.value_size) : job->constant;
+ROOST_INLINE uint64_t roost_write_value(roost_shape shape, const roost_write *job, roost_rows rows,
+                                        uint32_t row) {
+  return shape.value_size && rows.values
+             ? roost_word_get(rows.values, (uint64_t)row << rows.paired, shape.value_size)
+             : job->constant;
 }
 
-/* The most keys that an owner may add to its regions when the batch may not all fit. Otherwise the first owners
- * would take all the room, and leave their regions too full to search. */
+/* The most keys that an owner may add to its regions when the batch may not all fit. Otherwise the first
+ * owners would take all the room, and leave their regions too full to search. */
 ROOST_INLINE uint64_t roost_write_share(const roost_write *job, uint32_t regions) {
-  float mean = (float)(job->capacity - job->progress->size_before) * (float)regions / (float)job->table.regions;
+  float mean =
+      (float)(job->capacity - job->progress->size_before) * (float)regions / (float)job->table.regions;
   return (uint64_t)(mean + 4 * sqrtf(mean)) + 1;
 }
 

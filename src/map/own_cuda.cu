@@ -1,7 +1,8 @@
 /* The split route: a block owns a region in shared memory, applies its bin, and streams the region out.
  *
- * A region is a transaction. If it fills up, or the map has no room for its new keys, the table stays as it was
- * and the whole bin goes to the list, for the direct pass to sort out. Keys that look like marks always go there. */
+ * A region is a transaction. If it fills up, or the map has no room for its new keys, the table stays as it
+ * was and the whole bin goes to the list, for the direct pass to sort out. Keys that look like marks always
+ * go there. */
 #include "map/shared_cuda.cuh"
 
 #ifndef HAND_BYTES
@@ -33,9 +34,10 @@ struct owner_report {
   uint32_t trouble;
 };
 
-/* Goes slot by slot, which costs shared memory less than reading whole buckets does. Only the widest swap is slow
- * enough to be worth a look first. */
-ROOST_DEVICE roost_put try_line(roost_shape shape, roost_table table, roost_probe probe, uint64_t value, char **slot) {
+/* Goes slot by slot, which costs shared memory less than reading whole buckets does. Only the widest swap is
+ * slow enough to be worth a look first. */
+ROOST_DEVICE roost_put try_line(roost_shape shape, roost_table table, roost_probe probe, uint64_t value,
+                                char **slot) {
   uint32_t start = (uint32_t)__cvta_generic_to_shared(roost_shared()) + roost_probe_offset(table, probe), at;
   uint64_t held;
 #pragma unroll
@@ -43,7 +45,8 @@ ROOST_DEVICE roost_put try_line(roost_shape shape, roost_table table, roost_prob
     at = start ^ turn;
     bool looks = roost_slot_size(shape) >= LOOK_SLOT;
     if (looks) held = roost_word_load(__cvta_shared_to_generic(at), shape.key_size);
-    if (!looks || roost_is_open(shape, held)) held = roost_slot_claim(shape, __cvta_shared_to_generic(at), probe.key, value);
+    if (!looks || roost_is_open(shape, held))
+      held = roost_slot_claim(shape, __cvta_shared_to_generic(at), probe.key, value);
     if (roost_is_empty(shape, held) || roost_word_equal(held, probe.key, shape.key_size)) break;
   }
   *slot = (char *)__cvta_shared_to_generic(at);
@@ -60,7 +63,8 @@ ROOST_DEVICE roost_put put_row(roost_shape shape, const roost_write &job, uint64
     put = try_line(shape, job.table, probe, value, &slot);
     probe.step += ROOST_LINE_BYTES;
   } while (put == ROOST_PUT_ABSENT && probe.step < reach);
-  if (put == ROOST_PUT_UPDATED) roost_shared_update(job.update, shape.value_size, roost_slot_value(shape, slot), value);
+  if (put == ROOST_PUT_UPDATED)
+    roost_shared_update(job.update, shape.value_size, roost_slot_value(shape, slot), value);
   return put;
 }
 
@@ -93,7 +97,8 @@ ROOST_DEVICE owner_report apply_bin(roost_shape shape, const roost_write &job, u
   return report;
 }
 
-ROOST_DEVICE void list_rows(roost_shape shape, const roost_write &job, uint32_t begin, uint32_t end, bool all) {
+ROOST_DEVICE void list_rows(roost_shape shape, const roost_write &job, uint32_t begin, uint32_t end,
+                            bool all) {
   const roost_rows &rows = job.rows[ROOST_ROUTE_SPLIT];
   for (uint32_t row = begin + threadIdx.x; row - roost_lane() < end; row += blockDim.x) {
     uint64_t key = row < end ? roost_row_key(rows, row, shape.key_size) : 0;
@@ -129,7 +134,8 @@ static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ 
   const roost_write &job = own.write;
   const roost_bins &bins = own.bins;
   if (job.progress->route != ROOST_ROUTE_SPLIT) return;
-  bool was_empty = job.progress->size_before == 0, ticketed = job.progress->size_before + job.count > job.capacity;
+  bool was_empty = job.progress->size_before == 0,
+       ticketed = job.progress->size_before + job.count > job.capacity;
   for (uint32_t bin = blockIdx.x; bin < bins.count; bin += gridDim.x) {
     uint32_t begin = bins.start + bin * bins.capacity, end = begin + min(bins.lengths[bin], bins.capacity);
     if (begin == end) continue;
@@ -144,7 +150,8 @@ static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ 
     uint32_t added = sum & 0xffff;
     bool troubled = sum >> 16;
     bool committed = !(troubled && __syncthreads_or(report.trouble & STUCK)) && commit(job, added, ticketed);
-    if (committed && (added || job.update != ROOST_UPDATE_KEEP)) roost_block_copy(region, roost_shared(), job.table.region_bytes);
+    if (committed && (added || job.update != ROOST_UPDATE_KEEP))
+      roost_block_copy(region, roost_shared(), job.table.region_bytes);
     if (!committed || troubled) list_rows(shape, job, begin, end, !committed);
     __syncthreads();
   }
@@ -152,12 +159,15 @@ static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ 
 
 static roost_status own_bins(roost_context *ctx, roost_bins bins, const void *state) {
   own_job job = {*(const roost_write *)state, bins};
-  roost_grid grid = roost_grid_of(ctx, bins.count, KNOB(OT, THREADS), job.write.table.region_bytes, KNOB(OW, WAVES));
+  roost_grid grid =
+      roost_grid_of(ctx, bins.count, KNOB(OT, THREADS), job.write.table.region_bytes, KNOB(OW, WAVES));
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(own_kernel, job.write.shape), grid, &job);
 }
 
 roost_status roost_map_own_cuda(roost_context *ctx, const roost_write *job, const roost_write_split *plan) {
-  /* Owners write only the other outcome, since each is a random access. The direct pass writes all of its own. */
+  /* Owners write only the other outcome, since each is a random access. The direct pass writes all of its
+   * own. */
   if (job->outcomes) ROOST_TRY(roost_set_bytes(ctx, job->outcomes, job->count, ROOST_INSERTED));
-  return roost_bins_run(ctx, &plan->bins, job->rows[ROOST_ROUTE_DIRECT], &job->progress->counters, own_bins, job);
+  return roost_bins_run(ctx, &plan->bins, job->rows[ROOST_ROUTE_DIRECT], &job->progress->counters, own_bins,
+                        job);
 }

@@ -38,15 +38,26 @@ static uint64_t window_bytes(const roost_context *ctx) {
   return ctx->hardware.cache_bytes / KNOB(CWIN, 2);
 }
 
-static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan, roost_arena *arena) {
-  uint64_t bin_regions = roost_min(window_bytes(ctx) / ROOST_REGION_BYTES, split.regions / BINS_PER_THREAD / ctx->hardware.units);
+static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan,
+                             roost_arena *arena) {
+  uint64_t bin_regions = roost_min(window_bytes(ctx) / ROOST_REGION_BYTES,
+                                   split.regions / BINS_PER_THREAD / ctx->hardware.units);
   plan->tiles = roost_tiles_plan(ctx, split, (uint32_t)bin_regions, NULL, arena);
   return plan->tiles.rows;
 }
 
 const roost_map_ops roost_map_cpu_ops = {
-    .route_write = route_write, .route_lookup = route_lookup, .window_bytes = window_bytes, .plan_split = plan_split,
-    .survey = roost_map_survey_cpu, .sketch = roost_map_sketch_cpu, .combine = roost_map_combine_cpu,
-    .split_and_own = roost_map_own_cpu, .write_direct = roost_map_write_cpu, .lookup_direct = roost_map_lookup_cpu,
-    .lookup_split = roost_map_lookup_split_cpu, .rehash = roost_map_rehash_cpu, .export_slots = roost_map_export_cpu,
+    .route_write = route_write,
+    .route_lookup = route_lookup,
+    .window_bytes = window_bytes,
+    .plan_split = plan_split,
+    .survey = roost_map_survey_cpu,
+    .sketch = roost_map_sketch_cpu,
+    .combine = roost_map_combine_cpu,
+    .split_and_own = roost_map_own_cpu,
+    .write_direct = roost_map_write_cpu,
+    .lookup_direct = roost_map_lookup_cpu,
+    .lookup_split = roost_map_lookup_split_cpu,
+    .rehash = roost_map_rehash_cpu,
+    .export_slots = roost_map_export_cpu,
 };

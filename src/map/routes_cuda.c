@@ -51,11 +51,13 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
 static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *job) {
   double rows = job->count;
   double moved = 3.0 * job->shape.key_size + 3.0 * (job->results.words ? job->shape.value_size : 0) + 3 + 4;
-  double split_cost = 3 * PASS_START + rows * (moved + CACHED_READ / 2) + (double)roost_table_bytes(job->table);
+  double split_cost =
+      3 * PASS_START + rows * (moved + CACHED_READ / 2) + (double)roost_table_bytes(job->table);
   roost_routing routing = roost_routing_only(ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;
   routing.hot_percent = KNOB(HOT, HOT_PERCENT);
-  if (split_cost < rows * direct_cost(ctx, job->table, CACHED_READ, UNCACHED_READ)) routing.even = ROOST_ROUTE_SPLIT;
+  if (split_cost < rows * direct_cost(ctx, job->table, CACHED_READ, UNCACHED_READ))
+    routing.even = ROOST_ROUTE_SPLIT;
   return routing;
 }
 
@@ -64,14 +66,24 @@ static uint64_t window_bytes(const roost_context *ctx) {
   return (uint64_t)KNOB(WIN, ctx->hardware.cache_bytes / 4 >> 20) << 20;
 }
 
-static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan, roost_arena *arena) {
+static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan,
+                             roost_arena *arena) {
   plan->bins = roost_bins_plan_of(ctx, split, arena);
   return plan->bins.pool;
 }
 
 const roost_map_ops roost_map_cuda_ops = {
-    .route_write = route_write, .route_lookup = route_lookup, .window_bytes = window_bytes, .plan_split = plan_split,
-    .survey = roost_map_survey_cuda, .sketch = roost_map_sketch_cuda, .combine = roost_map_combine_cuda,
-    .split_and_own = roost_map_own_cuda, .write_direct = roost_map_write_cuda, .lookup_direct = roost_map_lookup_cuda,
-    .lookup_split = roost_map_lookup_split_cuda, .rehash = roost_map_rehash_cuda, .export_slots = roost_map_export_cuda,
+    .route_write = route_write,
+    .route_lookup = route_lookup,
+    .window_bytes = window_bytes,
+    .plan_split = plan_split,
+    .survey = roost_map_survey_cuda,
+    .sketch = roost_map_sketch_cuda,
+    .combine = roost_map_combine_cuda,
+    .split_and_own = roost_map_own_cuda,
+    .write_direct = roost_map_write_cuda,
+    .lookup_direct = roost_map_lookup_cuda,
+    .lookup_split = roost_map_lookup_split_cuda,
+    .rehash = roost_map_rehash_cuda,
+    .export_slots = roost_map_export_cuda,
 };

@@ -18,8 +18,8 @@ ROOST_DEVICE uint32_t roost_hand_start(uint32_t items, uint32_t first) {
 }
 
 /* `paired` is what `rows.paired` is if the rows have values. */
-ROOST_DEVICE roost_hand roost_hand_load(roost_shape shape, const roost_write &job, roost_rows rows, bool paired, uint32_t items,
-                                        uint32_t start, uint32_t end) {
+ROOST_DEVICE roost_hand roost_hand_load(roost_shape shape, const roost_write &job, roost_rows rows,
+                                        bool paired, uint32_t items, uint32_t start, uint32_t end) {
   roost_hand hand;
   if (!shape.value_size || rows.values) {
     roost_rows_load(shape, rows, paired, start, end, false, items, hand.rows);
@@ -27,7 +27,8 @@ ROOST_DEVICE roost_hand roost_hand_load(roost_shape shape, const roost_write &jo
   }
   roost_rows_load({shape.key_size, 0}, rows, false, start, end, false, items, hand.rows);
 #pragma unroll
-  for (uint32_t i = 0; i < items; i++) hand.rows[i].value = roost_hold(job.constant);
+  for (uint32_t i = 0; i < items; i++)
+    hand.rows[i].value = roost_hold(job.constant);
   return hand;
 }
 
@@ -44,11 +45,13 @@ ROOST_DEVICE void roost_shared_update(roost_update update, uint32_t size, void *
 
 /* Reserves a place in the route's list for each lane of the warp that wants one. */
 ROOST_DEVICE uint32_t roost_list_reserve(const roost_write &job, uint32_t wanted_by_warp) {
-  uint32_t first = roost_lane() == 0 && wanted_by_warp ? atomicAdd(&job.progress->counters.listed, wanted_by_warp) : 0;
+  uint32_t first =
+      roost_lane() == 0 && wanted_by_warp ? atomicAdd(&job.progress->counters.listed, wanted_by_warp) : 0;
   return __shfl_sync(ROOST_WHOLE_WARP, first, 0);
 }
 
-ROOST_DEVICE void roost_list_set(roost_shape shape, roost_rows list, uint32_t at, uint64_t key, uint64_t value) {
+ROOST_DEVICE void roost_list_set(roost_shape shape, roost_rows list, uint32_t at, uint64_t key,
+                                 uint64_t value) {
   roost_word_set(list.keys, (uint64_t)at << list.paired, shape.key_size, key);
   if (list.values) roost_word_set(list.values, (uint64_t)at << list.paired, shape.value_size, value);
 }

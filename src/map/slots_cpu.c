@@ -9,7 +9,8 @@ typedef struct entries {
   uint64_t keys[BATCH_SLOTS], values[BATCH_SLOTS];
 } entries;
 
-ROOST_INLINE uint32_t gather_shape(roost_shape shape, roost_table table, uint64_t begin, uint64_t end, entries *to) {
+ROOST_INLINE uint32_t gather_shape(roost_shape shape, roost_table table, uint64_t begin, uint64_t end,
+                                   entries *to) {
   uint32_t count = 0;
   for (uint64_t slot = begin, key, value; slot < end; slot++) {
     bool held = roost_table_entry(shape, table, slot, &key, &value);
@@ -37,7 +38,8 @@ static void rehash_slots(void *state, uint64_t begin, uint64_t end, int thread) 
   const rehash_task *task = state;
   entries batch;
   roost_writer writer;
-  roost_writer_init(&writer, &task->job, (roost_rows){batch.keys, batch.values, NULL, false}, task->access, NULL);
+  roost_writer_init(&writer, &task->job, (roost_rows){batch.keys, batch.values, NULL, false}, task->access,
+                    NULL);
   for (; begin < end; begin += BATCH_SLOTS) {
     task->write(&writer, 0, gather(task->job.shape, task->from, begin, end, &batch));
     task->write(&writer, 0, 0);
@@ -47,8 +49,10 @@ static void rehash_slots(void *state, uint64_t begin, uint64_t end, int thread) 
 roost_status roost_map_rehash_cpu(roost_context *ctx, roost_shape shape, roost_table from, roost_table to) {
   uint64_t slots = roost_table_slot_count(shape, from);
   int threads = roost_threads_for(ctx, slots, SLOTS_PER_THREAD);
-  rehash_task task = {from, {.table = to, .shape = shape, .state = roost_map_state_of(to)},
-                      ROOST_ISA_PICK(ctx, roost_map_write), threads > 1 ? ROOST_SHARED : ROOST_EXCLUSIVE};
+  rehash_task task = {from,
+                      {.table = to, .shape = shape, .state = roost_map_state_of(to)},
+                      ROOST_ISA_PICK(ctx, roost_map_write),
+                      threads > 1 ? ROOST_SHARED : ROOST_EXCLUSIVE};
   roost_threads_run(threads, slots, SLOTS_PER_THREAD, rehash_slots, &task);
   return ROOST_OK;
 }
@@ -70,6 +74,7 @@ roost_status roost_map_export_cpu(roost_context *ctx, const roost_export *job) {
   if (job->state->tally.size > job->room)
     roost_fault_raise(job->fault);
   else
-    roost_threads_run(roost_threads_for(ctx, job->slots, SLOTS_PER_THREAD), job->slots, SLOTS_PER_THREAD, export_slots, (void *)job);
+    roost_threads_run(roost_threads_for(ctx, job->slots, SLOTS_PER_THREAD), job->slots, SLOTS_PER_THREAD,
+                      export_slots, (void *)job);
   return ROOST_OK;
 }

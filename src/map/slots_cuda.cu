@@ -8,12 +8,15 @@ struct rehash_job {
   roost_table from, to;
 };
 
-/* The tables share a seed and so an order: the blocks that run at a time write to a stretch that stays in cache. */
+/* The tables share a seed and so an order: the blocks that run at a time write to a stretch that stays in
+ * cache. */
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __launch_bounds__(THREADS) rehash_kernel(const __grid_constant__ rehash_job job) {
   const roost_shape shape = {KEY, VALUE};
   uint64_t slot = roost_grid_thread(), key, value;
-  if (slot >= roost_table_slot_count(shape, job.from) || !roost_table_entry(shape, job.from, slot, &key, &value)) return;
+  if (slot >= roost_table_slot_count(shape, job.from) ||
+      !roost_table_entry(shape, job.from, slot, &key, &value))
+    return;
   roost_probe probe = roost_probe_start(shape, job.to, key);
   roost_table_put(shape, job.to, &probe, value, ROOST_UPDATE_KEEP, true);
 }
@@ -30,13 +33,15 @@ static __global__ void __launch_bounds__(THREADS) export_kernel(const __grid_con
     if (roost_grid_thread() == 0) roost_fault_raise(job.fault);
     return;
   }
-  for (uint64_t first = (uint64_t)blockIdx.x * EXPORT_TILE; first < job.slots; first += (uint64_t)gridDim.x * EXPORT_TILE) {
+  for (uint64_t first = (uint64_t)blockIdx.x * EXPORT_TILE; first < job.slots;
+       first += (uint64_t)gridDim.x * EXPORT_TILE) {
     uint64_t keys[EXPORT_ITEMS], values[EXPORT_ITEMS];
     uint32_t held = 0;
 #pragma unroll
     for (uint32_t i = 0; i < EXPORT_ITEMS; i++) {
       uint64_t slot = first + (uint64_t)i * THREADS + threadIdx.x;
-      bool there = roost_table_entry({KEY, VALUE}, job.table, job.first_slot + roost_min(slot, job.slots - 1), &keys[i], &values[i]);
+      bool there = roost_table_entry({KEY, VALUE}, job.table, job.first_slot + roost_min(slot, job.slots - 1),
+                                     &keys[i], &values[i]);
       held |= (uint32_t)(there && slot < job.slots) << i;
     }
     uint64_t at = roost_block_reserve(job.cursor, 8, roost_warp_sum(__popc(held)));
@@ -44,7 +49,8 @@ static __global__ void __launch_bounds__(THREADS) export_kernel(const __grid_con
     for (uint32_t i = 0; i < EXPORT_ITEMS; i++) {
       uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, held >> i & 1);
       if (held >> i & 1 && job.keys) roost_word_set(job.keys, at + roost_lanes_before(ballot), KEY, keys[i]);
-      if (held >> i & 1 && job.values) roost_word_set(job.values, at + roost_lanes_before(ballot), VALUE, values[i]);
+      if (held >> i & 1 && job.values)
+        roost_word_set(job.values, at + roost_lanes_before(ballot), VALUE, values[i]);
       at += __popc(ballot);
     }
   }

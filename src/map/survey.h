@@ -27,8 +27,8 @@ typedef enum roost_route {
 /* The route for each kind of batch. */
 typedef struct roost_routing {
   roost_route even;
-  roost_route runs; /* equal keys follow each other */
-  roost_route hot;  /* a few keys have many of the rows */
+  roost_route runs;     /* equal keys follow each other */
+  roost_route hot;      /* a few keys have many of the rows */
   uint32_t hot_percent; /* of the samples repeat an earlier one, at least */
   uint32_t samples;
 } roost_routing;
@@ -85,10 +85,10 @@ ROOST_INLINE uint32_t roost_sample_row(const roost_survey *survey, uint32_t samp
   return sample * stretch + roost_hash_scale(roost_hash_word(sample, 4, survey->table.seed).fine, stretch);
 }
 
-/* `set` has 2 zeroed words per sample, which threads may share. Each is a key's fingerprint, with bit 1 set to
- * tell it from zero and bit 0 set once it has come again. */
-ROOST_INLINE void roost_sample_add(roost_shape shape, const roost_survey *survey, uint64_t key, uint64_t next_key,
-                                   uint32_t *set, roost_findings *findings) {
+/* `set` has 2 zeroed words per sample, which threads may share. Each is a key's fingerprint, with bit 1 set
+ * to tell it from zero and bit 0 set once it has come again. */
+ROOST_INLINE void roost_sample_add(roost_shape shape, const roost_survey *survey, uint64_t key,
+                                   uint64_t next_key, uint32_t *set, roost_findings *findings) {
   bool absent = survey->look_up && !roost_table_find(shape, survey->table, key).found;
   roost_hash hash = roost_hash_word(key, shape.key_size, survey->table.seed);
   uint32_t words = 2 * survey->routing.samples, print = (hash.coarse & ~1U) | 2;
@@ -101,7 +101,8 @@ ROOST_INLINE void roost_sample_add(roost_shape shape, const roost_survey *survey
     }
     if ((held & ~1U) != print) continue;
     findings->repeats++;
-    findings->absent_again += absent && held == print && roost_word_swap_if(set + at, 4, print, print | 1) == print;
+    findings->absent_again +=
+        absent && held == print && roost_word_swap_if(set + at, 4, print, print | 1) == print;
     return;
   }
 }

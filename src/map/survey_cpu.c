@@ -12,7 +12,8 @@ ROOST_INLINE void sample(roost_shape shape, const roost_survey *survey, roost_fi
   memset(set, 0, 2 * sizeof *set * samples);
   for (uint32_t i = 0; i < samples; i++) {
     if (i + SAMPLES_AHEAD < samples)
-      __builtin_prefetch((const char *)survey->keys + (size_t)roost_sample_row(survey, i + SAMPLES_AHEAD) * shape.key_size);
+      __builtin_prefetch((const char *)survey->keys +
+                         (size_t)roost_sample_row(survey, i + SAMPLES_AHEAD) * shape.key_size);
     uint32_t row = roost_sample_row(survey, i);
     roost_sample_add(shape, survey, roost_word_get(survey->keys, row, shape.key_size),
                      roost_word_get(survey->keys, row + 1, shape.key_size), set, findings);
@@ -41,9 +42,11 @@ static void sketch_rows(void *state, uint64_t begin, uint64_t end, int thread) {
   uint32_t mine[ROOST_SKETCH_REGISTERS] = {0};
   for (uint64_t row = begin; row < end; row++) {
     uint32_t index, rank = roost_sketch_rank(roost_word_get(job.keys, row, key_size), seed, &index);
-    if (ROOST_UNLIKELY(rank > mine[index]) && roost_write_is_due(job.write, (uint32_t)row)) mine[index] = rank;
+    if (ROOST_UNLIKELY(rank > mine[index]) && roost_write_is_due(job.write, (uint32_t)row))
+      mine[index] = rank;
   }
-  for (uint32_t i = 0; i < ROOST_SKETCH_REGISTERS; i++) roost_update_atomic(ROOST_UPDATE_MAX_UNSIGNED, 4, &job.registers[i], mine[i]);
+  for (uint32_t i = 0; i < ROOST_SKETCH_REGISTERS; i++)
+    roost_update_atomic(ROOST_UPDATE_MAX_UNSIGNED, 4, &job.registers[i], mine[i]);
 }
 
 roost_status roost_map_sketch_cpu(roost_context *ctx, const roost_write *job, uint32_t *registers) {

@@ -15,7 +15,8 @@ static __global__ void __launch_bounds__(THREADS) survey_kernel(const __grid_con
   __shared__ roost_findings total;
   roost_findings mine = {};
   if (threadIdx.x == 0) total = mine;
-  for (uint32_t i = threadIdx.x; i < ROOST_MAX_FAN; i += blockDim.x) survey.progress->counters.first_lengths[i] = 0;
+  for (uint32_t i = threadIdx.x; i < ROOST_MAX_FAN; i += blockDim.x)
+    survey.progress->counters.first_lengths[i] = 0;
   if (survey.routing.samples) {
     uint64_t keys[SAMPLES_PER_THREAD], next_keys[SAMPLES_PER_THREAD];
 #pragma unroll
@@ -27,7 +28,8 @@ static __global__ void __launch_bounds__(THREADS) survey_kernel(const __grid_con
     roost_block_set(set, sizeof set, 0);
     __syncthreads();
 #pragma unroll
-    for (uint32_t i = 0; i < SAMPLES_PER_THREAD; i++) roost_sample_add({KEY, VALUE}, &survey, keys[i], next_keys[i], set, &mine);
+    for (uint32_t i = 0; i < SAMPLES_PER_THREAD; i++)
+      roost_sample_add({KEY, VALUE}, &survey, keys[i], next_keys[i], set, &mine);
     add_to_block(&total.repeats, mine.repeats);
     add_to_block(&total.in_runs, mine.in_runs);
     add_to_block(&total.absent, mine.absent);
@@ -55,13 +57,16 @@ static __global__ void __launch_bounds__(THREADS) sketch_kernel(const __grid_con
   __syncthreads();
   uint32_t route = roost_write_route(&job.write), count = roost_write_count(&job.write, route);
   const roost_rows &rows = job.write.rows[route];
-  for (uint32_t first = blockIdx.x * THREADS * SKETCH_ITEMS + threadIdx.x; first < count; first += gridDim.x * THREADS * SKETCH_ITEMS) {
+  for (uint32_t first = blockIdx.x * THREADS * SKETCH_ITEMS + threadIdx.x; first < count;
+       first += gridDim.x * THREADS * SKETCH_ITEMS) {
     uint64_t keys[SKETCH_ITEMS];
 #pragma unroll
-    for (uint32_t i = 0; i < SKETCH_ITEMS; i++) keys[i] = roost_row_key(rows, min(first + i * THREADS, count - 1), KEY);
+    for (uint32_t i = 0; i < SKETCH_ITEMS; i++)
+      keys[i] = roost_row_key(rows, min(first + i * THREADS, count - 1), KEY);
 #pragma unroll
     for (uint32_t i = 0; i < SKETCH_ITEMS; i++) {
-      uint32_t row = first + i * THREADS, index, rank = roost_sketch_rank(keys[i], job.write.table.seed, &index);
+      uint32_t row = first + i * THREADS, index,
+               rank = roost_sketch_rank(keys[i], job.write.table.seed, &index);
       if (row < count && roost_write_is_due(&job.write, row)) atomicMax(&registers[index], rank);
     }
   }
@@ -72,7 +77,9 @@ static __global__ void __launch_bounds__(THREADS) sketch_kernel(const __grid_con
 
 roost_status roost_map_sketch_cuda(roost_context *ctx, const roost_write *write, uint32_t *registers) {
   sketch_job job = {*write, registers};
-  const void *kernel = write->shape.key_size == 4 ? (const void *)sketch_kernel<4> : (const void *)sketch_kernel<8>;
-  roost_grid grid = roost_grid_of(ctx, roost_ceil_div(write->count, (uint64_t)THREADS * SKETCH_ITEMS), THREADS, 0, 1);
+  const void *kernel =
+      write->shape.key_size == 4 ? (const void *)sketch_kernel<4> : (const void *)sketch_kernel<8>;
+  roost_grid grid =
+      roost_grid_of(ctx, roost_ceil_div(write->count, (uint64_t)THREADS * SKETCH_ITEMS), THREADS, 0, 1);
   return roost_launch_early(ctx, kernel, grid, &job);
 }

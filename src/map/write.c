@@ -34,7 +34,8 @@ static void aim(roost_context *ctx, const write_call *call, roost_write *job) {
   job->capacity = map->capacity;
   job->may_fill = map->fixed || map->size_bound + job->count > map->capacity;
   job->fault = NULL;
-  if (map->fixed || call->starved) job->fault = &ctx->mailbox->faults[map->fixed ? ROOST_FAULT_FULL : ROOST_FAULT_NO_GROWTH];
+  if (map->fixed || call->starved)
+    job->fault = &ctx->mailbox->faults[map->fixed ? ROOST_FAULT_FULL : ROOST_FAULT_NO_GROWTH];
 }
 
 static bool may_grow(const roost_write *job) {
@@ -43,8 +44,11 @@ static bool may_grow(const roost_write *job) {
 
 static roost_split split_of(const roost_write *job) {
   roost_shape moved = {job->shape.key_size, job->rows[ROOST_ROUTE_DIRECT].values ? job->shape.value_size : 0};
-  return (roost_split){.shape = moved, .with_ids = job->outcomes != NULL, .rows = job->count,
-                       .regions = job->table.regions, .seed = job->table.seed};
+  return (roost_split){.shape = moved,
+                       .with_ids = job->outcomes != NULL,
+                       .rows = job->count,
+                       .regions = job->table.regions,
+                       .seed = job->table.seed};
 }
 
 static roost_routing choose_routes(const roost_context *ctx, const roost_write *job) {
@@ -89,13 +93,16 @@ static bool get_scratch(roost_context *ctx, roost_write *job, write_plan *plan, 
   return true;
 }
 
-/* Grows the map ahead of the write if it should, and settles the route, since the host has seen the sample. */
-static roost_status look_ahead(roost_context *ctx, write_call *call, roost_write *job, roost_routing *routing) {
+/* Grows the map ahead of the write if it should, and settles the route, since the host has seen the sample.
+ */
+static roost_status look_ahead(roost_context *ctx, write_call *call, roost_write *job,
+                               roost_routing *routing) {
   roost_arena arena = {NULL, 0};
   take_growth_scratch(&arena);
   if (!roost_scratch_get(ctx, &arena)) return ROOST_OK;
   roost_findings findings;
-  ROOST_TRY(roost_growth_foresee(ctx, call->map, job, take_growth_scratch(&arena), routing->samples, &findings));
+  ROOST_TRY(
+      roost_growth_foresee(ctx, call->map, job, take_growth_scratch(&arena), routing->samples, &findings));
   aim(ctx, call, job);
   *routing = roost_routing_only(roost_routing_pick(choose_routes(ctx, job), findings));
   return ROOST_OK;
@@ -104,14 +111,19 @@ static roost_status look_ahead(roost_context *ctx, write_call *call, roost_write
 static roost_status apply(roost_context *ctx, const roost_write *job, const write_plan *plan) {
   const roost_map_ops *ops = roost_map_ops_of(ctx);
   if (job->progress) {
-    roost_survey survey = {.table = job->table, .shape = job->shape, .size = &job->state->tally.size,
-                           .keys = job->rows[ROOST_ROUTE_DIRECT].keys, .count = job->count,
-                           .routing = plan->routing, .progress = job->progress};
+    roost_survey survey = {.table = job->table,
+                           .shape = job->shape,
+                           .size = &job->state->tally.size,
+                           .keys = job->rows[ROOST_ROUTE_DIRECT].keys,
+                           .count = job->count,
+                           .routing = plan->routing,
+                           .progress = job->progress};
     if (roost_routing_is_settled(plan->routing)) survey.routing.samples = 0;
     ROOST_TRY(ops->survey(ctx, &survey));
   }
   if (roost_routing_has(plan->routing, ROOST_ROUTE_COMBINE)) ROOST_TRY(ops->combine(ctx, job));
-  if (roost_routing_has(plan->routing, ROOST_ROUTE_SPLIT)) ROOST_TRY(ops->split_and_own(ctx, job, &plan->split));
+  if (roost_routing_has(plan->routing, ROOST_ROUTE_SPLIT))
+    ROOST_TRY(ops->split_and_own(ctx, job, &plan->split));
   return ops->write_direct(ctx, job);
 }
 
@@ -132,8 +144,11 @@ static roost_status finish(roost_context *ctx, write_call *call, roost_write *jo
 
 static roost_status write_chunk(roost_context *ctx, roost_chunk *chunk, void *state) {
   write_call *call = state;
-  roost_write job = {.shape = call->map->shape, .update = call->update, .constant = call->constant,
-                     .count = chunk->rows, .rows = {{chunk->arrays[KEYS], chunk->arrays[VALUES], NULL, false}},
+  roost_write job = {.shape = call->map->shape,
+                     .update = call->update,
+                     .constant = call->constant,
+                     .count = chunk->rows,
+                     .rows = {{chunk->arrays[KEYS], chunk->arrays[VALUES], NULL, false}},
                      .outcomes = chunk->arrays[OUTCOMES]};
   aim(ctx, call, &job);
   write_plan plan = {.routing = choose_routes(ctx, &job)};
@@ -149,8 +164,8 @@ static roost_status write_chunk(roost_context *ctx, roost_chunk *chunk, void *st
 }
 
 /* A `constant` other than 0 is the value of every row. */
-static roost_status write(roost_context *ctx, write_call call, const void *keys, const void *values, uint64_t n,
-                          uint8_t *outcomes) {
+static roost_status write(roost_context *ctx, write_call call, const void *keys, const void *values,
+                          uint64_t n, uint8_t *outcomes) {
   roost_shape shape = call.map->shape;
   ROOST_REQUIRE(shape.value_size || !values, "values is not NULL, but the map is a set");
   if (!call.map->fixed) ROOST_TRY(roost_refuse_capture(ctx, "changes a map that is not fixed"));
@@ -159,7 +174,9 @@ static roost_status write(roost_context *ctx, write_call call, const void *keys,
                  [VALUES] = {"values", (void *)values, call.constant ? 0 : shape.value_size, ROOST_INPUT},
                  [OUTCOMES] = {"outcomes", outcomes, outcomes ? 1 : 0, ROOST_OUTPUT}},
       .rows = n,
-      .scratch_factor = outcomes ? OUTCOME_SCRATCH_FACTOR : call.constant ? COUNT_SCRATCH_FACTOR : SCRATCH_FACTOR,
+      .scratch_factor = outcomes        ? OUTCOME_SCRATCH_FACTOR
+                        : call.constant ? COUNT_SCRATCH_FACTOR
+                                        : SCRATCH_FACTOR,
       .work = write_chunk,
       .state = &call,
   };
@@ -173,17 +190,18 @@ static roost_status put(roost_context *ctx, roost_map *map, const void *keys, co
   return write(ctx, call, keys, values, n, outcomes);
 }
 
-roost_status roost_map_insert(roost_context *ctx, roost_map *map, const void *keys, const void *values, uint64_t n,
-                              uint8_t *outcomes) {
+roost_status roost_map_insert(roost_context *ctx, roost_map *map, const void *keys, const void *values,
+                              uint64_t n, uint8_t *outcomes) {
   ROOST_CALL(ctx, put(ctx, map, keys, values, n, ROOST_UPDATE_KEEP, outcomes));
 }
 
-roost_status roost_map_assign(roost_context *ctx, roost_map *map, const void *keys, const void *values, uint64_t n) {
+roost_status roost_map_assign(roost_context *ctx, roost_map *map, const void *keys, const void *values,
+                              uint64_t n) {
   ROOST_CALL(ctx, put(ctx, map, keys, values, n, ROOST_UPDATE_ASSIGN, NULL));
 }
 
-static roost_status accumulate(roost_context *ctx, roost_map *map, const void *keys, const void *values, uint64_t n,
-                               roost_op op, roost_type type) {
+static roost_status accumulate(roost_context *ctx, roost_map *map, const void *keys, const void *values,
+                               uint64_t n, roost_op op, roost_type type) {
   static const struct {
     uint32_t size;
     roost_update sum, min, max;
@@ -195,6 +213,7 @@ static roost_status accumulate(roost_context *ctx, roost_map *map, const void *k
       [ROOST_F32] = {4, ROOST_UPDATE_ADD_FLOAT, ROOST_UPDATE_MIN_FLOAT, ROOST_UPDATE_MAX_FLOAT},
       [ROOST_F64] = {8, ROOST_UPDATE_ADD_FLOAT, ROOST_UPDATE_MIN_FLOAT, ROOST_UPDATE_MAX_FLOAT},
   };
+
   ROOST_TRY(roost_map_check(ctx, map));
   ROOST_REQUIRE(op >= ROOST_SUM && op <= ROOST_COUNT, "unknown op %d", (int)op);
   ROOST_REQUIRE(type >= ROOST_I32 && type <= ROOST_F64, "unknown type %d", (int)type);
@@ -202,7 +221,10 @@ static roost_status accumulate(roost_context *ctx, roost_map *map, const void *k
   ROOST_REQUIRE(size == map->shape.value_size, "the type has %u bytes, and the map's values have %u", size,
                 map->shape.value_size);
   ROOST_REQUIRE(op != ROOST_COUNT || !values, "values is not NULL, but ROOST_COUNT takes none");
-  write_call call = {.map = map, .update = op == ROOST_MIN ? types[type].min : op == ROOST_MAX ? types[type].max : types[type].sum};
+  write_call call = {.map = map,
+                     .update = op == ROOST_MIN   ? types[type].min
+                               : op == ROOST_MAX ? types[type].max
+                                                 : types[type].sum};
   if (op == ROOST_COUNT) call.constant = call.update == ROOST_UPDATE_ADD ? 1 : roost_word_from_real(1, size);
   return write(ctx, call, keys, values, n, NULL);
 }

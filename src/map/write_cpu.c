@@ -66,7 +66,12 @@ roost_status roost_map_write_cpu(roost_context *ctx, const roost_write *given) {
   if (job.pending && !job.retry) clear_pending(&job);
   job.may_fill = job.state->tally.size + count > job.capacity;
   int threads = roost_threads_for(ctx, count, ROOST_ROWS_PER_THREAD);
-  write_task task = {ctx, &job, ROOST_ISA_PICK(ctx, roost_map_write), job.rows[route], threads > 1 ? ROOST_SHARED : ROOST_EXCLUSIVE, NULL};
+  write_task task = {ctx,
+                     &job,
+                     ROOST_ISA_PICK(ctx, roost_map_write),
+                     job.rows[route],
+                     threads > 1 ? ROOST_SHARED : ROOST_EXCLUSIVE,
+                     NULL};
   roost_threads_run(threads, count, roost_cpu_grain(count, threads), write_rows, &task);
   return ROOST_OK;
 }
@@ -91,6 +96,7 @@ roost_status roost_map_own_cpu(roost_context *ctx, const roost_write *job, const
   roost_tiles_split_cpu(ctx, tiles, job->rows[ROOST_ROUTE_DIRECT]);
   clear_pending(job);
   write_task task = {ctx, job, ROOST_ISA_PICK(ctx, roost_map_write), tiles->rows, ROOST_OWNER, tiles};
-  roost_threads_run(roost_threads_for(ctx, job->count, ROOST_ROWS_PER_THREAD), tiles->bins, 1, own_bins, &task);
+  roost_threads_run(roost_threads_for(ctx, job->count, ROOST_ROWS_PER_THREAD), tiles->bins, 1, own_bins,
+                    &task);
   return ROOST_OK;
 }

@@ -13,7 +13,9 @@ static void settle(roost_writer *writer) {
 
 static void try_for_tickets(roost_writer *writer) {
   const roost_write *job = writer->job;
-  writer->tickets = job->may_fill ? roost_tally_take(&job->state->tally, job->capacity, roost_min(TICKETS, writer->allowance)) : ROOST_MAX_BYTES;
+  writer->tickets = job->may_fill ? roost_tally_take(&job->state->tally, job->capacity,
+                                                     roost_min(TICKETS, writer->allowance))
+                                  : ROOST_MAX_BYTES;
   writer->unused_tickets = writer->tickets;
 }
 
@@ -21,11 +23,13 @@ static void try_for_tickets(roost_writer *writer) {
 static bool wait_for_tickets(roost_writer *writer) {
   settle(writer);
   while (try_for_tickets(writer), !writer->tickets)
-    if (!writer->allowance || roost_tally_is_full(&writer->job->state->tally, writer->job->capacity)) return false;
+    if (!writer->allowance || roost_tally_is_full(&writer->job->state->tally, writer->job->capacity))
+      return false;
   return true;
 }
 
-/* Before a block: stocks up if keys are being added, and hands back tickets that others may be waiting for. */
+/* Before a block: stocks up if keys are being added, and hands back tickets that others may be waiting for.
+ */
 static void review_tickets(roost_writer *writer) {
   const roost_write *job = writer->job;
   bool scarce = job->may_fill && roost_word_load(&job->state->tally.taken, 8) >= job->capacity;
@@ -35,12 +39,13 @@ static void review_tickets(roost_writer *writer) {
   if (adding) try_for_tickets(writer);
 }
 
-/* `shared` says that other threads may write to the slot. Returns ROOST_PUT_ABSENT if the slot turns out to be
- * another key's, or is empty and there is no ticket. */
+/* `shared` says that other threads may write to the slot. Returns ROOST_PUT_ABSENT if the slot turns out to
+ * be another key's, or is empty and there is no ticket. */
 ROOST_INLINE roost_put put_in_slot(roost_shape shape, bool shared, char *slot, uint64_t key, uint64_t value,
                                    roost_update update, uint64_t *tickets) {
   void *stored = roost_slot_value(shape, slot);
-  uint64_t held = shared ? roost_word_load_acquire(slot, shape.key_size) : roost_word_get(slot, 0, shape.key_size);
+  uint64_t held =
+      shared ? roost_word_load_acquire(slot, shape.key_size) : roost_word_get(slot, 0, shape.key_size);
   if (held != key) {
     if (ROOST_UNLIKELY(*tickets == 0)) return ROOST_PUT_ABSENT;
     if (shared) {
@@ -58,18 +63,23 @@ ROOST_INLINE roost_put put_in_slot(roost_shape shape, bool shared, char *slot, u
   if (shared)
     roost_update_atomic(update, shape.value_size, stored, value);
   else if (shape.value_size && update != ROOST_UPDATE_KEEP)
-    roost_word_set(stored, 0, shape.value_size, roost_update_apply(update, shape.value_size, roost_word_get(stored, 0, shape.value_size), value));
+    roost_word_set(
+        stored, 0, shape.value_size,
+        roost_update_apply(update, shape.value_size, roost_word_get(stored, 0, shape.value_size), value));
   return ROOST_PUT_UPDATED;
 }
 
 /* Tries the probe's line. Returns false if the row must go on to the next. */
-ROOST_INLINE bool write_line(roost_shape shape, bool shared, roost_writer *writer, uint32_t row, roost_probe probe) {
+ROOST_INLINE bool write_line(roost_shape shape, bool shared, roost_writer *writer, uint32_t row,
+                             roost_probe probe) {
   const roost_write *job = writer->job;
-  uint64_t position = roost_probe_position(job->table, probe), value = roost_write_value(shape, job, writer->rows, row);
+  uint64_t position = roost_probe_position(job->table, probe),
+           value = roost_write_value(shape, job, writer->rows, row);
   for (bool full = false;;) {
     uint64_t turn = roost_line_search(shape, job->table.slots, &position, probe.key);
     if (turn >= ROOST_LINE_BYTES) return false;
-    roost_put put = put_in_slot(shape, shared, job->table.slots + (position ^ turn), probe.key, value, job->update, &writer->unused_tickets);
+    roost_put put = put_in_slot(shape, shared, job->table.slots + (position ^ turn), probe.key, value,
+                                job->update, &writer->unused_tickets);
     if (put != ROOST_PUT_ABSENT || full) {
       if (job->outcomes) job->outcomes[roost_row_id(writer->rows, row)] = roost_outcome_of(put);
       if (put == ROOST_PUT_ABSENT) writer->reject(writer, row);
@@ -97,8 +107,9 @@ ROOST_INLINE void write_backlog(roost_shape shape, bool shared, roost_writer *wr
 }
 
 /* Applies the rows that their home line settles at once. Lists the others, doubled, plus 1 if it was full. */
-ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update update, bool with_outcomes, roost_writer *writer,
-                                  const roost_homes *homes, size_t first, size_t count, uint32_t *left) {
+ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update update, bool with_outcomes,
+                                  roost_writer *writer, const roost_homes *homes, size_t first, size_t count,
+                                  uint32_t *left) {
   char *const slots = writer->job->table.slots;
   const char *const keys = (const char *)writer->rows.keys + first * shape.key_size;
   roost_values values = roost_values_from(shape, writer->job, writer->rows, first);
@@ -120,7 +131,8 @@ ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update u
   return left_count;
 }
 
-ROOST_INLINE void write_block(roost_shape shape, bool shared, roost_writer *writer, const roost_homes *homes, size_t first, size_t count) {
+ROOST_INLINE void write_block(roost_shape shape, bool shared, roost_writer *writer, const roost_homes *homes,
+                              size_t first, size_t count) {
   const roost_write *job = writer->job;
   uint32_t left[ROOST_BLOCK_ROWS], left_count;
   review_tickets(writer);
@@ -130,22 +142,28 @@ ROOST_INLINE void write_block(roost_shape shape, bool shared, roost_writer *writ
   else if (shape.value_size && job->update == ROOST_UPDATE_ADD)
     left_count = write_homes(shape, shared, ROOST_UPDATE_ADD, false, writer, homes, first, count, left);
   else
-    left_count = write_homes(shape, shared, job->update, job->outcomes != NULL, writer, homes, first, count, left);
-  do write_backlog(shape, shared, writer);
+    left_count =
+        write_homes(shape, shared, job->update, job->outcomes != NULL, writer, homes, first, count, left);
+  do
+    write_backlog(shape, shared, writer);
   while (writer->backlog.count > ROOST_BLOCK_ROWS);
   for (uint32_t i = 0; i < left_count; i++) {
     size_t row = first + left[i] / 2;
-    roost_backlog_add(shape, job->table, &writer->backlog, row, roost_word_get(writer->rows.keys, row, shape.key_size), left[i] % 2);
+    roost_backlog_add(shape, job->table, &writer->backlog, row,
+                      roost_word_get(writer->rows.keys, row, shape.key_size), left[i] % 2);
   }
 }
 
-ROOST_INLINE void write_range(roost_shape shape, bool shared, roost_writer *writer, size_t begin, size_t end) {
+ROOST_INLINE void write_range(roost_shape shape, bool shared, roost_writer *writer, size_t begin,
+                              size_t end) {
   roost_homes homes;
   for (size_t first = begin; first < end; first += ROOST_BLOCK_ROWS) {
-    size_t count = roost_homes_advance(shape, writer->job->table, writer->rows.keys, begin, first, end, &homes);
+    size_t count =
+        roost_homes_advance(shape, writer->job->table, writer->rows.keys, begin, first, end, &homes);
     write_block(shape, shared, writer, &homes, first, count);
   }
-  while (begin == end && writer->backlog.count) write_backlog(shape, shared, writer);
+  while (begin == end && writer->backlog.count)
+    write_backlog(shape, shared, writer);
 }
 
 void ROOST_ISA_NAME(roost_map_write)(void *state, uint32_t begin, uint32_t end) {

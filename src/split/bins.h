@@ -1,5 +1,6 @@
-/* Bin placement, on a GPU: passes move the rows into bins of a fixed size, down to one bin per region. Rows that
- * overflow a bin go to a list with room for the whole batch, which the consumer may add to and must drain. */
+/* Bin placement, on a GPU: passes move the rows into bins of a fixed size, down to one bin per region. Rows
+ * that overflow a bin go to a list with room for the whole batch, which the consumer may add to and must
+ * drain. */
 #ifndef ROOST_SPLIT_BINS_H
 #define ROOST_SPLIT_BINS_H
 
@@ -37,9 +38,11 @@ typedef roost_status (*roost_bins_consumer)(roost_context *ctx, roost_bins bins,
 ROOST_INTERNAL uint32_t roost_bins_passes(const roost_context *ctx, const roost_split *split);
 
 /* Chooses the passes, and lays out the arrays. */
-ROOST_INTERNAL roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, roost_arena *arena);
+ROOST_INTERNAL roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split,
+                                                  roost_arena *arena);
 
 ROOST_INTERNAL roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roost_rows from,
-                                           roost_bins_counters *counters, roost_bins_consumer consume, const void *state);
+                                           roost_bins_counters *counters, roost_bins_consumer consume,
+                                           const void *state);
 
 #endif

@@ -1,7 +1,8 @@
 #include "split/bins.h"
 #include "split/tile.cuh"
 
-/* One pass: the rows of each source go to `fan` bins of its own. The first pass has the batch as its source. */
+/* One pass: the rows of each source go to `fan` bins of its own. The first pass has the batch as its source.
+ */
 struct pass_job {
   roost_split split;
   roost_rows from, pool;
@@ -40,8 +41,8 @@ ROOST_DEVICE uint64_t reserve(const pass_job &job, uint32_t first_bin, const roo
 }
 
 /* Returns whether either of the thread's bins overflows. */
-ROOST_DEVICE bool route(const pass_job &job, uint32_t first_bin, const roost_tile_bins &mine, uint64_t reserved,
-                        const sorted_tile &sorted) {
+ROOST_DEVICE bool route(const pass_job &job, uint32_t first_bin, const roost_tile_bins &mine,
+                        uint64_t reserved, const sorted_tile &sorted) {
   bool overflows = false;
 #pragma unroll
   for (uint32_t half = 0; half < 2; half++) {
@@ -57,7 +58,8 @@ ROOST_DEVICE bool route(const pass_job &job, uint32_t first_bin, const roost_til
 }
 
 /* `plain` says that nothing overflows and that there are no ids. */
-ROOST_DEVICE void store_row(const roost_tile &tile, const pass_job &job, const sorted_tile &sorted, uint32_t place, bool plain) {
+ROOST_DEVICE void store_row(const roost_tile &tile, const pass_job &job, const sorted_tile &sorted,
+                            uint32_t place, bool plain) {
   roost_row row = roost_row_get(tile.shape, sorted.rows, roost_shape_pairs(tile.shape), place);
   uint32_t bin = roost_tile_bin(tile, job.split, row.key);
   uint32_t to = place + (plain || place < sorted.bin_ends[bin] ? sorted.to_bin : sorted.to_list)[bin];
@@ -65,8 +67,8 @@ ROOST_DEVICE void store_row(const roost_tile &tile, const pass_job &job, const s
   if (!plain && job.split.with_ids) job.pool.ids[to] = sorted.rows.ids[place];
 }
 
-ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted_tile &sorted, uint32_t first_row,
-                            uint32_t count, bool whole, uint32_t first_bin) {
+ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted_tile &sorted,
+                            uint32_t first_row, uint32_t count, bool whole, uint32_t first_bin) {
   const roost_tile tile = {shape, count, whole, job.fan, job.bins.shift, job.bin_mask, sorted.counters};
   roost_row rows[ROOST_MAX_TILE_ITEMS];
   if (roost_shape_pairs(shape) && job.from.paired)
@@ -86,14 +88,16 @@ ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted
   }
   bool overflows = roost_tile_minds_bins(tile) && route(job, first_bin, mine, reserved, sorted);
   if (__syncthreads_or(overflows) || job.split.with_ids) {
-    for (uint32_t place = threadIdx.x; place < count; place += blockDim.x) store_row(tile, job, sorted, place, false);
+    for (uint32_t place = threadIdx.x; place < count; place += blockDim.x)
+      store_row(tile, job, sorted, place, false);
   } else {
     ROOST_FOR_TILE_ITEMS(tile, item) store_row(tile, job, sorted, roost_tile_row(tile, item), true);
   }
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) pass_kernel(const __grid_constant__ pass_job job) {
+static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
+    pass_kernel(const __grid_constant__ pass_job job) {
   roost_take_turn();
   if (roost_gate_is_shut(job.split.gate)) return;
   const roost_shape shape = {KEY, VALUE};
@@ -112,11 +116,13 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) pass_kernel(con
 static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan, pass_job job) {
   uint32_t tile_rows = plan->threads * roost_tile_items(plan->split.shape);
   uint32_t shared_bytes = tile_rows * roost_split_row_bytes(&plan->split) + 4 * even_fan(job) * 4;
-  roost_grid grid = {roost_ceil_div(job.sources.capacity, tile_rows), plan->threads, shared_bytes, {job.sources.count}};
+  roost_grid grid = {
+      roost_ceil_div(job.sources.capacity, tile_rows), plan->threads, shared_bytes, {job.sources.count}};
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(pass_kernel, plan->split.shape), grid, &job);
 }
 
-/* Splits `job.sources` in pass number `pass` and all later ones, as many of them at a time as there is room for. */
+/* Splits `job.sources` in pass number `pass` and all later ones, as many of them at a time as there is room
+ * for. */
 static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, uint32_t pass, pass_job job,
                                roost_bins_consumer consume, const void *state) {
   if (pass == plan->passes) return consume(ctx, job.sources, state);
@@ -130,7 +136,8 @@ static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, 
     job.bins = room;
     job.bins.first_region = all.first_region + (done << all.shift);
     job.bins.count = job.sources.count * job.fan;
-    if (pass > 0) ROOST_TRY(roost_set_bytes(ctx, room.lengths, ((size_t)job.bins.count + 1) * sizeof *room.lengths, 0));
+    if (pass > 0)
+      ROOST_TRY(roost_set_bytes(ctx, room.lengths, ((size_t)job.bins.count + 1) * sizeof *room.lengths, 0));
     ROOST_TRY(launch_pass(ctx, plan, job));
     pass_job next = job;
     next.from = plan->pool;
@@ -140,8 +147,8 @@ static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, 
   return ROOST_OK;
 }
 
-roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roost_rows from, roost_bins_counters *counters,
-                            roost_bins_consumer consume, const void *state) {
+roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roost_rows from,
+                            roost_bins_counters *counters, roost_bins_consumer consume, const void *state) {
   pass_job job = {};
   job.split = plan->split;
   job.from = from;

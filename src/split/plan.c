@@ -21,11 +21,14 @@ enum {
 };
 
 /* The threads of a GPU block that sorts tiles with `row_bytes` of shared memory per row. */
-static uint32_t tile_threads(const roost_context *ctx, const roost_split *split, uint32_t row_bytes, uint32_t wanted) {
+static uint32_t tile_threads(const roost_context *ctx, const roost_split *split, uint32_t row_bytes,
+                             uint32_t wanted) {
   uint32_t items = roost_tile_items(split->shape), per_thread = items * row_bytes + COUNTER_BYTES_PER_THREAD;
   /* A small batch would leave multiprocessors without a tile. Each thread looks after two bins at most. */
-  if (wanted > ROOST_MAX_FAN / 2 && split->rows / (wanted * items) < ctx->hardware.units * KNOB(FEW, 3) / 4) wanted /= 2;
-  while (wanted * per_thread + FIXED_SHARED_BYTES > ctx->hardware.shared_bytes) wanted /= 2;
+  if (wanted > ROOST_MAX_FAN / 2 && split->rows / (wanted * items) < ctx->hardware.units * KNOB(FEW, 3) / 4)
+    wanted /= 2;
+  while (wanted * per_thread + FIXED_SHARED_BYTES > ctx->hardware.shared_bytes)
+    wanted /= 2;
   return wanted;
 }
 
@@ -48,8 +51,8 @@ static uint32_t cpu_tile_rows(const roost_context *ctx, const roost_split *split
   return 1U << roost_ceil_log2(roost_max(MIN_CPU_TILE_ROWS, roost_min(rows, MAX_CPU_TILE_ROWS)));
 }
 
-roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32_t bin_regions, const roost_results *results,
-                             roost_arena *arena) {
+roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32_t bin_regions,
+                             const roost_results *results, roost_arena *arena) {
   roost_tiles tiles = {.split = split};
   uint64_t most_bins;
   if (ctx->backend == ROOST_BACKEND_CPU) {
@@ -57,17 +60,23 @@ roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32
     most_bins = tiles.tile_rows / KNOB(CRUN, MIN_CPU_RUN_ROWS);
   } else {
     /* Going back, a row is a word and a flag. */
-    uint32_t threads = tile_threads(ctx, &split, (uint32_t)roost_max(split.shape.key_size, results->word_size) + 1, KNOB(TT, split.regions / bin_regions > TILE_THREADS * roost_tile_items(split.shape) / 64 ? 2 * TILE_THREADS : TILE_THREADS));
+    uint32_t threads =
+        tile_threads(ctx, &split, (uint32_t)roost_max(split.shape.key_size, results->word_size) + 1,
+                     KNOB(TT, split.regions / bin_regions > TILE_THREADS * roost_tile_items(split.shape) / 64
+                                  ? 2 * TILE_THREADS
+                                  : TILE_THREADS));
     tiles.tile_rows = threads * roost_tile_items(split.shape);
     most_bins = tiles.tile_rows / 32;
   }
-  while ((2U << tiles.shift) <= bin_regions || bins_of(split.regions, tiles.shift) > roost_min(most_bins, ROOST_MAX_FAN))
+  while ((2U << tiles.shift) <= bin_regions ||
+         bins_of(split.regions, tiles.shift) > roost_min(most_bins, ROOST_MAX_FAN))
     tiles.shift++;
   tiles.bins = bins_of(split.regions, tiles.shift);
   tiles.count = (uint32_t)roost_ceil_div(split.rows, tiles.tile_rows);
   tiles.rows = roost_rows_take(arena, split.shape, split.with_ids, split.rows);
   tiles.starts = roost_arena_take(arena, (size_t)tiles.count * (tiles.bins + 1) * sizeof *tiles.starts);
-  tiles.ranks = roost_arena_take(arena, results ? (size_t)tiles.count * tiles.tile_rows * sizeof *tiles.ranks : 0);
+  tiles.ranks =
+      roost_arena_take(arena, results ? (size_t)tiles.count * tiles.tile_rows * sizeof *tiles.ranks : 0);
   return tiles;
 }
 
@@ -75,8 +84,9 @@ roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted
   roost_results results = {NULL, NULL, wanted.word_size};
   size_t rows = tiles->split.rows;
   if (wanted.words)
-    results.words = wanted.word_size == tiles->split.shape.key_size ? tiles->rows.keys
-                                                                    : roost_arena_take(arena, rows * wanted.word_size);
+    results.words = wanted.word_size == tiles->split.shape.key_size
+                        ? tiles->rows.keys
+                        : roost_arena_take(arena, rows * wanted.word_size);
   if (wanted.flags) results.flags = roost_arena_take(arena, rows);
   return results;
 }
@@ -99,7 +109,8 @@ static uint32_t bin_capacity(const roost_bins_plan *plan, uint32_t shift) {
 }
 
 roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, roost_arena *arena) {
-  roost_bins_plan plan = {.split = split, .threads = bin_threads(ctx, &split), .passes = roost_bins_passes(ctx, &split)};
+  roost_bins_plan plan = {
+      .split = split, .threads = bin_threads(ctx, &split), .passes = roost_bins_passes(ctx, &split)};
   uint64_t rows = roost_ceil_div(split.rows, BIN_ROUNDING) * BIN_ROUNDING;
   uint32_t shift = roost_ceil_log2(split.regions);
   for (uint32_t pass = 0; pass < plan.passes; pass++) {
@@ -110,7 +121,8 @@ roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, 
     level->count = pass == 0 ? bins_of(split.regions, shift) : (plan.levels[pass - 1].count + 1) / 2 << bits;
     level->capacity = bin_capacity(&plan, shift);
     level->start = (uint32_t)rows;
-    if (pass > 0) level->lengths = roost_arena_take(arena, ((size_t)level->count + 1) * sizeof *level->lengths);
+    if (pass > 0)
+      level->lengths = roost_arena_take(arena, ((size_t)level->count + 1) * sizeof *level->lengths);
     rows += (uint64_t)level->count * level->capacity;
   }
   /* A pool whose positions overflow is made to look larger than any budget. */

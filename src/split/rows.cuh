@@ -23,7 +23,8 @@ ROOST_DEVICE roost_row roost_row_get(roost_shape shape, roost_rows rows, bool pa
           roost_hold(shape.value_size ? roost_word_get(rows.values, index, shape.value_size) : 0)};
 }
 
-ROOST_DEVICE void roost_row_set(roost_shape shape, roost_rows rows, bool paired, size_t index, roost_row row) {
+ROOST_DEVICE void roost_row_set(roost_shape shape, roost_rows rows, bool paired, size_t index,
+                                roost_row row) {
   if (paired && shape.key_size == 4) {
     ((uint2 *)rows.keys)[index] = make_uint2(row.key.low, row.value.low);
   } else if (paired) {
@@ -35,17 +36,19 @@ ROOST_DEVICE void roost_row_set(roost_shape shape, roost_rows rows, bool paired,
 }
 
 /* Loads rows `first`, `first + 32` and so on: `items` of them, less those from `end` on unless `whole`. */
-ROOST_DEVICE void roost_rows_load(roost_shape shape, roost_rows rows, bool paired, uint32_t first, uint32_t end, bool whole,
-                                  uint32_t items, roost_row *held) {
+ROOST_DEVICE void roost_rows_load(roost_shape shape, roost_rows rows, bool paired, uint32_t first,
+                                  uint32_t end, bool whole, uint32_t items, roost_row *held) {
   first = roost_pin(first);
   if (whole || (int)((items - 1) * ROOST_WARP) < (int)(end - first)) {
 #pragma unroll
-    for (uint32_t item = 0; item < items; item++) held[item] = roost_row_get(shape, rows, paired, (size_t)first + item * ROOST_WARP);
+    for (uint32_t item = 0; item < items; item++)
+      held[item] = roost_row_get(shape, rows, paired, (size_t)first + item * ROOST_WARP);
     return;
   }
 #pragma unroll
   for (uint32_t item = 0; item + 1 < items; item++)
-    if ((int)(item * ROOST_WARP) < (int)(end - first)) held[item] = roost_row_get(shape, rows, paired, (size_t)first + item * ROOST_WARP);
+    if ((int)(item * ROOST_WARP) < (int)(end - first))
+      held[item] = roost_row_get(shape, rows, paired, (size_t)first + item * ROOST_WARP);
 }
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef ROOST_SPLIT_SPLIT_H
 #define ROOST_SPLIT_SPLIT_H
 
-#include "core/memory.h"
 #include "core/knob.h"
+#include "core/memory.h"
 
 #include <roost/kernel/hash.h>
 #include <roost/kernel/slot.h>
@@ -64,6 +64,7 @@ ROOST_INLINE uint32_t roost_tile_items(roost_shape shape) {
   return shape.key_size + shape.value_size == 4 ? 32 : shape.key_size + shape.value_size == 8 ? 16 : 8;
 }
 
-ROOST_INTERNAL roost_rows roost_rows_take(roost_arena *arena, roost_shape shape, bool with_ids, uint64_t count);
+ROOST_INTERNAL roost_rows roost_rows_take(roost_arena *arena, roost_shape shape, bool with_ids,
+                                          uint64_t count);
 
 #endif

@@ -24,8 +24,9 @@ struct roost_tile_bins {
   uint32_t start[2], length[2];
 };
 
-#define ROOST_FOR_TILE_ITEMS(tile, item) \
-  _Pragma("unroll") for (uint32_t item = 0; item < roost_tile_items((tile).shape); item++) if (roost_tile_has(tile, item))
+#define ROOST_FOR_TILE_ITEMS(tile, item)                                                                     \
+  _Pragma("unroll") for (uint32_t item = 0; item < roost_tile_items((tile).shape);                           \
+                         item++) if (roost_tile_has(tile, item))
 
 ROOST_DEVICE uint32_t roost_tile_row(const roost_tile &tile, uint32_t item) {
   return (roost_warp() * roost_tile_items(tile.shape) + item) * ROOST_WARP + roost_lane();
@@ -39,17 +40,21 @@ ROOST_DEVICE bool roost_tile_minds_bins(const roost_tile &tile) {
   return 2 * threadIdx.x < tile.bins;
 }
 
-ROOST_DEVICE void roost_tile_load(const roost_tile &tile, roost_rows from, bool paired, uint32_t first_row, roost_row *rows) {
-  roost_rows_load(tile.shape, from, paired, first_row + roost_tile_row(tile, 0), first_row + tile.rows, tile.whole,
-                  roost_tile_items(tile.shape), rows);
+ROOST_DEVICE void roost_tile_load(const roost_tile &tile, roost_rows from, bool paired, uint32_t first_row,
+                                  roost_row *rows) {
+  roost_rows_load(tile.shape, from, paired, first_row + roost_tile_row(tile, 0), first_row + tile.rows,
+                  tile.whole, roost_tile_items(tile.shape), rows);
 }
 
 ROOST_DEVICE uint32_t roost_tile_bin(const roost_tile &tile, const roost_split &split, roost_held key) {
-  return roost_split_region(&split, tile.shape.key_size, roost_held_word(key, tile.shape.key_size)) >> tile.shift & tile.mask;
+  return roost_split_region(&split, tile.shape.key_size, roost_held_word(key, tile.shape.key_size)) >>
+             tile.shift &
+         tile.mask;
 }
 
 /* Gives the lengths of the thread's bins. Passes barriers. */
-ROOST_DEVICE roost_tile_bins roost_tile_count(const roost_tile &tile, const roost_split &split, const roost_row *rows) {
+ROOST_DEVICE roost_tile_bins roost_tile_count(const roost_tile &tile, const roost_split &split,
+                                              const roost_row *rows) {
   uint2 *mine = (uint2 *)tile.counters + threadIdx.x;
   if (roost_tile_minds_bins(tile)) *mine = make_uint2(0, 0);
   __syncthreads();
@@ -64,12 +69,14 @@ ROOST_DEVICE void roost_tile_arrange(const roost_tile &tile, roost_tile_bins *mi
   uint32_t total;
   mine->start[0] = roost_block_scan(mine->length[0] + mine->length[1], &total);
   mine->start[1] = mine->start[0] + mine->length[0];
-  if (roost_tile_minds_bins(tile)) ((uint2 *)tile.counters)[threadIdx.x] = make_uint2(mine->start[0], mine->start[1]);
+  if (roost_tile_minds_bins(tile))
+    ((uint2 *)tile.counters)[threadIdx.x] = make_uint2(mine->start[0], mine->start[1]);
   __syncthreads();
 }
 
 /* Moves a row to the sorted tile, and returns its place there. */
-ROOST_DEVICE uint32_t roost_tile_place(const roost_tile &tile, const roost_split &split, roost_row row, roost_rows sorted) {
+ROOST_DEVICE uint32_t roost_tile_place(const roost_tile &tile, const roost_split &split, roost_row row,
+                                       roost_rows sorted) {
   row.key = {roost_pin(row.key.low), tile.shape.key_size == 8 ? roost_pin(row.key.high) : 0};
   uint32_t place = atomicAdd(&tile.counters[roost_tile_bin(tile, split, row.key)], 1);
   roost_row_set(tile.shape, sorted, roost_shape_pairs(tile.shape), place, row);

@@ -17,11 +17,13 @@ ROOST_INLINE void find_bins(roost_shape shape, const roost_tiles *tiles, const v
 ROOST_INLINE void prefetch_block(roost_shape shape, roost_rows rows, uint32_t first) {
   roost_prefetch_range((char *)rows.keys + (size_t)first * shape.key_size, (size_t)BLOCK * shape.key_size);
   if (shape.value_size)
-    roost_prefetch_range((char *)rows.values + (size_t)first * shape.value_size, (size_t)BLOCK * shape.value_size);
+    roost_prefetch_range((char *)rows.values + (size_t)first * shape.value_size,
+                         (size_t)BLOCK * shape.value_size);
 }
 
 ROOST_INLINE void sort_tile(roost_shape shape, const roost_tiles *tiles, roost_rows from, uint32_t tile) {
-  const uint32_t begin = tile * tiles->tile_rows, end = (uint32_t)roost_min(begin + tiles->tile_rows, tiles->split.rows);
+  const uint32_t begin = tile * tiles->tile_rows,
+                 end = (uint32_t)roost_min(begin + tiles->tile_rows, tiles->split.rows);
   const roost_rows to = tiles->rows;
   uint16_t *const ranks = tiles->ranks;
   uint32_t bins[BLOCK], cursors[ROOST_MAX_FAN + 1];
@@ -30,7 +32,8 @@ ROOST_INLINE void sort_tile(roost_shape shape, const roost_tiles *tiles, roost_r
     uint32_t count = (uint32_t)roost_min(BLOCK, end - first);
     prefetch_block(shape, to, first);
     find_bins(shape, tiles, from.keys, first, count, bins);
-    for (uint32_t i = 0; i < count; i++) cursors[bins[i]]++;
+    for (uint32_t i = 0; i < count; i++)
+      cursors[bins[i]]++;
   }
   for (uint32_t bin = 0, start = begin; bin <= tiles->bins; bin++) {
     uint32_t length = cursors[bin];
@@ -45,7 +48,8 @@ ROOST_INLINE void sort_tile(roost_shape shape, const roost_tiles *tiles, roost_r
       uint32_t place = cursors[bins[i]]++;
       roost_word_set(to.keys, place, shape.key_size, roost_word_get(from.keys, row, shape.key_size));
       if (shape.value_size)
-        roost_word_set(to.values, place, shape.value_size, roost_word_get(from.values, row, shape.value_size));
+        roost_word_set(to.values, place, shape.value_size,
+                       roost_word_get(from.values, row, shape.value_size));
       if (to.ids) to.ids[place] = roost_row_id(from, (uint32_t)row);
       if (ranks) ranks[row] = (uint16_t)(place - begin);
     }

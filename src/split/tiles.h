@@ -29,7 +29,8 @@ ROOST_INTERNAL roost_tiles roost_tiles_plan(const roost_context *ctx, roost_spli
 
 /* Arrays for results in the order of the tiles' rows, where `wanted` has them. Words may replace the keys.
  * On a GPU a flag is one bit. */
-ROOST_INTERNAL roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted, roost_arena *arena);
+ROOST_INTERNAL roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted,
+                                                 roost_arena *arena);
 
 /* The first row of a bin in each tile. The next bin's are where its runs end. */
 ROOST_INLINE uint32_t *roost_tiles_starts(const roost_tiles *tiles, uint32_t bin) {
@@ -37,16 +38,19 @@ ROOST_INLINE uint32_t *roost_tiles_starts(const roost_tiles *tiles, uint32_t bin
 }
 
 ROOST_INTERNAL void roost_tiles_split_cpu(roost_context *ctx, const roost_tiles *tiles, roost_rows from);
-ROOST_INTERNAL void roost_tiles_unsplit_cpu(roost_context *ctx, const roost_tiles *tiles, roost_results from, roost_results to);
+ROOST_INTERNAL void roost_tiles_unsplit_cpu(roost_context *ctx, const roost_tiles *tiles, roost_results from,
+                                            roost_results to);
 
 /* Visits rows `begin` to `end - 1` of the tiles. */
 typedef void roost_run_visit(void *state, uint32_t begin, uint32_t end);
 
 /* Visits a bin's runs, and fetches each into the cache a little before. */
-ROOST_INTERNAL void roost_tiles_visit_cpu(const roost_tiles *tiles, uint32_t bin, roost_run_visit *visit, void *state);
+ROOST_INTERNAL void roost_tiles_visit_cpu(const roost_tiles *tiles, uint32_t bin, roost_run_visit *visit,
+                                          void *state);
 
-ROOST_INTERNAL roost_status roost_tiles_split_cuda(roost_context *ctx, const roost_tiles *tiles, const void *keys);
-ROOST_INTERNAL roost_status roost_tiles_unsplit_cuda(roost_context *ctx, const roost_tiles *tiles, roost_results from,
-                                                     roost_results to);
+ROOST_INTERNAL roost_status roost_tiles_split_cuda(roost_context *ctx, const roost_tiles *tiles,
+                                                   const void *keys);
+ROOST_INTERNAL roost_status roost_tiles_unsplit_cuda(roost_context *ctx, const roost_tiles *tiles,
+                                                     roost_results from, roost_results to);
 
 #endif

@@ -18,17 +18,21 @@ static void run_tiles(roost_context *ctx, roost_task task, tiles_job job) {
 static void split_tiles(void *state, uint64_t begin, uint64_t end, int thread) {
   (void)thread;
   const tiles_job *job = state;
-  for (uint64_t tile = begin; tile < end; tile++) job->sort(job->tiles, job->rows, (uint32_t)tile);
+  for (uint64_t tile = begin; tile < end; tile++)
+    job->sort(job->tiles, job->rows, (uint32_t)tile);
 }
 
 void roost_tiles_split_cpu(roost_context *ctx, const roost_tiles *tiles, roost_rows from) {
-  run_tiles(ctx, split_tiles, (tiles_job){.tiles = tiles, .sort = ROOST_ISA_PICK(ctx, roost_tile_sort), .rows = from});
+  run_tiles(ctx, split_tiles,
+            (tiles_job){.tiles = tiles, .sort = ROOST_ISA_PICK(ctx, roost_tile_sort), .rows = from});
 }
 
-ROOST_INLINE void gather(uint32_t size, const void *from, void *to, const uint16_t *ranks, size_t first, size_t rows) {
+ROOST_INLINE void gather(uint32_t size, const void *from, void *to, const uint16_t *ranks, size_t first,
+                         size_t rows) {
   const char *tile = (const char *)from + first * size;
   roost_prefetch_range(tile, rows * size);
-  for (size_t row = first; row < first + rows; row++) memcpy((char *)to + row * size, tile + (size_t)ranks[row] * size, size);
+  for (size_t row = first; row < first + rows; row++)
+    memcpy((char *)to + row * size, tile + (size_t)ranks[row] * size, size);
 }
 
 static void unsplit_tiles(void *state, uint64_t begin, uint64_t end, int thread) {
@@ -37,13 +41,16 @@ static void unsplit_tiles(void *state, uint64_t begin, uint64_t end, int thread)
   const roost_tiles *tiles = job->tiles;
   for (uint64_t tile = begin; tile < end; tile++) {
     size_t first = tile * tiles->tile_rows, rows = roost_min(tiles->tile_rows, tiles->split.rows - first);
-    if (job->to.words && job->to.word_size == 4) gather(4, job->from.words, job->to.words, tiles->ranks, first, rows);
-    if (job->to.words && job->to.word_size == 8) gather(8, job->from.words, job->to.words, tiles->ranks, first, rows);
+    if (job->to.words && job->to.word_size == 4)
+      gather(4, job->from.words, job->to.words, tiles->ranks, first, rows);
+    if (job->to.words && job->to.word_size == 8)
+      gather(8, job->from.words, job->to.words, tiles->ranks, first, rows);
     if (job->to.flags) gather(1, job->from.flags, job->to.flags, tiles->ranks, first, rows);
   }
 }
 
-void roost_tiles_unsplit_cpu(roost_context *ctx, const roost_tiles *tiles, roost_results from, roost_results to) {
+void roost_tiles_unsplit_cpu(roost_context *ctx, const roost_tiles *tiles, roost_results from,
+                             roost_results to) {
   run_tiles(ctx, unsplit_tiles, (tiles_job){.tiles = tiles, .from = from, .to = to});
 }
 
@@ -51,13 +58,15 @@ static void prefetch_run(const roost_tiles *tiles, size_t begin, size_t end) {
   roost_shape shape = tiles->split.shape;
   size_t rows = roost_min(end - begin, MAX_PREFETCH_ROWS) + 8;
   roost_prefetch_range((char *)tiles->rows.keys + begin * shape.key_size, rows * shape.key_size);
-  if (shape.value_size) roost_prefetch_range((char *)tiles->rows.values + begin * shape.value_size, rows * shape.value_size);
+  if (shape.value_size)
+    roost_prefetch_range((char *)tiles->rows.values + begin * shape.value_size, rows * shape.value_size);
 }
 
 void roost_tiles_visit_cpu(const roost_tiles *tiles, uint32_t bin, roost_run_visit *visit, void *state) {
   const uint32_t *begins = roost_tiles_starts(tiles, bin), *ends = roost_tiles_starts(tiles, bin + 1);
   for (uint32_t tile = 0; tile < tiles->count; tile++) {
-    if (tile + RUNS_AHEAD < tiles->count) prefetch_run(tiles, begins[tile + RUNS_AHEAD], ends[tile + RUNS_AHEAD]);
+    if (tile + RUNS_AHEAD < tiles->count)
+      prefetch_run(tiles, begins[tile + RUNS_AHEAD], ends[tile + RUNS_AHEAD]);
     if (begins[tile] < ends[tile]) visit(state, begins[tile], ends[tile]);
   }
 }

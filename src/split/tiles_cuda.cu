@@ -20,7 +20,8 @@ ROOST_DEVICE roost_tile tile_of(const roost_tiles &tiles, uint32_t key_size, boo
 }
 
 ROOST_DEVICE uint4 *rank_vector(const roost_tiles &tiles, uint32_t item) {
-  return (uint4 *)(tiles.ranks + blockIdx.x * tiles.tile_rows) + item / VECTOR_RANKS * blockDim.x + threadIdx.x;
+  return (uint4 *)(tiles.ranks + blockIdx.x * tiles.tile_rows) + item / VECTOR_RANKS * blockDim.x +
+         threadIdx.x;
 }
 
 /* Arrays in scratch memory are padded, so a copy may round up to whole vectors. */
@@ -29,7 +30,8 @@ ROOST_DEVICE uint32_t whole_vectors(uint32_t bytes) {
 }
 
 /* One more start than there are bins is where the last one ends. */
-ROOST_DEVICE void store_starts(const roost_tiles &tiles, const roost_tile &tile, const roost_tile_bins &mine) {
+ROOST_DEVICE void store_starts(const roost_tiles &tiles, const roost_tile &tile,
+                               const roost_tile_bins &mine) {
   uint32_t first_row = blockIdx.x * tiles.tile_rows;
 #pragma unroll
   for (uint32_t half = 0, bin = 2 * threadIdx.x; half < 2; half++, bin++)
@@ -52,15 +54,18 @@ ROOST_DEVICE void split_tile(uint32_t key_size, const split_job &job, bool whole
     uint32_t pairs[VECTOR_RANKS / 2] = {};
 #pragma unroll
     for (uint32_t i = 0; i < VECTOR_RANKS; i++)
-      if (roost_tile_has(tile, first + i)) pairs[i / 2] |= roost_tile_place(tile, tiles.split, rows[first + i], sorted) << i % 2 * 16;
+      if (roost_tile_has(tile, first + i))
+        pairs[i / 2] |= roost_tile_place(tile, tiles.split, rows[first + i], sorted) << i % 2 * 16;
     *rank_vector(tiles, first) = make_uint4(pairs[0], pairs[1], pairs[2], pairs[3]);
   }
   __syncthreads();
-  roost_block_copy((char *)tiles.rows.keys + (size_t)first_row * key_size, sorted.keys, whole_vectors(tile.rows * key_size));
+  roost_block_copy((char *)tiles.rows.keys + (size_t)first_row * key_size, sorted.keys,
+                   whole_vectors(tile.rows * key_size));
 }
 
 template <uint32_t KEY>
-static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) split_kernel(const __grid_constant__ split_job job) {
+static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
+    split_kernel(const __grid_constant__ split_job job) {
   roost_take_turn();
   if (roost_gate_is_shut(job.tiles.split.gate)) return;
   if (blockIdx.x + 1 < gridDim.x)
@@ -71,7 +76,8 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) split_kernel(co
 
 /* `KEY` gives the items per thread that the split had. */
 template <uint32_t KEY, uint32_t WORD>
-static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) unsplit_kernel(const __grid_constant__ unsplit_job job) {
+static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
+    unsplit_kernel(const __grid_constant__ unsplit_job job) {
   roost_take_turn();
   const roost_tiles &tiles = job.tiles;
   if (roost_gate_is_shut(tiles.split.gate)) return;
@@ -79,8 +85,11 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) unsplit_kernel(
   uint32_t *flags = (uint32_t *)(words + tiles.tile_rows * WORD);
   uint32_t first_row = blockIdx.x * tiles.tile_rows;
   const roost_tile tile = tile_of(tiles, KEY, false, NULL);
-  if (WORD) roost_block_load_start(words, (char *)job.from.words + (size_t)first_row * WORD, whole_vectors(tile.rows * WORD));
-  if (job.to.flags) roost_block_load_start(flags, job.from.flags + first_row / 8, whole_vectors((tile.rows + 7) / 8));
+  if (WORD)
+    roost_block_load_start(words, (char *)job.from.words + (size_t)first_row * WORD,
+                           whole_vectors(tile.rows * WORD));
+  if (job.to.flags)
+    roost_block_load_start(flags, job.from.flags + first_row / 8, whole_vectors((tile.rows + 7) / 8));
   uint32_t pairs[ROOST_MAX_TILE_ITEMS / 2];
 #pragma unroll
   for (uint32_t item = 0; item < roost_tile_items(tile.shape); item += VECTOR_RANKS) {
@@ -91,7 +100,8 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS) unsplit_kernel(
   size_t mine = (size_t)first_row + roost_tile_row(tile, 0);
   ROOST_FOR_TILE_ITEMS(tile, item) {
     uint32_t place = pairs[item / 2] >> item % 2 * 16 & 0xffff, row = item * ROOST_WARP;
-    if (WORD) roost_word_set((char *)job.to.words + mine * WORD, row, WORD, roost_word_get(words, place, WORD));
+    if (WORD)
+      roost_word_set((char *)job.to.words + mine * WORD, row, WORD, roost_word_get(words, place, WORD));
     if (job.to.flags) job.to.flags[mine + row] = flags[place / 32] >> place % 32 & 1;
   }
 }
@@ -104,10 +114,12 @@ roost_status roost_tiles_split_cuda(roost_context *ctx, const roost_tiles *tiles
   split_job job = {*tiles, {(void *)keys}};
   uint32_t key_size = tiles->split.shape.key_size;
   const void *kernel = key_size == 4 ? (const void *)split_kernel<4> : (const void *)split_kernel<8>;
-  return roost_launch_early(ctx, kernel, grid_of(tiles, tiles->tile_rows * key_size + (tiles->bins + 1) * 4), &job);
+  return roost_launch_early(ctx, kernel, grid_of(tiles, tiles->tile_rows * key_size + (tiles->bins + 1) * 4),
+                            &job);
 }
 
-roost_status roost_tiles_unsplit_cuda(roost_context *ctx, const roost_tiles *tiles, roost_results from, roost_results to) {
+roost_status roost_tiles_unsplit_cuda(roost_context *ctx, const roost_tiles *tiles, roost_results from,
+                                      roost_results to) {
   unsplit_job job = {*tiles, from, to};
   roost_shape shape = {tiles->split.shape.key_size, to.words ? to.word_size : 0};
   roost_grid grid = grid_of(tiles, tiles->tile_rows * shape.value_size + tiles->tile_rows / 8);

@@ -1,4 +1,5 @@
-/* Atomic operations on words, among all the threads of one device. They are relaxed unless named otherwise. */
+/* Atomic operations on words, among all the threads of one device. They are relaxed unless named otherwise.
+ */
 #ifndef ROOST_KERNEL_ATOMIC_H
 #define ROOST_KERNEL_ATOMIC_H
 

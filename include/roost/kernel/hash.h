@@ -11,8 +11,8 @@ ROOST_INLINE uint64_t roost_mix(uint64_t x) {
   return x ^ (x >> 31);
 }
 
-/* `coarse` picks a table's region and `fine` a place inside it. The high bits of each are the good ones. Split
- * passes need only `coarse`, so it takes just two multiplications. */
+/* `coarse` picks a table's region and `fine` a place inside it. The high bits of each are the good ones.
+ * Split passes need only `coarse`, so it takes just two multiplications. */
 typedef struct roost_hash {
   uint32_t coarse, fine;
 } roost_hash;

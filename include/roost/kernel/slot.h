@@ -73,7 +73,8 @@ ROOST_INLINE uint64_t roost_slot_claim_wide(roost_shape shape, void *slot, uint6
 ROOST_INLINE uint64_t roost_slot_claim(roost_shape shape, void *slot, uint64_t key, uint64_t value) {
   if (shape.value_size == 0)
     return roost_word_swap_if(slot, shape.key_size, roost_mark(shape, ROOST_MARK_EMPTY), key);
-  if (roost_slot_size(shape) == 8) return (uint32_t)roost_word_swap_if(slot, 8, ~(uint64_t)0, value << 32 | key);
+  if (roost_slot_size(shape) == 8)
+    return (uint32_t)roost_word_swap_if(slot, 8, ~(uint64_t)0, value << 32 | key);
   uint64_t held = roost_slot_claim_wide(shape, slot, key, value);
   while (ROOST_UNLIKELY(roost_word_equal(held, roost_mark(shape, ROOST_MARK_BUSY), shape.key_size)))
     held = roost_word_load_acquire(slot, shape.key_size);

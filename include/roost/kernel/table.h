@@ -1,12 +1,12 @@
 /* The layout of a hash table, which is the same on every back end, and the order in which a key probes it.
  *
- * A table is a row of regions, a region a power-of-two number of 64-byte lines. A key's hash picks a home slot.
- * The key tries the slots home ^ 0, home ^ 1, ... of that line, then further lines of the region at a hashed
- * stride, and goes on to the next region only after all of them.
+ * A table is a row of regions, a region a power-of-two number of 64-byte lines. A key's hash picks a home
+ * slot. The key tries the slots home ^ 0, home ^ 1, ... of that line, then further lines of the region at a
+ * hashed stride, and goes on to the next region only after all of them.
  *
- * A key lies before the first empty slot of its order. That order finishes each aligned piece of a line before
- * it starts another, so a prober may look at one slot, at 32 bytes or at the whole line at a time: a piece with
- * an empty slot and without the key proves the key absent. A table always has an empty slot.
+ * A key lies before the first empty slot of its order. That order finishes each aligned piece of a line
+ * before it starts another, so a prober may look at one slot, at 32 bytes or at the whole line at a time: a
+ * piece with an empty slot and without the key proves the key absent. A table always has an empty slot.
  *
  * A key that looks like a mark lives in a side line of its own after the last region, stored there as 0. */
 #ifndef ROOST_KERNEL_TABLE_H
@@ -52,7 +52,9 @@ ROOST_INLINE bool roost_table_entry(roost_shape shape, roost_table table, uint64
                                     uint64_t *value) {
   uint64_t offset = index * roost_slot_size(shape);
   *key = roost_word_get(table.slots + offset, 0, shape.key_size);
-  *value = shape.value_size ? roost_word_get(roost_slot_value(shape, table.slots + offset), 0, shape.value_size) : 0;
+  *value = shape.value_size
+               ? roost_word_get(roost_slot_value(shape, table.slots + offset), 0, shape.value_size)
+               : 0;
   bool held = !roost_is_mark(shape, *key);
   if (offset >= roost_table_bytes(table))
     *key = roost_mark(shape, (uint32_t)((offset - roost_table_bytes(table)) / ROOST_LINE_BYTES));

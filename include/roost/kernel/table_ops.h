@@ -48,13 +48,21 @@ ROOST_INLINE roost_bucket roost_bucket_load(roost_shape shape, roost_table table
     if (traffic == ROOST_QUIET)
       part = __ldg(from);
     else if (traffic == ROOST_QUIET_DENSE)
-      asm("ld.global.nc.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(part.x), "=r"(part.y), "=r"(part.z), "=r"(part.w) : "l"(from));
+      asm("ld.global.nc.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
+          : "=r"(part.x), "=r"(part.y), "=r"(part.z), "=r"(part.w)
+          : "l"(from));
 #ifdef CACHED
     else if (1)
-      asm volatile("ld.relaxed.cta.v2.u64 {%0, %1}, [%2];" : "=l"(wide.x), "=l"(wide.y) : "l"(from) : "memory");
+      asm volatile("ld.relaxed.cta.v2.u64 {%0, %1}, [%2];"
+                   : "=l"(wide.x), "=l"(wide.y)
+                   : "l"(from)
+                   : "memory");
 #endif
     else
-      asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(wide.x), "=l"(wide.y) : "l"(from) : "memory");
+      asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];"
+                   : "=l"(wide.x), "=l"(wide.y)
+                   : "l"(from)
+                   : "memory");
     memcpy(bucket.words + 4 * half, traffic == ROOST_RACING ? (void *)&wide : (void *)&part, 16);
   }
 #else
@@ -67,7 +75,7 @@ ROOST_INLINE roost_bucket roost_bucket_load(roost_shape shape, roost_table table
 
 typedef struct roost_sighting {
   bool found;
-  bool final; /* the key is here or nowhere */
+  bool final;      /* the key is here or nowhere */
   uint32_t offset; /* in the bucket, if found */
   uint64_t value;  /* 0 unless found */
 } roost_sighting;
@@ -90,7 +98,8 @@ ROOST_INLINE roost_sighting roost_bucket_search(roost_shape shape, const roost_b
 
 /* Nothing may write meanwhile. */
 ROOST_INLINE roost_sighting roost_table_find(roost_shape shape, roost_table table, uint64_t key) {
-  for (roost_probe probe = roost_probe_start(shape, table, key);; roost_probe_advance(table, &probe, roost_bucket_size(shape))) {
+  for (roost_probe probe = roost_probe_start(shape, table, key);;
+       roost_probe_advance(table, &probe, roost_bucket_size(shape))) {
     roost_bucket bucket = roost_bucket_load(shape, table, roost_probe_position(table, probe), ROOST_QUIET);
     roost_sighting sighting = roost_bucket_search(shape, &bucket, probe.key);
     if (sighting.final) return sighting;
@@ -102,7 +111,9 @@ ROOST_INLINE uint32_t roost_bucket_open_slots(roost_shape shape, const roost_buc
   uint32_t open = 0;
   ROOST_UNROLL
   for (uint32_t i = 0; i < roost_bucket_size(shape) / roost_slot_size(shape); i++)
-    open |= (uint32_t)roost_is_open(shape, roost_bucket_word(bucket, i * roost_slot_size(shape), shape.key_size)) << i;
+    open |=
+        (uint32_t)roost_is_open(shape, roost_bucket_word(bucket, i * roost_slot_size(shape), shape.key_size))
+        << i;
   return open;
 }
 
@@ -110,11 +121,14 @@ typedef enum roost_put { ROOST_PUT_UPDATED, ROOST_PUT_ADDED, ROOST_PUT_ABSENT } 
 
 /* Updates the key's value, or else adds the pair if `may_add`. Writes may race with each other. The caller
  * keeps count of the keys. After ROOST_PUT_ABSENT the probe can be used for another try. */
-ROOST_INLINE roost_put roost_table_put(roost_shape shape, roost_table table, roost_probe *probe, uint64_t value,
-                                       roost_update update, bool may_add) {
+ROOST_INLINE roost_put roost_table_put(roost_shape shape, roost_table table, roost_probe *probe,
+                                       uint64_t value, roost_update update, bool may_add) {
   const uint32_t slot_size = roost_slot_size(shape), in_bucket = roost_bucket_size(shape) - 1;
 #ifdef EAGER
-  if (may_add && !probe->step && roost_is_empty(shape, roost_slot_claim(shape, table.slots + roost_probe_position(table, *probe), probe->key, value))) return ROOST_PUT_ADDED;
+  if (may_add && !probe->step &&
+      roost_is_empty(shape, roost_slot_claim(shape, table.slots + roost_probe_position(table, *probe),
+                                             probe->key, value)))
+    return ROOST_PUT_ADDED;
 #endif
   for (;; roost_probe_advance(table, probe, roost_bucket_size(shape))) {
     uint64_t position = roost_probe_position(table, *probe);

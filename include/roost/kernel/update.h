@@ -53,7 +53,8 @@ ROOST_INLINE uint64_t roost_update_identity(roost_update update, uint32_t size) 
   }
 }
 
-ROOST_INLINE uint64_t roost_update_apply(roost_update update, uint32_t size, uint64_t stored, uint64_t value) {
+ROOST_INLINE uint64_t roost_update_apply(roost_update update, uint32_t size, uint64_t stored,
+                                         uint64_t value) {
   uint64_t sign = roost_word_sign(size);
   switch (update) {
   case ROOST_UPDATE_ASSIGN: return value;
