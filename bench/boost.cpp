@@ -103,8 +103,8 @@ public:
   // Short runs are noisy, so they get more tries.
   double trial() {
     constexpr double enough_seconds = 0.2;
-    double best = run();
-    for (double spent = best; spent < enough_seconds; spent += best)
+    double deadline = omp_get_wtime() + enough_seconds, best = run();
+    while (omp_get_wtime() < deadline)
       best = std::min(best, run());
     return best;
   }

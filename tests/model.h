@@ -21,7 +21,7 @@ model_entry *model_add(model *map, uint64_t key, uint64_t value);
 void model_clear(model *map);
 
 size_t type_size(roost_type type);
-uint64_t word_of(roost_type type, double number);
+uint64_t word_of(roost_type type, double real);
 uint64_t model_combine(roost_op op, roost_type type, uint64_t a, uint64_t b);
 
 #endif

@@ -112,7 +112,7 @@ static void random_records_match_the_model(void **state) {
     char *bases = scratch(BASES + 1, 1), *text = scratch(BASES, 32), *end = stpcpy(text, "\n>first ACGT\n");
     for (size_t i = 0; i < BASES; i++) {
       uint64_t dice = random_below(&seed, 2000);
-      bases[i] = dice < 5 ? ">NR-*"[dice] : i % 9000 > 8000 ? bases[i - 5000] : "ACGT"[dice % 4];
+      bases[i] = *(dice < 5 ? &">NR-*"[dice] : i % 9000 > 8000 ? &bases[i - 5000] : &"ACGT"[dice % 4]);
       if (bases[i] == '>')
         end = stpcpy(stpcpy(stpcpy(end, line_ends[round]), ">GATTACA > 1"), line_ends[round]);
       else

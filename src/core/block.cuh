@@ -44,6 +44,28 @@ ROOST_DEVICE char *roost_pin_shared(char *address) {
   return (char *)__cvta_shared_to_generic(roost_pin((uint32_t)__cvta_generic_to_shared(address)));
 }
 
+/* For arrays that are used once, and should be the first to leave the cache. `size` may also be 1 in a store.
+ */
+ROOST_DEVICE uint64_t roost_stream_get(const void *array, uint64_t index, uint32_t size) {
+#if defined(__CUDA_ARCH__) && !defined(NOSTREAM)
+  return size == 4 ? __ldcs((const roost_word32 *)array + index)
+                   : __ldcs((const roost_word64 *)array + index);
+#else
+  return roost_word_get(array, index, size);
+#endif
+}
+
+ROOST_DEVICE void roost_stream_set(void *array, uint64_t index, uint32_t size, uint64_t word) {
+#if defined(__CUDA_ARCH__) && !defined(NOSTREAM)
+  if (size == 1) __stcs((uint8_t *)array + index, (uint8_t)word);
+  if (size == 4) __stcs((roost_word32 *)array + index, (roost_word32)word);
+  if (size == 8) __stcs((roost_word64 *)array + index, (roost_word64)word);
+#else
+  if (size == 1) ((uint8_t *)array)[index] = (uint8_t)word;
+  roost_word_set(array, index, size, word);
+#endif
+}
+
 /* Waits for the kernel before this one and its writes, and lets the launch of the next one begin. */
 ROOST_DEVICE void roost_take_turn(void) {
 #if __CUDA_ARCH__ >= 900
@@ -81,9 +103,13 @@ ROOST_DEVICE uint32_t roost_warp(void) {
   return threadIdx.x / ROOST_WARP;
 }
 
+ROOST_DEVICE uint32_t roost_ones(uint32_t bits) {
+  return (uint32_t)__popc(bits);
+}
+
 /* The lanes of a ballot that come before this one. */
 ROOST_DEVICE uint32_t roost_lanes_before(uint32_t ballot) {
-  return __popc(ballot & ((1U << roost_lane()) - 1));
+  return roost_ones(ballot & ((1U << roost_lane()) - 1));
 }
 
 ROOST_DEVICE uint32_t roost_warp_sum(uint32_t value) {

@@ -20,7 +20,7 @@ typedef struct roost_cache {
 
 /* The bits of a slot's number, in the largest cache that fits. */
 ROOST_INLINE uint32_t roost_cache_bits(roost_shape shape, uint64_t bytes) {
-  return roost_ceil_log2(bytes / (shape.key_size + shape.value_size) + 1) - 1;
+  return 63 - roost_leading_zeros(bytes / (shape.key_size + shape.value_size));
 }
 
 /* With a seed for each cache, a hot key that is unlucky in one is not in the others. */

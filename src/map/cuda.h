@@ -5,14 +5,14 @@
 #include "map/map.h"
 
 ROOST_INTERNAL roost_status roost_map_survey_cuda(roost_context *ctx, const roost_survey *survey);
-ROOST_INTERNAL roost_status roost_map_sketch_cuda(roost_context *ctx, const roost_write *job,
+ROOST_INTERNAL roost_status roost_map_sketch_cuda(roost_context *ctx, const roost_write *write,
                                                   uint32_t *registers);
-ROOST_INTERNAL roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *job);
+ROOST_INTERNAL roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write);
 ROOST_INTERNAL roost_status roost_map_own_cuda(roost_context *ctx, const roost_write *job,
                                                const roost_write_split *plan);
 ROOST_INTERNAL roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job);
 ROOST_INTERNAL roost_status roost_map_lookup_cuda(roost_context *ctx, const roost_lookup *job);
-ROOST_INTERNAL roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup *job,
+ROOST_INTERNAL roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup *batch,
                                                         const roost_tiles *tiles, roost_results sorted);
 ROOST_INTERNAL roost_status roost_map_rehash_cuda(roost_context *ctx, roost_shape shape, roost_table from,
                                                   roost_table to);

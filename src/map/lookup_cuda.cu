@@ -93,17 +93,9 @@ ROOST_DEVICE roost_sighting find_at_home(roost_shape shape, roost_table table, u
 /* Rows past the end repeat the last one's search. Keys and results stream, so that the table keeps the cache.
  */
 ROOST_DEVICE roost_held load_key(roost_shape shape, const roost_lookup &job, uint32_t row) {
-  row = min(row, job.count - 1);
-#ifdef NOSTREAM
-  return roost_hold(roost_word_get(job.keys, row, shape.key_size));
-#endif
-  return roost_hold(shape.key_size == 4 ? __ldcs((const roost_word32 *)job.keys + row)
-                                        : __ldcs((const roost_word64 *)job.keys + row));
+  return roost_hold(roost_stream_get(job.keys, min(row, job.count - 1), shape.key_size));
 }
 
-#ifdef NOSTREAM
-#define __stcs(p, v) (*(p) = (v))
-#endif
 /* `sorted` says that the rows are a window's. */
 ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t row,
                           roost_held key) {
@@ -114,11 +106,8 @@ ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &jo
     sighting = roost_table_find(shape, job.table, roost_held_word(load_key(shape, job, row), shape.key_size));
   uint32_t found = __ballot_sync(ROOST_WHOLE_WARP, sighting.found);
   if (row >= job.count) return;
-  if (results.words && shape.value_size == 4)
-    __stcs((roost_word32 *)results.words + row, (uint32_t)sighting.value);
-  if (results.words && shape.value_size == 8)
-    __stcs((roost_word64 *)results.words + row, (roost_word64)sighting.value);
-  if (results.flags && !sorted) __stcs(results.flags + row, (uint8_t)sighting.found);
+  if (results.words) roost_stream_set(results.words, row, shape.value_size, sighting.value);
+  if (results.flags && !sorted) roost_stream_set(results.flags, row, 1, sighting.found);
   if (results.flags && sorted && roost_lane() == 0) ((uint32_t *)results.flags)[row / ROOST_WARP] = found;
 }
 

@@ -104,7 +104,7 @@ ROOST_DEVICE void list_rows(roost_shape shape, const roost_write &job, uint32_t 
     uint64_t key = row < end ? roost_row_key(rows, row, shape.key_size) : 0;
     bool listed = row < end && (all || roost_is_mark(shape, key));
     uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, listed);
-    uint32_t at = roost_list_reserve(job, __popc(ballot)) + roost_lanes_before(ballot);
+    uint32_t at = roost_list_reserve(job, roost_ones(ballot)) + roost_lanes_before(ballot);
     if (!listed) continue;
     roost_list_set(shape, rows, at, key, roost_write_value(shape, &job, rows, row));
     if (rows.ids) rows.ids[at] = rows.ids[row];

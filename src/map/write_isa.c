@@ -116,7 +116,8 @@ ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update u
   uint64_t tickets = writer->unused_tickets;
   uint32_t left_count = 0;
   for (size_t i = 0; i < count; i++) {
-    __builtin_prefetch(slots + homes->positions[i + ROOST_ROWS_AHEAD], shared, LOCALITY);
+    const char *ahead = slots + homes->positions[i + ROOST_ROWS_AHEAD];
+    shared ? __builtin_prefetch(ahead, 1, LOCALITY) : __builtin_prefetch(ahead, 0, LOCALITY);
     uint64_t key = roost_word_get(keys, i, shape.key_size), value = roost_values_next(shape, &values);
     uint64_t turn = roost_line_search(shape, slots, &homes->positions[i], key);
     roost_put put = ROOST_PUT_ABSENT;

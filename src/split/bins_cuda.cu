@@ -130,7 +130,7 @@ static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, 
   job.fan = pass == 0 ? room.count : 1U << (all.shift - room.shift);
   job.bin_mask = pass == 0 ? ~0U : job.fan - 1;
   for (uint32_t done = 0; done < all.count; done += room.count / job.fan) {
-    job.sources.count = min(room.count / job.fan, all.count - done);
+    job.sources.count = (uint32_t)roost_min(room.count / job.fan, all.count - done);
     job.sources.start = all.start + done * all.capacity;
     job.sources.lengths = all.lengths ? all.lengths + done : NULL;
     job.bins = room;

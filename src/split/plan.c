@@ -96,7 +96,8 @@ static uint32_t bin_threads(const roost_context *ctx, const roost_split *split) 
 }
 
 uint32_t roost_bins_passes(const roost_context *ctx, const roost_split *split) {
-  uint32_t most_bits = roost_ceil_log2(roost_min(2 * (uint64_t)bin_threads(ctx, split), ROOST_MAX_FAN));
+  /* Each thread looks after two bins at most. */
+  uint32_t most_bits = 1 + roost_ceil_log2(roost_min(bin_threads(ctx, split), ROOST_MAX_FAN / 2));
   return (uint32_t)roost_max(1, roost_ceil_div(roost_ceil_log2(split->regions), most_bits));
 }
 
