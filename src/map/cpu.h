@@ -8,24 +8,28 @@
 enum {
   /* Rows that are hashed together, with vector instructions. */
   ROOST_BLOCK_ROWS = 256,
+  ROOST_BACKLOG_ROWS = 2 * ROOST_BLOCK_ROWS,
   /* The most rows that a thread takes at a time. Each piece starts with an empty prefetch pipeline. */
   ROOST_MAX_GRAIN = 1 << 16,
   /* Fewer rows than this do not pay for waking a thread. */
   ROOST_ROWS_PER_THREAD = 1 << 12
 };
 
-/* Rows that their home line did not settle. Each gets one more line per round, prefetched a round before. */
-typedef struct roost_backlog {
-  uint32_t count;
-  uint32_t rows[2 * ROOST_BLOCK_ROWS];
-  roost_probe probes[2 * ROOST_BLOCK_ROWS];
-} roost_backlog;
-
-/* One thread's part of a lookup. */
+/* One thread's part of a lookup. Its backlog is the rows that their home line did not settle. Each gets one more
+ * line per round, prefetched a round before. */
 typedef struct roost_reader {
   roost_lookup job;
-  roost_backlog backlog;
+  uint32_t backlog_count;
+  uint32_t rows[ROOST_BACKLOG_ROWS], steps[ROOST_BACKLOG_ROWS];
+  uint64_t keys[ROOST_BACKLOG_ROWS], positions[ROOST_BACKLOG_ROWS];
 } roost_reader;
+
+/* A writer's backlog, whose rows may move on to other regions. */
+typedef struct roost_backlog {
+  uint32_t count;
+  uint32_t rows[ROOST_BACKLOG_ROWS];
+  roost_probe probes[ROOST_BACKLOG_ROWS];
+} roost_backlog;
 
 typedef enum roost_access {
   ROOST_SHARED,    /* other threads write to the table too */

@@ -25,6 +25,15 @@ ROOST_INLINE uint32_t roost_slot_lanes(roost_shape shape) {
 }
 #endif
 
+/* The number of the lowest bit that is set, or 32. */
+ROOST_INLINE uint32_t roost_lowest_bit(uint32_t bits) {
+#ifdef __AVX2__
+  return _tzcnt_u32(bits);
+#else
+  return (uint32_t)__builtin_ctzll(bits | (uint64_t)1 << 32);
+#endif
+}
+
 /* A bit for each key-sized word of the line, set where a slot starts with `key`. */
 ROOST_INLINE uint32_t roost_line_match(roost_shape shape, const char *line, uint64_t key) {
 #if defined(__AVX512F__)
@@ -113,6 +122,13 @@ ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, co
 }
 #endif
 
+/* Where a key that does not look like a mark has got to after `step` bytes of its home region. */
+ROOST_INLINE uint64_t roost_position_at(roost_shape shape, roost_table table, uint64_t key, uint32_t step) {
+  roost_probe probe = roost_probe_start_plain(shape, table, key);
+  probe.step = step;
+  return roost_probe_position(table, probe);
+}
+
 /* The home positions of a block of rows, and of the rows ahead. Those of keys that look like marks are wrong.
  */
 typedef struct roost_homes {
@@ -124,8 +140,7 @@ ROOST_INLINE void roost_homes_find(roost_shape shape, roost_table table, const v
   keys = (const char *)keys + first * shape.key_size;
 #pragma omp simd
   for (size_t i = 0; i < count; i++)
-    positions[i] = roost_probe_position(
-        table, roost_probe_start_plain(shape, table, roost_word_get(keys, i, shape.key_size)));
+    positions[i] = roost_position_at(shape, table, roost_word_get(keys, i, shape.key_size), 0);
 }
 
 /* Moves on to the block from row `first`, of a range from `begin` to `end`. Returns its rows. */
@@ -142,22 +157,6 @@ ROOST_INLINE size_t roost_homes_advance(roost_shape shape, roost_table table, co
   for (size_t i = known; i < roost_min(ROOST_ROWS_AHEAD, wanted); i++)
     __builtin_prefetch(table.slots + homes->positions[i], 0, LOCALITY);
   return count;
-}
-
-/* Puts a probe in the backlog at index `at`, and prefetches its line. */
-ROOST_INLINE void roost_backlog_set(roost_table table, roost_backlog *backlog, uint32_t at, uint32_t row,
-                                    roost_probe probe) {
-  backlog->rows[at] = row;
-  backlog->probes[at] = probe;
-  __builtin_prefetch(table.slots + roost_probe_position(table, probe));
-}
-
-/* Adds a row that the fast loop has left. `line_is_full` says that its home line cannot take its key. */
-ROOST_INLINE void roost_backlog_add(roost_shape shape, roost_table table, roost_backlog *backlog, size_t row,
-                                    uint64_t key, bool line_is_full) {
-  roost_probe probe = roost_probe_start(shape, table, key);
-  if (line_is_full && !roost_is_mark(shape, key)) probe.step = ROOST_LINE_BYTES;
-  roost_backlog_set(table, backlog, backlog->count++, (uint32_t)row, probe);
 }
 
 #endif

@@ -14,7 +14,7 @@ static void look_up(void *state, uint64_t begin, uint64_t end, int thread) {
   roost_run_visit *read = ROOST_ISA_PICK(task->ctx, roost_map_read);
   roost_reader reader;
   reader.job = task->job;
-  reader.backlog.count = 0;
+  reader.backlog_count = 0;
   if (!task->tiles) read(&reader, (uint32_t)begin, (uint32_t)end);
   for (uint32_t bin = (uint32_t)begin; task->tiles && bin < end; bin++) {
     roost_prefetch_bin(task->ctx, task->job.table, task->tiles, bin);

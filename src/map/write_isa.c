@@ -89,6 +89,22 @@ ROOST_INLINE bool write_line(roost_shape shape, bool shared, roost_writer *write
   }
 }
 
+/* Puts a probe in the backlog at index `at`, and prefetches its line. */
+ROOST_INLINE void backlog_set(roost_table table, roost_backlog *backlog, uint32_t at, uint32_t row,
+                                    roost_probe probe) {
+  backlog->rows[at] = row;
+  backlog->probes[at] = probe;
+  __builtin_prefetch(table.slots + roost_probe_position(table, probe));
+}
+
+/* Adds a row that the fast loop has left. `line_is_full` says that its home line cannot take its key. */
+ROOST_INLINE void backlog_add(roost_shape shape, roost_table table, roost_backlog *backlog, size_t row,
+                                    uint64_t key, bool line_is_full) {
+  roost_probe probe = roost_probe_start(shape, table, key);
+  if (line_is_full && !roost_is_mark(shape, key)) probe.step = ROOST_LINE_BYTES;
+  backlog_set(table, backlog, backlog->count++, (uint32_t)row, probe);
+}
+
 ROOST_INLINE void write_backlog(roost_shape shape, bool shared, roost_writer *writer) {
   const roost_table table = writer->job->table;
   roost_backlog *backlog = &writer->backlog;
@@ -101,7 +117,7 @@ ROOST_INLINE void write_backlog(roost_shape shape, bool shared, roost_writer *wr
     if (probe.step == 0 && writer->access == ROOST_OWNER)
       writer->reject(writer, row);
     else
-      roost_backlog_set(table, backlog, kept++, row, probe);
+      backlog_set(table, backlog, kept++, row, probe);
   }
   backlog->count = kept;
 }
@@ -150,7 +166,7 @@ ROOST_INLINE void write_block(roost_shape shape, bool shared, roost_writer *writ
   while (writer->backlog.count > ROOST_BLOCK_ROWS);
   for (uint32_t i = 0; i < left_count; i++) {
     size_t row = first + left[i] / 2;
-    roost_backlog_add(shape, job->table, &writer->backlog, row,
+    backlog_add(shape, job->table, &writer->backlog, row,
                       roost_word_get(writer->rows.keys, row, shape.key_size), left[i] % 2);
   }
 }
