@@ -120,6 +120,10 @@ ROOST_INLINE void read_range(roost_shape shape, uint32_t word_size, roost_reader
     bool takes_rows = first < end && reader->backlog_count <= ROOST_BACKLOG_ROWS - ROOST_BLOCK_ROWS;
     size_t count = takes_rows ? roost_homes_advance(shape, job->table, job->keys, begin, first, end, &homes) : 0;
     const void *keys = (const char *)job->keys + first * shape.key_size;
+#ifdef PO
+    roost_column_prefetch(job->results.words, word_size, first, end);
+    roost_column_prefetch(job->results.flags, 1, first, end);
+#endif
     scan(shape, word_size, job->table.slots, keys, homes.positions, count, true, &seen);
     read_backlog(shape, word_size, reader);
     extend_backlog(shape, reader, keys, first, count, &seen);

@@ -177,6 +177,9 @@ ROOST_INLINE void write_range(roost_shape shape, bool shared, roost_writer *writ
   for (size_t first = begin; first < end; first += ROOST_BLOCK_ROWS) {
     size_t count =
         roost_homes_advance(shape, writer->job->table, writer->rows.keys, begin, first, end, &homes);
+#ifdef PO
+    roost_column_prefetch(writer->rows.values, shape.value_size, first, end);
+#endif
     write_block(shape, shared, writer, &homes, first, count);
   }
   while (begin == end && writer->backlog.count)
