@@ -101,6 +101,58 @@ static void large_tables_take_even_and_lopsided_batches(void **state) {
   }
 }
 
+/* Long stretches of the batch have the same keys in the same order. The thread that is behind finds them
+ * present and catches up, and from then on meets the other in slot after slot. */
+static void threads_that_meet_on_a_key_store_it_once(void **state) {
+  (void)state;
+
+  enum { STRETCH = 1 << 16, ROWS = 32 * STRETCH, ROUNDS = 4 };
+
+  uint64_t *keys = scratch(ROWS, sizeof *keys), size;
+  for (size_t i = 0; i < ROWS; i++)
+    keys[i] = i % STRETCH + i / STRETCH / 4 * STRETCH;
+  for (size_t shape = 0; shape < SHAPES; shape++) {
+    roost_map_options options = fixed_options(shape, ROWS / 2);
+    guarded rows = guarded_make(keys, ROWS, options.key_size, false),
+            values = guarded_make(keys, ROWS, options.value_size, false);
+    roost_map *map;
+    assert_ok(roost_map_create(ctx, &options, &map));
+    for (int round = 0; round < ROUNDS; round++) {
+      assert_ok(roost_map_clear(ctx, map));
+      assert_ok(roost_map_insert(ctx, map, rows.data, values.data, ROWS, NULL));
+      assert_ok(roost_map_size(ctx, map, &size));
+      assert_int_equal(size, ROWS / 4);
+    }
+    assert_ok(roost_map_destroy(ctx, map));
+    guarded_finish(rows, NULL);
+    guarded_finish(values, NULL);
+  }
+}
+
+/* On a GPU a call's launch overlaps the calls before it, which must not leave it a stale line of the table.
+ */
+static void each_call_sees_the_one_before(void **state) {
+  (void)state;
+
+  enum { ROWS = 3000, ROUNDS = 100 };
+
+  roost_map_options options = fixed_options(1, ROWS);
+  uint64_t *counts = scratch((size_t)ROUNDS * ROWS, sizeof *counts);
+  guarded keys = guarded_make(sequence(0, ROWS), ROWS, 8, false),
+          found = guarded_make(NULL, (size_t)ROUNDS * ROWS, 8, false);
+  roost_map *map;
+  assert_ok(roost_map_create(ctx, &options, &map));
+  for (size_t round = 0; round < ROUNDS; round++) {
+    assert_ok(roost_map_accumulate(ctx, map, keys.data, NULL, ROWS, ROOST_COUNT, ROOST_U64));
+    assert_ok(roost_map_find(ctx, map, keys.data, ROWS, (uint64_t *)found.data + round * ROWS, NULL));
+  }
+  assert_ok(roost_map_destroy(ctx, map));
+  guarded_finish(keys, NULL);
+  guarded_finish(found, counts);
+  for (size_t i = 0; i < (size_t)ROUNDS * ROWS; i++)
+    assert_int_equal(counts[i], i / ROWS + 1);
+}
+
 /* With one seed for both, the first map's order would pile up in the second's regions. */
 static void one_maps_order_is_harmless_to_another(void **state) {
   (void)state;
@@ -132,6 +184,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(clearing_forgets_the_size),
       cmocka_unit_test(an_overfull_region_spills),
       cmocka_unit_test(large_tables_take_even_and_lopsided_batches),
+      cmocka_unit_test(threads_that_meet_on_a_key_store_it_once),
+      cmocka_unit_test(each_call_sees_the_one_before),
       cmocka_unit_test(one_maps_order_is_harmless_to_another),
   };
   return run_suite(argc, argv, tests, COUNT_OF(tests), ON_EVERY_VARIANT);

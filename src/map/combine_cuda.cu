@@ -60,11 +60,11 @@ ROOST_DEVICE uint32_t merge_hand(roost_shape shape, roost_update update, const r
 /* Lists the rows of the hand that `cold` has a bit for. */
 ROOST_DEVICE void list_cold(roost_shape shape, const roost_write &job, const roost_hand &hand,
                             uint32_t cold) {
-  if (!__any_sync(ROOST_WHOLE_WARP, cold)) return;
+  if (!__any_sync(ROOST_WHOLE_WARP, cold != 0)) return;
   uint32_t at = roost_list_reserve(job, roost_warp_sum(roost_ones(cold)));
 #pragma unroll
   for (uint32_t i = 0; i < HELD_BYTES / roost_slot_size(shape); i++) {
-    uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, cold >> i & 1);
+    uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, (cold >> i & 1) != 0);
     if (cold >> i & 1)
       roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot),
                     hand.rows[i]);

@@ -15,8 +15,8 @@ enum {
   ROOST_ROWS_PER_THREAD = 1 << 12
 };
 
-/* One thread's part of a lookup. Its backlog is the rows that their home line did not settle. Each gets one more
- * line per round, prefetched a round before. */
+/* One thread's part of a lookup. Its backlog is the rows that their home line did not settle. Each gets one
+ * more line per round, prefetched a round before. */
 typedef struct roost_reader {
   roost_lookup job;
   uint32_t backlog_count;

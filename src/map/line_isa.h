@@ -66,11 +66,14 @@ ROOST_INLINE uint32_t roost_line_match(roost_shape shape, const char *line, uint
 
 /* Goes through the line of `*position` in probe order, to the first slot that holds the key or is open, and
  * gives the turn at which it gets there: that slot is at `*position ^ turn`. A turn of 64 or more means none.
+ *
+ * Other threads may be writing, so the loads are volatile. A compiler that read a slot once for each test
+ * could find it without the key and then no longer open, and pass over the key that had arrived in between.
  */
 #if defined(__AVX512F__)
 ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, const uint64_t *position,
                                         uint64_t key) {
-  __m512i line = _mm512_load_si512(slots + (*position & -(uint64_t)ROOST_LINE_BYTES));
+  __m512i line = *(const volatile __m512i *)(slots + (*position & -(uint64_t)ROOST_LINE_BYTES));
   if (shape.key_size == 8) {
     __m512i order = _mm512_srli_epi64(_mm512_set1_epi64((int64_t)*position), 3) ^
                     _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
@@ -90,7 +93,7 @@ ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, co
 }
 #elif defined(__AVX2__)
 ROOST_INLINE uint32_t roost_half_search(roost_shape shape, const char *half, __m256i order, uint64_t key) {
-  __m256i words = _mm256_load_si256((const __m256i *)half), ones = _mm256_set1_epi32(-1), stops;
+  __m256i words = *(const volatile __m256i *)half, ones = _mm256_set1_epi32(-1), stops;
   /* Setting the lowest bit turns the busy mark into the empty one. */
   if (shape.key_size == 8)
     stops = _mm256_cmpeq_epi64(words, _mm256_set1_epi64x((int64_t)key)) |
@@ -147,7 +150,9 @@ ROOST_INLINE void roost_homes_find(roost_shape shape, roost_table table, const v
  * fetches those of a column, which may be NULL, that come a block after row `first`. */
 ROOST_INLINE void roost_column_prefetch(const void *column, uint32_t size, size_t first, size_t end) {
   first += ROOST_BLOCK_ROWS;
-  if (column && first < end) roost_prefetch_range((const char *)column + first * size, roost_min(ROOST_BLOCK_ROWS, end - first) * size);
+  if (column && first < end)
+    roost_prefetch_range((const char *)column + first * size,
+                         roost_min(ROOST_BLOCK_ROWS, end - first) * size);
 }
 
 /* Moves on to the block from row `first`, of a range from `begin` to `end`. Returns its rows. */

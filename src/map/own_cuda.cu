@@ -149,7 +149,8 @@ static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ 
     uint32_t sum = roost_block_sum(report.added + ((report.trouble != 0) << 16));
     uint32_t added = sum & 0xffff;
     bool troubled = sum >> 16;
-    bool committed = !(troubled && __syncthreads_or(report.trouble & STUCK)) && commit(job, added, ticketed);
+    bool committed =
+        !(troubled && __syncthreads_or((report.trouble & STUCK) != 0)) && commit(job, added, ticketed);
     if (committed && (added || job.update != ROOST_UPDATE_KEEP))
       roost_block_copy(region, roost_shared(), job.table.region_bytes);
     if (!committed || troubled) list_rows(shape, job, begin, end, !committed);

@@ -1,5 +1,5 @@
-/* The CPU's lookup loop. A scan notes what each row's line holds, and vector loops then draw the conclusions. No
- * branch depends on a line, so any mix of hits and misses runs as fast.
+/* The CPU's lookup loop. A scan notes what each row's line holds, and vector loops then draw the conclusions.
+ * No branch depends on a line, so any mix of hits and misses runs as fast.
  *
  * `word_size` is the size of the values to give, or 0. */
 #include "map/line_isa.h"
@@ -21,7 +21,8 @@ ROOST_INLINE void scan(roost_shape shape, uint32_t word_size, const char *slots,
     seen->empty[i] = (uint16_t)roost_line_match(shape, line, roost_mark(shape, ROOST_MARK_EMPTY));
     seen->same[i] = (uint16_t)same;
     if (!word_size) continue;
-    const char *slot = line + (size_t)(roost_lowest_bit(same) % (ROOST_LINE_BYTES / shape.key_size)) * shape.key_size;
+    const char *slot =
+        line + (size_t)(roost_lowest_bit(same) % (ROOST_LINE_BYTES / shape.key_size)) * shape.key_size;
     roost_word_set(seen->words, i, word_size, roost_word_get(slot + roost_value_offset(shape), 0, word_size));
   }
 }
@@ -68,24 +69,28 @@ ROOST_INLINE void aim_backlog(roost_shape shape, roost_reader *reader) {
   const size_t count = reader->backlog_count;
 #pragma omp simd
   for (size_t i = 0; i < count; i++)
-    reader->positions[i] = roost_position_at(shape, table, roost_word_get(reader->keys, i, shape.key_size), reader->steps[i]);
-  for (size_t i = 0; i < count; i++) __builtin_prefetch(table.slots + reader->positions[i], 0, LOCALITY);
+    reader->positions[i] =
+        roost_position_at(shape, table, roost_word_get(reader->keys, i, shape.key_size), reader->steps[i]);
+  for (size_t i = 0; i < count; i++)
+    __builtin_prefetch(table.slots + reader->positions[i], 0, LOCALITY);
 }
 
 /* Packs 64 bytes that are each 0 or 1. */
 ROOST_INLINE uint64_t bits_of(const uint8_t *bytes) {
   uint64_t bits = 0;
-  for (size_t i = 0; i < 8; i++) bits |= roost_word_get(bytes, i, 8) * 0x0102040810204080U >> 56 << 8 * i;
+  for (size_t i = 0; i < 8; i++)
+    bits |= roost_word_get(bytes, i, 8) * 0x0102040810204080U >> 56 << 8 * i;
   return bits;
 }
 
 /* Adds the rows of a block that their home lines have not settled. */
-ROOST_INLINE void extend_backlog(roost_shape shape, roost_reader *reader, const void *keys, size_t first, size_t count,
-                                 const sightings *seen) {
+ROOST_INLINE void extend_backlog(roost_shape shape, roost_reader *reader, const void *keys, size_t first,
+                                 size_t count, const sightings *seen) {
   _Alignas(64) uint8_t open[ROOST_BLOCK_ROWS] = {0};
 #pragma omp simd
   for (size_t i = 0; i < count; i++)
-    open[i] = !(seen->same[i] | seen->empty[i]) | roost_is_mark(shape, roost_word_get(keys, i, shape.key_size));
+    open[i] =
+        !(seen->same[i] | seen->empty[i]) | roost_is_mark(shape, roost_word_get(keys, i, shape.key_size));
   size_t at = reader->backlog_count;
   for (size_t start = 0; start < count; start += 64) {
     for (uint64_t bits = bits_of(open + start); bits; bits &= bits - 1, at++) {
@@ -100,25 +105,30 @@ ROOST_INLINE void extend_backlog(roost_shape shape, roost_reader *reader, const 
 }
 
 /* After a split the words replace the keys, so they are written last. */
-ROOST_INLINE void answer_block(uint32_t word_size, roost_results results, size_t first, size_t count, const sightings *seen) {
+ROOST_INLINE void answer_block(uint32_t word_size, roost_results results, size_t first, size_t count,
+                               const sightings *seen) {
   if (word_size) {
 #pragma omp simd
-    for (size_t i = 0; i < count; i++) roost_word_set(results.words, first + i, word_size, word_of(word_size, seen, i));
+    for (size_t i = 0; i < count; i++)
+      roost_word_set(results.words, first + i, word_size, word_of(word_size, seen, i));
   }
   if (results.flags) {
 #pragma omp simd
-    for (size_t i = 0; i < count; i++) results.flags[first + i] = seen->same[i] != 0;
+    for (size_t i = 0; i < count; i++)
+      results.flags[first + i] = seen->same[i] != 0;
   }
 }
 
-ROOST_INLINE void read_range(roost_shape shape, uint32_t word_size, roost_reader *reader, size_t begin, size_t end) {
+ROOST_INLINE void read_range(roost_shape shape, uint32_t word_size, roost_reader *reader, size_t begin,
+                             size_t end) {
   const roost_lookup *job = &reader->job;
   roost_homes homes;
   sightings seen;
   /* An empty range runs on until the backlog is empty. */
   for (size_t first = begin; first < end || (begin == end && reader->backlog_count);) {
     bool takes_rows = first < end && reader->backlog_count <= ROOST_BACKLOG_ROWS - ROOST_BLOCK_ROWS;
-    size_t count = takes_rows ? roost_homes_advance(shape, job->table, job->keys, begin, first, end, &homes) : 0;
+    size_t count =
+        takes_rows ? roost_homes_advance(shape, job->table, job->keys, begin, first, end, &homes) : 0;
     const void *keys = (const char *)job->keys + first * shape.key_size;
 #ifdef PO
     roost_column_prefetch(job->results.words, word_size, first, end);

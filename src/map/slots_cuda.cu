@@ -47,7 +47,7 @@ static __global__ void __launch_bounds__(THREADS) export_kernel(const __grid_con
     uint64_t at = roost_block_reserve(job.cursor, 8, roost_warp_sum(roost_ones(held)));
 #pragma unroll
     for (uint32_t i = 0; i < EXPORT_ITEMS; i++) {
-      uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, held >> i & 1);
+      uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, (held >> i & 1) != 0);
       if (held >> i & 1 && job.keys) roost_word_set(job.keys, at + roost_lanes_before(ballot), KEY, keys[i]);
       if (held >> i & 1 && job.values)
         roost_word_set(job.values, at + roost_lanes_before(ballot), VALUE, values[i]);

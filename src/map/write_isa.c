@@ -91,7 +91,7 @@ ROOST_INLINE bool write_line(roost_shape shape, bool shared, roost_writer *write
 
 /* Puts a probe in the backlog at index `at`, and prefetches its line. */
 ROOST_INLINE void backlog_set(roost_table table, roost_backlog *backlog, uint32_t at, uint32_t row,
-                                    roost_probe probe) {
+                              roost_probe probe) {
   backlog->rows[at] = row;
   backlog->probes[at] = probe;
   __builtin_prefetch(table.slots + roost_probe_position(table, probe));
@@ -99,7 +99,7 @@ ROOST_INLINE void backlog_set(roost_table table, roost_backlog *backlog, uint32_
 
 /* Adds a row that the fast loop has left. `line_is_full` says that its home line cannot take its key. */
 ROOST_INLINE void backlog_add(roost_shape shape, roost_table table, roost_backlog *backlog, size_t row,
-                                    uint64_t key, bool line_is_full) {
+                              uint64_t key, bool line_is_full) {
   roost_probe probe = roost_probe_start(shape, table, key);
   if (line_is_full && !roost_is_mark(shape, key)) probe.step = ROOST_LINE_BYTES;
   backlog_set(table, backlog, backlog->count++, (uint32_t)row, probe);
@@ -167,7 +167,7 @@ ROOST_INLINE void write_block(roost_shape shape, bool shared, roost_writer *writ
   for (uint32_t i = 0; i < left_count; i++) {
     size_t row = first + left[i] / 2;
     backlog_add(shape, job->table, &writer->backlog, row,
-                      roost_word_get(writer->rows.keys, row, shape.key_size), left[i] % 2);
+                roost_word_get(writer->rows.keys, row, shape.key_size), left[i] % 2);
   }
 }
 

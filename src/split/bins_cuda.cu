@@ -125,7 +125,7 @@ static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan,
  * for. */
 static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, uint32_t pass, pass_job job,
                                roost_bins_consumer consume, const void *state) {
-  if (pass == plan->passes) return consume(ctx, job.sources, state);
+  if (pass == plan->passes || pass == ROOST_MAX_PASSES) return consume(ctx, job.sources, state);
   const roost_bins all = job.sources, room = plan->levels[pass];
   job.fan = pass == 0 ? room.count : 1U << (all.shift - room.shift);
   job.bin_mask = pass == 0 ? ~0U : job.fan - 1;
