@@ -47,7 +47,7 @@ ROOST_DEVICE char *roost_pin_shared(char *address) {
 /* For arrays that are used once, and should be the first to leave the cache. `size` may also be 1 in a store.
  */
 ROOST_DEVICE uint64_t roost_stream_get(const void *array, uint64_t index, uint32_t size) {
-#if defined(__CUDA_ARCH__) && !defined(NOSTREAM)
+#ifdef __CUDA_ARCH__
   return size == 4 ? __ldcs((const roost_word32 *)array + index)
                    : __ldcs((const roost_word64 *)array + index);
 #else
@@ -56,7 +56,7 @@ ROOST_DEVICE uint64_t roost_stream_get(const void *array, uint64_t index, uint32
 }
 
 ROOST_DEVICE void roost_stream_set(void *array, uint64_t index, uint32_t size, uint64_t word) {
-#if defined(__CUDA_ARCH__) && !defined(NOSTREAM)
+#ifdef __CUDA_ARCH__
   if (size == 1) __stcs((uint8_t *)array + index, (uint8_t)word);
   if (size == 4) __stcs((roost_word32 *)array + index, (roost_word32)word);
   if (size == 8) __stcs((roost_word64 *)array + index, (roost_word64)word);
@@ -66,18 +66,11 @@ ROOST_DEVICE void roost_stream_set(void *array, uint64_t index, uint32_t size, u
 #endif
 }
 
-/* Waits for the kernel before this one and its writes, and lets the launch of the next one begin. */
+/* Waits for the kernel before this one and its writes. No kernel lets the next one start before its own blocks
+ * have ended: the next one's would crowd onto whichever multiprocessors were idle first. */
 ROOST_DEVICE void roost_take_turn(void) {
 #if __CUDA_ARCH__ >= 900
-#ifdef LATE
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
-#elif defined(NOTRIG)
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#else
-  asm volatile("griddepcontrol.launch_dependents;");
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
 #endif
 }
 

@@ -3,16 +3,10 @@
 #include "map/cache.h"
 #include "map/shared_cuda.cuh"
 
-#ifndef COMBINE_HAND
-#define COMBINE_HAND 32
-#endif
-#ifndef CT
-#define CT 1024
-#endif
 enum {
-  THREADS = CT,
+  THREADS = 1024,
   /* Enough to keep memory busy, and few enough for two hands to fit in registers. */
-  HELD_BYTES = COMBINE_HAND,
+  HELD_BYTES = 32,
   /* More would hold more of a skewed batch's keys, and take longer to empty. */
   CACHE_BYTES = 128 << 10,
   /* A block with fewer rows would spend more on its cache than on them. */
@@ -128,10 +122,10 @@ static __global__ void __launch_bounds__(THREADS, 1)
 
 roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write) {
   uint32_t slot_size = write->shape.key_size + write->shape.value_size;
-  uint64_t room = roost_min(KNOB(CSZ, CACHE_BYTES >> 10) << 10, ctx->hardware.shared_bytes * 3 / 4);
+  uint64_t room = roost_min(CACHE_BYTES, ctx->hardware.shared_bytes * 3 / 4);
   combine_job job = {*write, roost_cache_bits(write->shape, room)};
   roost_grid grid = {
-      roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units * KNOB(CB, 1)), THREADS,
+      roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units), THREADS,
       slot_size << job.slot_bits};
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(combine_kernel, write->shape), grid, &job);
 }

@@ -3,13 +3,7 @@
 #include "core/block.cuh"
 #include "map/cuda.h"
 
-#ifndef DT
-#define DT 256
-#endif
-#ifndef DR
-#define DR 40
-#endif
-enum { THREADS = DT, WAVES = 4 };
+enum { THREADS = 256, REGISTERS = 40, WAVES = 4 };
 
 /* A block's dealings with the tally. */
 struct admission {
@@ -74,7 +68,7 @@ ROOST_DEVICE uint32_t merge_runs(roost_shape shape, roost_update update, bool du
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(DR) write_kernel(const __grid_constant__ roost_write job) {
+static __global__ void __maxnreg__(REGISTERS) write_kernel(const __grid_constant__ roost_write job) {
   roost_take_turn();
   const roost_shape shape = {KEY, VALUE};
   uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route), left_out = 0;
@@ -110,6 +104,7 @@ static __global__ void __maxnreg__(DR) write_kernel(const __grid_constant__ roos
 }
 
 roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job) {
-  roost_grid grid = roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, KNOB(DW, WAVES));
+  roost_grid grid = roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, job->lists_only ? 1 : WAVES);
+  grid.blocks /= job->lists_only ? KNOB(DD, 1) : 1;
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(write_kernel, job->shape), grid, job);
 }

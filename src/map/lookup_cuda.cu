@@ -5,16 +5,25 @@
 #include "core/block.cuh"
 #include "map/cuda.h"
 
-#ifndef LOOKUP_THREADS
-#define LOOKUP_THREADS 256
+#ifndef WT
+#define WT 128
 #endif
-#ifndef LOOKUP_REGS
-#define LOOKUP_REGS 40
+#ifndef WR
+#define WR 32
+#endif
+#ifndef WA
+#define WA 0
+#endif
+#ifndef DR
+#define DR 40
+#endif
+#ifndef DA
+#define DA 1
 #endif
 #ifndef DENSE
 #define DENSE ROOST_QUIET_DENSE
 #endif
-enum { THREADS = LOOKUP_THREADS, WARPS = THREADS / ROOST_WARP, PAIR = 2 };
+enum { THREADS = WT, WARPS = THREADS / ROOST_WARP, PAIR = 2 };
 
 struct window_job {
   roost_lookup batch, sorted;
@@ -113,13 +122,12 @@ ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &jo
 
 /* Rows `first` to `first + 31`, and so on at a stride, while they start before `end`. */
 ROOST_DEVICE void look_up_rows(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t first,
-                               uint32_t end, uint32_t stride) {
-#ifdef NOAHEAD
+                               uint32_t end, uint32_t stride, bool ahead) {
+ if (!ahead)
 #pragma unroll 1
   for (; first < end; first += stride)
     look_up(shape, sorted, job, first + roost_lane(), load_key(shape, job, first + roost_lane()));
-#endif
-  if (first >= end) return;
+if (first >= end) return;
   roost_held next = load_key(shape, job, first + roost_lane());
 #pragma unroll 1
   for (; first < end; first += stride) {
@@ -135,9 +143,9 @@ ROOST_DEVICE uint32_t warp_of_row(void) {
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(LOOKUP_REGS) lookup_kernel(const __grid_constant__ roost_lookup job) {
+static __global__ void __maxnreg__(DR) lookup_kernel(const __grid_constant__ roost_lookup job) {
   roost_take_turn();
-  look_up_rows({KEY, VALUE}, false, job, warp_of_row() * ROOST_WARP, job.count, gridDim.x * THREADS);
+  look_up_rows({KEY, VALUE}, false, job, warp_of_row() * ROOST_WARP, job.count, gridDim.x * THREADS, DA);
 }
 
 /* A warp takes a run, with its ends rounded so that no lane is idle and every access is aligned. */
@@ -148,7 +156,7 @@ ROOST_DEVICE uint32_t run_start(const roost_tiles &tiles, uint32_t bin, uint32_t
 /* Blocks start in order, and so work through the windows (z) one after another. If the survey has called the
  * split off, the same warps share out the batch itself. */
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(LOOKUP_REGS) window_kernel(const __grid_constant__ window_job job) {
+static __global__ void __maxnreg__(WR) window_kernel(const __grid_constant__ window_job job) {
   roost_take_turn();
   const roost_tiles &tiles = job.tiles;
   uint32_t tile = warp_of_row(), turn = blockIdx.y, bin = blockIdx.z;
@@ -157,9 +165,9 @@ static __global__ void __maxnreg__(LOOKUP_REGS) window_kernel(const __grid_const
   if (roost_gate_is_shut(tiles.split.gate)) {
     uint32_t first = ((bin * gridDim.y + turn) * tiles.count + tile) * ROOST_WARP;
     look_up_rows({KEY, VALUE}, false, job.batch, first, job.batch.count,
-                 gridDim.z * gridDim.y * tiles.count * ROOST_WARP);
+                 gridDim.z * gridDim.y * tiles.count * ROOST_WARP, WA);
   } else {
-    look_up_rows({KEY, VALUE}, true, job.sorted, begin + turn * ROOST_WARP, end, gridDim.y * ROOST_WARP);
+    look_up_rows({KEY, VALUE}, true, job.sorted, begin + turn * ROOST_WARP, end, gridDim.y * ROOST_WARP, WA);
   }
 }
 
@@ -173,7 +181,7 @@ roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup 
   window_job job = {*batch, *batch, *tiles};
   job.sorted.keys = tiles->rows.keys;
   job.sorted.results = sorted;
-  uint32_t run_warps = (uint32_t)roost_ceil_div(tiles->tile_rows / tiles->bins, KNOB(RW, 64));
+  uint32_t run_warps = (uint32_t)roost_ceil_div(tiles->tile_rows / tiles->bins, KNOB(RW, 128));
   roost_grid grid = {roost_ceil_div(tiles->count, WARPS), THREADS, 0, {run_warps, tiles->bins}};
   ROOST_TRY(roost_tiles_split_cuda(ctx, tiles, batch->keys));
   ROOST_TRY(roost_launch_early(ctx, ROOST_KERNEL_FOR(window_kernel, batch->shape), grid, &job));

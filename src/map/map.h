@@ -20,7 +20,7 @@ struct roost_map {
   roost_table table;
   roost_shape shape;
   uint64_t capacity;
-  uint64_t size_bound; /* no less than the size of a map that grows */
+  uint64_t size_bound; /* no less than the size of a map that grows; a guess for a fixed one */
   double max_load;
   bool fixed;
   bool sized_by_caller; /* the capacity is the caller's forecast, and has held so far */
@@ -34,7 +34,8 @@ typedef struct roost_write {
   roost_shape shape;
   roost_map_state *state;
   uint64_t capacity;
-  bool may_fill; /* the batch may bring more keys than there is room for */
+  bool known_empty; /* for the cost model alone */
+ bool may_fill; /* the batch may bring more keys than there is room for */
   roost_update update;
   uint64_t constant; /* the value of rows that have none */
   uint32_t count;
@@ -42,7 +43,8 @@ typedef struct roost_write {
   roost_rows rows[ROOST_ROUTES];
   uint8_t *outcomes;
   roost_progress *progress; /* NULL if the route is direct */
-  uint32_t *pending;        /* a bit for each row of the direct pass */
+  bool lists_only; /* the route is not direct, so the direct pass seldom has much to do */
+ uint32_t *pending;        /* a bit for each row of the direct pass */
   bool retry;               /* apply only the pending rows */
   uint32_t *fault;          /* raised by a row that finds no room; if NULL the row is left pending */
 } roost_write;

@@ -7,15 +7,17 @@
 #include <math.h>
 
 /* One key's direct access to a table in the L2 cache, and to one in device memory. */
-#define CACHED_WRITE 65.0
-#define UNCACHED_WRITE 290.0
+#define CACHED_WRITE 80.0
+#define UNCACHED_WRITE 214.0
 #define CACHED_READ 25.0
 #define UNCACHED_READ 110.0
+/* A wider slot takes a slower swap, and more lines per write. */
+#define WRITE_PER_SLOT_BYTE 4.5
 /* A row's work in a split pass and in its owner, besides its bytes. */
 #define PASS_WORK 4.0
 #define OWNER_WORK 10.0
 /* The launches, ramps and tails of a split's kernels. */
-#define PASS_START 30e6
+#define PASS_START 20e6
 
 enum {
   /* From here on a survey costs a few percent. Hot keys cost updates so much that they need one sooner. */
@@ -25,9 +27,8 @@ enum {
   HOT_PERCENT = 30
 };
 
-/* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
-static double direct_cost(const roost_context *ctx, roost_table table, double cached, double uncached) {
-  double hits = fmin(1, (double)ctx->hardware.cache_bytes / 2 / (double)roost_table_bytes(table));
+static double direct_cost(uint64_t cache_bytes, roost_table table, double cached, double uncached) {
+  double hits = fmin(1, (double)cache_bytes / (double)roost_table_bytes(table));
   return hits * cached + (1 - hits) * uncached;
 }
 
@@ -35,13 +36,16 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   double rows = job->count, row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
   /* A region has one owner, so a table with few of them leaves multiprocessors idle. */
   double idleness = fmax(1, 2.0 * ctx->hardware.units / job->table.regions);
+    /* Owners read their regions only if the table has keys. */
+  double table_cost = (double)roost_table_bytes(job->table) * (job->known_empty ? 1.2 : 2.2);
   double split_cost = (passes + 1) * PASS_START + rows * passes * (2 * row_bytes + PASS_WORK) +
-                      rows * (row_bytes + OWNER_WORK) * idleness + 2 * (double)roost_table_bytes(job->table);
-  bool splits = split_cost < rows * direct_cost(ctx, job->table, CACHED_WRITE, UNCACHED_WRITE);
-  roost_routing routing = roost_routing_only(splits ? ROOST_ROUTE_SPLIT : ROOST_ROUTE_DIRECT);
+                      rows * (row_bytes + OWNER_WORK) * idleness + table_cost;
+  double row_cost = direct_cost(ctx->hardware.cache_bytes, job->table, CACHED_WRITE, UNCACHED_WRITE) + WRITE_PER_SLOT_BYTE * roost_slot_size(job->shape);
+  bool splits = split_cost < rows * row_cost;
+roost_routing routing = roost_routing_only(splits ? ROOST_ROUTE_SPLIT : ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;
-  routing.hot_percent = KNOB(HOT, HOT_PERCENT);
-  if (job->count >= (job->update == ROOST_UPDATE_KEEP ? MIN_SURVEYED_ROWS : MIN_SURVEYED_UPDATES)) {
+  routing.hot_percent = HOT_PERCENT;
+ if (job->count >= (job->update == ROOST_UPDATE_KEEP ? MIN_SURVEYED_ROWS : MIN_SURVEYED_UPDATES)) {
     routing.runs = ROOST_ROUTE_DIRECT;
     routing.hot = job->outcomes ? ROOST_ROUTE_DIRECT : ROOST_ROUTE_COMBINE;
   }
@@ -53,11 +57,16 @@ static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *
   double moved = 3.0 * job->shape.key_size + 3.0 * (job->results.words ? job->shape.value_size : 0) + 3 + 4;
   double split_cost =
       3 * PASS_START + rows * (moved + CACHED_READ / 2) + (double)roost_table_bytes(job->table);
+    /* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
+  double row_cost = direct_cost(ctx->hardware.cache_bytes / 2, job->table, CACHED_READ, UNCACHED_READ);
+  double saving = row_cost - split_cost / rows;
   roost_routing routing = roost_routing_only(ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;
-  routing.hot_percent = KNOB(HOT, HOT_PERCENT);
-  if (split_cost < rows * direct_cost(ctx, job->table, CACHED_READ, UNCACHED_READ))
-    routing.even = ROOST_ROUTE_SPLIT;
+  routing.hot_percent = HOT_PERCENT;
+  if (saving <= 0) return routing;
+  routing.even = ROOST_ROUTE_SPLIT;
+  /* The split loses its lead once this share of the rows has keys that stay in the cache. A sample sees about half of them repeat. */
+  routing.hot_percent = (uint32_t)ceil(100 * saving / (row_cost - CACHED_READ) / 2);
   return routing;
 }
 

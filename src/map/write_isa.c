@@ -3,6 +3,11 @@
 
 /* Tickets that a writer takes at a time. More would touch the shared tally less, and stall others sooner. */
 enum { TICKETS = 4096 };
+#ifndef GR
+#define GR 32
+#endif
+/* Few enough that the prefetches in flight outlast a group's writes. */
+enum { GROUP_ROWS = GR };
 
 static void settle(roost_writer *writer) {
   uint64_t added = writer->tickets - writer->unused_tickets;
@@ -50,11 +55,11 @@ ROOST_INLINE roost_put put_in_slot(roost_shape shape, bool shared, char *slot, u
     if (ROOST_UNLIKELY(*tickets == 0)) return ROOST_PUT_ABSENT;
     if (shared) {
       held = roost_slot_claim(shape, slot, key, value);
-    } else {
-      roost_word_set(slot, 0, shape.key_size, key);
+    } else if (!ROOST_UNLIKELY(!roost_is_empty(shape, held))) {
+ roost_word_set(slot, 0, shape.key_size, key);
       roost_word_set(stored, 0, shape.value_size, value);
     }
-    if (!shared || roost_is_empty(shape, held)) {
+    if (roost_is_empty(shape, held)) {
       --*tickets;
       return ROOST_PUT_ADDED;
     }
@@ -122,27 +127,35 @@ ROOST_INLINE void write_backlog(roost_shape shape, bool shared, roost_writer *wr
   backlog->count = kept;
 }
 
-/* Applies the rows that their home line settles at once. Lists the others, doubled, plus 1 if it was full. */
+/* Applies the rows that their home line settles at once. Lists the others, doubled, plus 1 if it was full.
+ *
+ * A group's lines are all searched before any is written. A search would otherwise wait for the one before it,
+ * to learn whether its store goes to the same line. */
 ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update update, bool with_outcomes,
                                   roost_writer *writer, const roost_homes *homes, size_t first, size_t count,
                                   uint32_t *left) {
   char *const slots = writer->job->table.slots;
   const char *const keys = (const char *)writer->rows.keys + first * shape.key_size;
   roost_values values = roost_values_from(shape, writer->job, writer->rows, first);
-  uint64_t tickets = writer->unused_tickets;
+  uint64_t tickets = writer->unused_tickets, turns[ROOST_BLOCK_ROWS];
   uint32_t left_count = 0;
-  for (size_t i = 0; i < count; i++) {
-    const char *ahead = slots + homes->positions[i + ROOST_ROWS_AHEAD];
-    shared ? __builtin_prefetch(ahead, 1, LOCALITY) : __builtin_prefetch(ahead, 0, LOCALITY);
-    uint64_t key = roost_word_get(keys, i, shape.key_size), value = roost_values_next(shape, &values);
-    uint64_t turn = roost_line_search(shape, slots, &homes->positions[i], key);
-    roost_put put = ROOST_PUT_ABSENT;
-    if (!ROOST_UNLIKELY(turn >= ROOST_LINE_BYTES || roost_is_mark(shape, key)))
-      put = put_in_slot(shape, shared, slots + (homes->positions[i] ^ turn), key, value, update, &tickets);
-    if (ROOST_UNLIKELY(put == ROOST_PUT_ABSENT))
-      left[left_count++] = 2 * (uint32_t)i + (turn >= ROOST_LINE_BYTES);
-    else if (with_outcomes)
-      writer->job->outcomes[roost_row_id(writer->rows, (uint32_t)(first + i))] = roost_outcome_of(put);
+  for (size_t group = 0; group < count; group += GROUP_ROWS) {
+    size_t end = roost_min(count, group + GROUP_ROWS);
+    for (size_t i = group; i < end; i++) {
+      const char *ahead = slots + homes->positions[i + ROOST_ROWS_AHEAD];
+      shared ? __builtin_prefetch(ahead, 1, LOCALITY) : __builtin_prefetch(ahead, 0, LOCALITY);
+      turns[i] = roost_line_search(shape, slots, &homes->positions[i], roost_word_get(keys, i, shape.key_size));
+    }
+    for (size_t i = group; i < end; i++) {
+      uint64_t key = roost_word_get(keys, i, shape.key_size), value = roost_values_next(shape, &values);
+      roost_put put = ROOST_PUT_ABSENT;
+      if (!ROOST_UNLIKELY(turns[i] >= ROOST_LINE_BYTES || roost_is_mark(shape, key)))
+        put = put_in_slot(shape, shared, slots + (homes->positions[i] ^ turns[i]), key, value, update, &tickets);
+      if (ROOST_UNLIKELY(put == ROOST_PUT_ABSENT))
+        left[left_count++] = 2 * (uint32_t)i + (turns[i] >= ROOST_LINE_BYTES);
+      else if (with_outcomes)
+        writer->job->outcomes[roost_row_id(writer->rows, (uint32_t)(first + i))] = roost_outcome_of(put);
+    }
   }
   writer->unused_tickets = tickets;
   return left_count;
