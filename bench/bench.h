@@ -4,7 +4,10 @@
 
 #include "column.h"
 
-typedef enum bench_op { BENCH_INSERT, BENCH_ACCUMULATE, BENCH_HIT, BENCH_MISS } bench_op;
+typedef enum bench_op { BENCH_INSERT, BENCH_ACCUMULATE, BENCH_HIT, BENCH_MISS,
+  /* The rest are loops over arrays, and use a case's name, rows and wall alone. */
+  BENCH_COLLISIONS, BENCH_DOT, BENCH_USER_SCAN, BENCH_AXPY, BENCH_TRANSPOSE, BENCH_ROW_SUMS, BENCH_REDUCE, BENCH_SCAN, BENCH_SELECT
+} bench_op;
 
 /* The map before a write. Lookups have all the keys in it. */
 typedef enum bench_start { BENCH_EMPTY, BENCH_HALF_FULL, BENCH_UNSIZED } bench_start;
@@ -50,6 +53,12 @@ void bench_check_lookup(roost_context *ctx, const bench_case *task, const bench_
 
 void bench_expect(bool right, const bench_case *task, const char *what);
 double bench_median(double *seconds, int count);
+
+/* In a case with `wall`, it waits for its result. */
+typedef void bench_call(roost_context *ctx, const void *state);
+
+/* The seconds that one call takes, by the case's clock. */
+double bench_time(roost_context *ctx, const bench_case *task, bench_call *call, const void *state);
 
 /* Each gives the median time in seconds. */
 double bench_roost(roost_context *ctx, const bench_case *task, const bench_data *data);

@@ -67,7 +67,8 @@ ROOST_INLINE uint64_t bench_visit(const bench_pass *pass, uint64_t row) {
   if (pass->action == BENCH_COMPARE)
     return item != (column->size == 1 ? ((const uint8_t *)pass->array)[row]
                                       : roost_word_get(pass->array, row, column->size));
-  roost_word_set(pass->array, row, column->size, item);
+  if (column->size == 1) ((uint8_t *)pass->array)[row] = (uint8_t)item;
+ roost_word_set(pass->array, row, column->size, item);
   return 0;
 }
 

@@ -1,6 +1,6 @@
 #include "column.h"
 
-#include <roost/kernel/atomic.h>
+#include <roost/kernel/atomic_word.h>
 
 enum { BLOCKS = 1024, THREADS = 256 };
 

@@ -64,13 +64,3 @@ void bench_check_lookup(roost_context *ctx, const bench_case *task, const bench_
                  task, "values");
   spoil_outputs(ctx, task, data);
 }
-
-static int compare(const void *a, const void *b) {
-  double x = *(const double *)a, y = *(const double *)b;
-  return (x > y) - (x < y);
-}
-
-double bench_median(double *seconds, int count) {
-  qsort(seconds, (size_t)count, sizeof *seconds, compare);
-  return seconds[count / 2];
-}

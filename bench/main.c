@@ -1,5 +1,5 @@
 /* roost-bench: the command line, and the rows that it prints. */
-#include "bench.h"
+#include "loops.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -135,26 +135,39 @@ static roost_context *open_context(const settings *chosen, int threads) {
   return ctx;
 }
 
+static const char *backend_name(const roost_context *ctx, int threads) {
+  return roost_context_backend(ctx) == ROOST_BACKEND_CUDA ? "cuda" : threads == 1 ? "cpu1" : "cpu";
+}
+
+static void run_map_case(roost_context *ctx, const settings *chosen, const bench_case *task, int threads) {
+  const char *backend = backend_name(ctx, threads);
+  bench_data data = bench_data_make(ctx, task, chosen->seed);
+  bench_must(roost_context_set_path(ctx, chosen->path));
+  print_row(chosen, task, backend, "roost", bench_roost(ctx, task, &data));
+  if (task->with_direct && !chosen->no_peers) {
+    bench_must(roost_context_set_path(ctx, ROOST_PATH_DIRECT));
+    print_row(chosen, task, backend, "roost-direct", bench_roost(ctx, task, &data));
+  }
+#ifdef BENCH_WITH_BOOST
+  if (task->with_boost && roost_context_backend(ctx) == ROOST_BACKEND_CPU && !chosen->no_peers)
+    print_row(chosen, task, backend, "boost", bench_boost(ctx, task, &data, threads));
+#endif
+  bench_data_free(ctx, &data);
+}
+
+static void run_loop_case(roost_context *ctx, const settings *chosen, const bench_case *task, int threads) {
+  bench_score scores[BENCH_MAX_SCORES];
+  int count = bench_loops(ctx, task, threads, !chosen->no_peers, scores);
+  for (int i = 0; i < count; i++) print_row(chosen, task, backend_name(ctx, threads), scores[i].library, scores[i].seconds);
+}
+
 /* Returns whether that was the CPU. */
 static bool run_cases(const settings *chosen, int threads, const bench_case *cases, int count) {
   roost_context *ctx = open_context(chosen, threads);
   bool on_cpu = roost_context_backend(ctx) == ROOST_BACKEND_CPU;
-  const char *backend = !on_cpu ? "cuda" : threads == 1 ? "cpu1" : "cpu";
   for (int i = 0; i < count; i++) {
     bench_case task = resize(cases[i], chosen, on_cpu);
-    bench_data data = bench_data_make(ctx, &task, chosen->seed);
-    bench_must(roost_context_set_path(ctx, chosen->path));
-    print_row(chosen, &task, backend, "roost", bench_roost(ctx, &task, &data));
-    if (task.with_direct && !chosen->no_peers) {
-      bench_must(roost_context_set_path(ctx, ROOST_PATH_DIRECT));
-      print_row(chosen, &task, backend, "roost-direct", bench_roost(ctx, &task, &data));
-    }
-#ifdef BENCH_WITH_BOOST
-    if (task.with_boost && on_cpu && !chosen->no_peers)
-      print_row(chosen, &task, backend, "boost",
-                bench_boost(ctx, &task, &data, threads ? threads : omp_get_max_threads()));
-#endif
-    bench_data_free(ctx, &data);
+    (task.op >= BENCH_COLLISIONS ? run_loop_case : run_map_case)(ctx, chosen, &task, threads ? threads : omp_get_max_threads());
   }
   bench_must(roost_context_destroy(ctx));
   return on_cpu;

@@ -1,8 +1,6 @@
 /* Timing Roost's map. */
 #include "bench.h"
 
-#include <omp.h>
-
 static roost_map *make_map(roost_context *ctx, const bench_case *task, const bench_data *data) {
   roost_map_options options = ROOST_MAP_OPTIONS_INIT;
   options.key_size = task->key_size;
@@ -15,34 +13,23 @@ static roost_map *make_map(roost_context *ctx, const bench_case *task, const ben
   return map;
 }
 
-static roost_status call(roost_context *ctx, roost_map *map, const bench_case *task, const bench_data *data) {
-  if (task->op == BENCH_INSERT)
-    return roost_map_insert(ctx, map, data->keys, data->values, task->rows,
-                            task->with_outcomes ? data->flags : NULL);
-  if (task->op == BENCH_ACCUMULATE)
-    return roost_map_accumulate(ctx, map, data->keys, data->values, task->rows, ROOST_SUM,
-                                task->value_size == 4 ? ROOST_U32 : ROOST_U64);
-  return roost_map_find(ctx, map, data->keys, task->rows, data->values, data->flags);
-}
+typedef struct map_call {
+  roost_map *map;
+  const bench_case *task;
+  const bench_data *data;
+} map_call;
 
-static double time_call(roost_context *ctx, roost_map *map, const bench_case *task, const bench_data *data) {
-  if (task->wall) {
-    double start = omp_get_wtime();
-    bench_must(call(ctx, map, task, data));
-    bench_must(roost_sync(ctx));
-    return omp_get_wtime() - start;
-  }
-  roost_event *start, *stop;
-  double seconds;
-  bench_must(roost_event_create(ctx, &start));
-  bench_must(roost_event_create(ctx, &stop));
-  bench_must(roost_event_record(ctx, start));
-  bench_must(call(ctx, map, task, data));
-  bench_must(roost_event_record(ctx, stop));
-  bench_must(roost_event_elapsed(ctx, start, stop, &seconds));
-  bench_must(roost_event_destroy(ctx, start));
-  bench_must(roost_event_destroy(ctx, stop));
-  return seconds;
+static void call(roost_context *ctx, const void *state) {
+  const map_call *on = state;
+  const bench_case *task = on->task;
+  const bench_data *data = on->data;
+  if (task->op == BENCH_INSERT)
+    bench_must(roost_map_insert(ctx, on->map, data->keys, data->values, task->rows, task->with_outcomes ? data->flags : NULL));
+  else if (task->op == BENCH_ACCUMULATE)
+    bench_must(roost_map_accumulate(ctx, on->map, data->keys, data->values, task->rows, ROOST_SUM, task->value_size == 4 ? ROOST_U32 : ROOST_U64));
+  else
+    bench_must(roost_map_find(ctx, on->map, data->keys, task->rows, data->values, data->flags));
+  if (task->wall) bench_must(roost_sync(ctx));
 }
 
 static void check_insert(roost_context *ctx, const roost_map *map, const bench_case *task,
@@ -88,7 +75,7 @@ double bench_roost(roost_context *ctx, const bench_case *task, const bench_data 
   uint64_t memory = roost_map_memory(map);
   for (int run = 0; run <= runs; run++) {
     if (writes && run > 0) restore(ctx, &map, task, data);
-    seconds[run] = time_call(ctx, map, task, data);
+    seconds[run] = bench_time(ctx, task, call, &(map_call){map, task, data});
   }
   if (task->op == BENCH_INSERT) check_insert(ctx, map, task, data);
   if (task->op == BENCH_ACCUMULATE) check_sums(ctx, map, task, data);

@@ -11,6 +11,7 @@ install(EXPORT roost-static NAMESPACE roost:: DESTINATION ${package_dir})
 configure_package_config_file(cmake/roost-config.cmake.in roost-config.cmake INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(roost-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/roost-config.cmake ${PROJECT_BINARY_DIR}/roost-config-version.cmake
+              cmake/roost-kernels.cmake
         DESTINATION ${package_dir})
 
 # Paths are relative to the .pc file, so that the prefix can be chosen at install time.

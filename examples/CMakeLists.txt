@@ -1,7 +1,12 @@
 find_package(ZLIB REQUIRED)
 
 add_executable(kmers kmers/counter.c kmers/fasta.c kmers/main.c)
+roost_add_kernels(kmers kmers/kernels.c)
 target_link_libraries(kmers PRIVATE roost::roost ZLIB::ZLIB)
+
+add_executable(collisions collisions/main.c)
+roost_add_kernels(collisions collisions/kernels.c)
+target_link_libraries(collisions PRIVATE roost::roost)
 
 add_executable(quickstart quickstart.c)
 target_link_libraries(quickstart PRIVATE roost::roost)

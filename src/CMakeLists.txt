@@ -1,15 +1,21 @@
 set(sources
     core/arrays.c core/backend_cpu.c core/context.c core/error.c core/event.c core/event_cpu.c core/memory.c
     core/threads.c
+    primitives/array.c primitives/parallel.c primitives/run.c primitives/run_cpu.c
     split/plan.c split/tiles_cpu.c
     map/combine_cpu.c map/export.c map/growth.c map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c
     map/slots_cpu.c map/survey_cpu.c map/write.c map/write_cpu.c)
-set(isa_sources split/tile_isa.c map/read_isa.c map/write_isa.c)
+set(isa_sources primitives/builtin_isa.c split/tile_isa.c map/read_isa.c map/write_isa.c)
 set(cuda_sources
-    core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c
+    core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c core/load_cuda.c
+    primitives/builtin_cuda.cu primitives/run_cuda.c
     split/bins_cuda.cu split/tiles_cuda.cu
     map/combine_cuda.cu map/direct_cuda.cu map/lookup_cuda.cu map/own_cuda.cu map/routes_cuda.c
     map/slots_cuda.cu map/survey_cuda.cu)
+
+# A float sequence must round alike on every back end.
+set_source_files_properties(primitives/builtin_isa.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(primitives/builtin_cuda.cu PROPERTIES COMPILE_OPTIONS -fmad=false)
 
 # Both libraries are made from the same objects.
 set(objects)
@@ -51,7 +57,7 @@ add_library(roost SHARED ${objects})
 add_library(roost_static STATIC ${objects})
 foreach(library roost roost_static)
   add_library(roost::${library} ALIAS ${library})
-  set_target_properties(${library} PROPERTIES OUTPUT_NAME roost LINKER_LANGUAGE C)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME roost LINKER_LANGUAGE C CUDA_RUNTIME_LIBRARY None)
   target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(${library} PRIVATE ${dependencies})

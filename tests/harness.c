@@ -28,6 +28,7 @@ static const variant variants[] = {
 
 typedef struct scratch_block {
   struct scratch_block *next;
+ void *on_device;
   max_align_t items[];
 } scratch_block;
 
@@ -70,6 +71,19 @@ void *scratch(size_t count, size_t size) {
   return block->items;
 }
 
+void *upload(const void *from, size_t bytes) {
+  void *zeros = scratch(bytes, 1);
+  assert_ok(roost_alloc(ctx, bytes, &blocks->on_device));
+  assert_ok(roost_copy(ctx, blocks->on_device, from ? from : zeros, bytes));
+  return blocks->on_device;
+}
+
+void *download(const void *from, size_t bytes) {
+  void *copy = scratch(bytes, 1);
+  assert_ok(roost_copy(ctx, copy, from, bytes));
+  return copy;
+}
+
 static int set_up(void **state) {
   (void)state;
   ctx = open_context(variant_options());
@@ -81,7 +95,8 @@ static int tear_down(void **state) {
   (void)state;
   while (blocks) {
     scratch_block *next = blocks->next;
-    free(blocks);
+    assert_ok(roost_free(ctx, blocks->on_device));
+ free(blocks);
     blocks = next;
   }
   assert_ok(roost_context_destroy(ctx));
@@ -109,7 +124,8 @@ int run_suite(int argc, char **argv, const struct CMUnitTest *tests, size_t coun
   int failed = 0;
   for (running = variants; running < variants + COUNT_OF(variants); running++) {
     if (strncmp(running->name, argv[1], 3) != 0) continue;
-    if (!backend_works()) return SKIPPED;
+    if (reach == ON_EVERY_ISA && running->path != ROOST_PATH_AUTO && (on_gpu() || running->path == ROOST_PATH_SPLIT)) continue;
+ if (!backend_works()) return SKIPPED;
     printf("On %s\n", running->name);
     failed += _cmocka_run_group_tests(running->name, prepared, count, NULL, NULL);
     if (reach == ON_ONE_VARIANT) break;

@@ -1,10 +1,10 @@
 #include "counter.h"
-#include "fasta.h"
 
+#include <string.h>
 #include <time.h>
 
 /* Large batches let Roost stream through the table instead of visiting it at random. */
-enum { BATCH_KMERS = 1 << 23 };
+enum { BATCH_BASES = 1 << 23 };
 
 double seconds_now(void) {
   struct timespec now;
@@ -16,71 +16,71 @@ roost_status counter_open(kmer_counter *counter, roost_backend backend, unsigned
   *counter = (kmer_counter){.k = k};
   roost_context_options where = ROOST_CONTEXT_OPTIONS_INIT;
   where.backend = backend;
+  where.kernel = &extract_kmers;
   roost_map_options shape = ROOST_MAP_OPTIONS_INIT;
   shape.key_size = shape.value_size = sizeof(uint64_t);
 
-  void *batch = NULL;
+  void *bases = NULL, *device_bases = NULL, *kmers = NULL;
   roost_status status = roost_context_create(&where, &counter->ctx);
   if (!status) status = roost_map_create(counter->ctx, &shape, &counter->map);
-  if (!status) status = roost_alloc_pinned(counter->ctx, BATCH_KMERS * sizeof *counter->batch, &batch);
-  counter->batch = batch;
+  if (!status) status = roost_alloc_pinned(counter->ctx, MAX_K + BATCH_BASES, &bases);
+  if (!status) status = roost_alloc(counter->ctx, MAX_K + BATCH_BASES, &device_bases);
+  if (!status) status = roost_alloc(counter->ctx, BATCH_BASES * sizeof *counter->kmers, &kmers);
+  if (!status) memset(bases, BASE_BREAK, MAX_K);
+  counter->bases = bases;
+  counter->device_bases = device_bases;
+  counter->kmers = kmers;
   return status;
 }
 
 void counter_close(kmer_counter *counter) {
   if (!counter->ctx) return;
-  roost_free_pinned(counter->ctx, counter->batch);
+  roost_free_pinned(counter->ctx, counter->bases);
+  roost_free(counter->ctx, counter->device_bases);
+  roost_free(counter->ctx, counter->kmers);
   roost_map_destroy(counter->ctx, counter->map);
   roost_context_destroy(counter->ctx);
 }
 
-/* The batch is host memory, so the call waits, and the batch is free again afterwards. */
+/* The selection waits for its count, so the pinned bases are free again afterwards. */
 static roost_status flush(kmer_counter *counter) {
+  roost_context *ctx = counter->ctx;
   double start = seconds_now();
-  roost_status status = roost_map_accumulate(counter->ctx, counter->map, counter->batch, NULL,
-                                             counter->batched, ROOST_COUNT, ROOST_U64);
-  counter->map_seconds += seconds_now() - start;
+  extract_args args = {counter->device_bases + MAX_K, counter->k};
+  uint64_t count = 0;
+  roost_status status = roost_copy(ctx, counter->device_bases, counter->bases, MAX_K + counter->batched);
+  if (!status) status = roost_parallel_select(ctx, &extract_kmers, 0, (int64_t)counter->batched, &args, counter->kmers, &count);
+  if (!status) status = roost_map_accumulate(ctx, counter->map, counter->kmers, NULL, count, ROOST_COUNT, ROOST_U64);
+  memmove(counter->bases, counter->bases + counter->batched, MAX_K);
   counter->batched = 0;
+  counter->seconds += seconds_now() - start;
   return status;
 }
 
 roost_status counter_add(kmer_counter *counter, const uint8_t *bases, size_t count) {
-  const unsigned k = counter->k;
-  const uint64_t mask = UINT64_MAX >> 2 * (MAX_K - k);
-  uint64_t forward = counter->forward, reverse = counter->reverse;
-  unsigned run = counter->run;
   roost_status status = ROOST_OK;
-  for (size_t i = 0; i < count && !status; i++) {
-    uint64_t base = bases[i] & 3;
-    forward = (forward << 2 | base) & mask;
-    reverse = reverse >> 2 | (3 - base) << 2 * (k - 1);
-    run = bases[i] == BASE_BREAK ? 0 : run + (run < k);
-    if (run < k) continue;
-    counter->batch[counter->batched++] = forward < reverse ? forward : reverse;
-    if (counter->batched == BATCH_KMERS) status = flush(counter);
+  while (count && !status) {
+    size_t room = BATCH_BASES - counter->batched, taken = count < room ? count : room;
+    memcpy(counter->bases + MAX_K + counter->batched, bases, taken);
+    counter->batched += taken;
+    bases += taken;
+    count -= taken;
+    if (taken == room) status = flush(counter);
   }
-  counter->forward = forward;
-  counter->reverse = reverse;
-  counter->run = run;
   return status;
 }
 
-static void summarise(const uint64_t *counts, kmer_stats *stats) {
-  for (uint64_t i = 0; i < stats->distinct; i++) {
-    stats->unique += counts[i] == 1;
-    stats->total += counts[i];
-    if (counts[i] > stats->max_count) stats->max_count = counts[i];
-  }
-}
-
 roost_status counter_finish(kmer_counter *counter, kmer_stats *stats) {
-  *stats = (kmer_stats){0};
+  roost_context *ctx = counter->ctx;
+  uint64_t distinct = 0;
   void *counts = NULL;
   roost_status status = flush(counter);
-  if (!status) status = roost_map_size(counter->ctx, counter->map, &stats->distinct);
-  if (!status) status = roost_alloc_pinned(counter->ctx, stats->distinct * sizeof(uint64_t), &counts);
-  if (!status) status = roost_map_export(counter->ctx, counter->map, NULL, counts, stats->distinct, NULL);
-  if (!status) summarise(counts, stats);
-  if (counts) roost_free_pinned(counter->ctx, counts);
+  double start = seconds_now();
+  if (!status) status = roost_map_size(ctx, counter->map, &distinct);
+  if (!status) status = roost_alloc(ctx, distinct * sizeof(uint64_t), &counts);
+  if (!status) status = roost_map_export(ctx, counter->map, NULL, counts, distinct, NULL);
+  if (!status) status = roost_parallel_reduce(ctx, &summarise_counts, 0, (int64_t)distinct, &(summarise_args){counts}, stats);
+  if (counts) roost_free(ctx, counts);
+  counter->seconds += seconds_now() - start;
   return status;
 }

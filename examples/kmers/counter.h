@@ -2,24 +2,18 @@
 #ifndef KMERS_COUNTER_H
 #define KMERS_COUNTER_H
 
-#include <roost/roost.h>
-
-enum { MAX_K = 32 };
+#include "kernels.h"
 
 typedef struct kmer_counter {
   roost_context *ctx;
   roost_map *map;
   unsigned k;
-  unsigned run;              /* bases since the last break, up to k */
-  uint64_t forward, reverse; /* the last k bases, and their reverse complement, two bits each */
-  uint64_t *batch;
-  size_t batched;
-  double map_seconds;
+  uint8_t *bases; /* pinned: the last MAX_K of the batch before, and then this batch */
+ size_t batched;
+ uint8_t *device_bases;
+ uint64_t *kmers; /* on the device */
+double seconds; /* spent in Roost */
 } kmer_counter;
-
-typedef struct kmer_stats {
-  uint64_t unique, distinct, total, max_count;
-} kmer_stats;
 
 /* Close the counter even if this fails. */
 roost_status counter_open(kmer_counter *counter, roost_backend backend, unsigned k);

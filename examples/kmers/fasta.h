@@ -2,13 +2,12 @@
 #ifndef KMERS_FASTA_H
 #define KMERS_FASTA_H
 
+#include "bases.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <zlib.h>
-
-/* A, C, G and T are 0 to 3, so a base's complement is 3 less it. No k-mer spans a break. */
-enum { BASE_BREAK = 4 };
 
 typedef enum fasta_place { FASTA_BEFORE_RECORDS, FASTA_IN_HEADER, FASTA_IN_SEQUENCE } fasta_place;
 

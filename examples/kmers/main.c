@@ -102,7 +102,7 @@ static bool count(const settings *chosen, fasta_reader *reader) {
   if (status) (void)fprintf(stderr, "kmers: %s\n", roost_last_error());
   if (counted)
     (void)fprintf(stderr, "Time: %.1f ms, of which %.1f ms counting in a map of %.1f MB\n",
-                  (seconds_now() - start) * 1e3, counter.map_seconds * 1e3,
+                  (seconds_now() - start) * 1e3, counter.seconds * 1e3,
                   (double)roost_map_memory(counter.map) / 1e6);
   counter_close(&counter);
   return counted && print_stats(stats);

@@ -12,6 +12,7 @@
 #include <roost/status.h>
 
 typedef struct roost_context roost_context;
+typedef struct roost_kernel roost_kernel;
 
 typedef enum roost_backend {
   ROOST_BACKEND_AUTO = 0, /* CUDA if it can be used, else the CPU */
@@ -54,10 +55,11 @@ typedef struct roost_context_options {
   void *stream;              /* a cudaStream_t that outlives its use here; by default the context's own */
   roost_allocator allocator; /* needs a backend other than ROOST_BACKEND_AUTO, as does `stream` */
   size_t scratch_limit;      /* the most bytes of scratch memory; calls work in chunks to stay below it */
+ const roost_kernel *kernel; /* that the context must be able to run; one without GPU code picks the CPU */
 } roost_context_options;
 
 #define ROOST_CONTEXT_OPTIONS_INIT                                                                           \
-  {sizeof(roost_context_options), ROOST_BACKEND_AUTO, 0, 0, ROOST_ISA_BEST, NULL, {NULL, NULL, NULL}, 0}
+  {sizeof(roost_context_options), ROOST_BACKEND_AUTO, 0, 0, ROOST_ISA_BEST, NULL, {NULL, NULL, NULL}, 0, NULL}
 
 /* `options` may be NULL. Sets *out to NULL on failure. No call changes the caller's current CUDA device. */
 ROOST_API roost_status roost_context_create(const roost_context_options *options, roost_context **out);

@@ -1,11 +1,13 @@
-/* Roost: concurrent containers for CPU threads and NVIDIA GPUs. This header includes the whole host API. */
+/* Roost: concurrent containers and parallel kernels for CPU threads and NVIDIA GPUs. This header includes the whole host API. */
 #ifndef ROOST_ROOST_H
 #define ROOST_ROOST_H
 
+#include <roost/array.h>
 #include <roost/context.h>
 #include <roost/event.h>
 #include <roost/map.h>
 #include <roost/memory.h>
+#include <roost/parallel.h>
 #include <roost/status.h>
 #include <roost/types.h>
 

@@ -11,10 +11,17 @@ enum { MIN_STAGED_ROWS = 4096 };
 typedef struct staging {
   bool on_host[ROOST_MAX_ARRAYS];
   void *buffers[ROOST_MAX_ARRAYS];
-  void *memory;
-  uint32_t row_bytes, staged_row_bytes;
+  void *whole; /* on the device */
+ size_t staged_whole_bytes;
+ void *memory;
+ uint32_t row_bytes, staged_row_bytes;
   uint64_t chunk_rows;
 } staging;
+
+roost_status roost_item_size_check(size_t item_size) {
+  ROOST_REQUIRE(item_size == 1 || item_size == 2 || item_size == 4 || item_size == 8, "item_size is %zu; it must be 1, 2, 4 or 8", item_size);
+  return ROOST_OK;
+}
 
 roost_status roost_array_check(const roost_array *array, uint64_t count) {
   if (count == 0 || array->item_size == 0) return ROOST_OK;
@@ -42,6 +49,11 @@ static roost_status inspect(roost_context *ctx, const roost_bulk_call *call, sta
     stage->row_bytes += array->item_size;
     if (stage->on_host[i]) stage->staged_row_bytes += array->item_size;
   }
+  bool whole_on_host = false;
+  ROOST_TRY(roost_array_check(&call->whole, call->whole_items));
+  if (call->whole_items) ROOST_TRY(roost_array_locate(ctx, &call->whole, &whole_on_host));
+  stage->whole = call->whole.data;
+  stage->staged_whole_bytes = whole_on_host ? call->whole_items * call->whole.item_size : 0;
   uint64_t per_row = (uint64_t)call->scratch_factor * stage->row_bytes + stage->staged_row_bytes;
   uint64_t room = ctx->scratch_limit - ROOST_BASE_SCRATCH - (size_t)ROOST_MAX_ARRAYS * ROOST_ALIGNMENT;
   uint64_t most = roost_min(ROOST_MAX_CHUNK_ROWS, room / roost_max(per_row, 1));
@@ -56,14 +68,15 @@ static size_t lay_out_buffers(const roost_bulk_call *call, staging *stage) {
   for (int i = 0; i < ROOST_MAX_ARRAYS; i++)
     if (stage->on_host[i])
       stage->buffers[i] = roost_arena_take(&arena, stage->chunk_rows * call->arrays[i].item_size);
-  return arena.used;
+  if (stage->staged_whole_bytes) stage->whole = roost_arena_take(&arena, stage->staged_whole_bytes);
+ return arena.used;
 }
 
 static roost_status allocate_buffers(roost_context *ctx, const roost_bulk_call *call, staging *stage) {
   ROOST_TRY(roost_refuse_capture(ctx, "takes a host array"));
   for (;; stage->chunk_rows /= 2) {
     size_t bytes = lay_out_buffers(call, stage);
-    if (ctx->scratch_bytes > ctx->scratch_limit - bytes) roost_scratch_release(ctx);
+    if (ctx->scratch_bytes + bytes > ctx->scratch_limit) roost_scratch_release(ctx);
     roost_status status = roost_allocate(ctx, &ctx->allocator, bytes, "a staging buffer", &stage->memory);
     if (status == ROOST_OK) lay_out_buffers(call, stage);
     if (status != ROOST_ERROR_NO_MEMORY || stage->chunk_rows <= MIN_STAGED_ROWS) return status;
@@ -78,7 +91,7 @@ static roost_status run_chunks(roost_context *ctx, const roost_bulk_call *call, 
   uint64_t made = 0;
   for (uint64_t first = 0; first < call->rows; first += stage->chunk_rows) {
     uint32_t rows = (uint32_t)roost_min(stage->chunk_rows, call->rows - first);
-    roost_chunk chunk = {.first = first, .rows = rows, .output_rows = rows};
+    roost_chunk chunk = {.whole = stage->whole, .first = first, .rows = rows, .output_rows = rows};
     chunk.scratch_budget = ROOST_BASE_SCRATCH + (size_t)rows * stage->row_bytes * call->scratch_factor;
     for (int i = 0; i < ROOST_MAX_ARRAYS; i++) {
       const roost_array *array = &call->arrays[i];
@@ -99,14 +112,22 @@ static roost_status run_chunks(roost_context *ctx, const roost_bulk_call *call, 
   return ROOST_OK;
 }
 
+static roost_status run_staged(roost_context *ctx, const roost_bulk_call *call, const staging *stage) {
+  size_t bytes = stage->staged_whole_bytes;
+  if (bytes) ROOST_TRY(ctx->ops->copy(ctx, stage->whole, call->whole.data, bytes));
+  ROOST_TRY(run_chunks(ctx, call, stage));
+  if (bytes && call->whole.direction == ROOST_OUTPUT) ROOST_TRY(ctx->ops->copy(ctx, call->whole.data, stage->whole, bytes));
+  return ROOST_OK;
+}
+
 roost_status roost_bulk_run(roost_context *ctx, const roost_bulk_call *call) {
   if (call->rows == 0) return ROOST_OK;
   staging stage = {0};
   ROOST_TRY(inspect(ctx, call, &stage));
-  if (stage.staged_row_bytes == 0) return run_chunks(ctx, call, &stage);
+  if (stage.staged_row_bytes == 0 && stage.staged_whole_bytes == 0) return run_chunks(ctx, call, &stage);
 
   ROOST_TRY(allocate_buffers(ctx, call, &stage));
-  roost_status status = run_chunks(ctx, call, &stage);
+  roost_status status = run_staged(ctx, call, &stage);
   roost_release(ctx, &ctx->allocator, stage.memory);
   roost_status waited = roost_wait(ctx);
   return status != ROOST_OK ? status : waited;

@@ -26,7 +26,8 @@ typedef struct roost_array {
 /* Rows `first` to `first + rows - 1` of a call. */
 typedef struct roost_chunk {
   void *arrays[ROOST_MAX_ARRAYS]; /* on the device; NULL for those left out */
-  uint64_t first;
+  void *whole;
+ uint64_t first;
   uint32_t rows;
   uint32_t output_rows;  /* `rows` at first; the work lowers it if it makes fewer, and later ones follow on */
   size_t scratch_budget; /* in bytes */
@@ -34,12 +35,15 @@ typedef struct roost_chunk {
 
 typedef struct roost_bulk_call {
   roost_array arrays[ROOST_MAX_ARRAYS];
-  uint64_t rows;
-  uint32_t scratch_factor; /* the most scratch, in multiples of the arrays' bytes */
+  roost_array whole; /* any row may use any of its items, and an output keeps those that none writes */
+ uint64_t whole_items;
+ uint64_t rows;
+ uint32_t scratch_factor; /* the most scratch, in multiples of the arrays' bytes */
   roost_status (*work)(roost_context *ctx, roost_chunk *chunk, void *state);
   void *state;
 } roost_bulk_call;
 
+ROOST_INTERNAL roost_status roost_item_size_check(size_t item_size);
 ROOST_INTERNAL roost_status roost_array_check(const roost_array *array, uint64_t count);
 
 /* Says whether the context's device needs the array staged. Fails if it is on another GPU. */

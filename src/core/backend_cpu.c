@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "core/threads.h"
 
+#include <roost/kernel/record.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -133,6 +134,13 @@ static roost_status fill(roost_context *ctx, void *array, uint64_t count, uint64
   return ROOST_OK;
 }
 
+/* A team's threads are held to a GPU's limits, so that a mistake shows on either back end. */
+static roost_status load(roost_context *ctx, const roost_kernel *kernel, roost_loaded *loaded) {
+  (void)ctx;
+  *loaded = (roost_loaded){.kernel = kernel, .threads = 1, .max_threads = kernel->max_threads ? kernel->max_threads : ROOST_MAX_TEAM_THREADS, .max_scratch_bytes = ROOST_MAX_CPU_TEAM_SCRATCH};
+  return ROOST_OK;
+}
+
 const roost_backend_ops roost_cpu_ops = {
     .open = open_cpu,
     .close = close_cpu,
@@ -144,6 +152,7 @@ const roost_backend_ops roost_cpu_ops = {
     .place = place,
     .copy = copy,
     .fill = fill,
+ .load = load,
     .alloc_pinned = allocate_host,
     .free_pinned = free,
     .events = &roost_cpu_event_ops,

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-enum { MAX_DEVICES = 64, OLDEST_ARCHITECTURE = 75, EARLY_LAUNCH_ARCHITECTURE = 90 };
+enum { MAX_DEVICES = 64, OLDEST_ARCHITECTURE = 75};
 
 /* Freed memory that a pool keeps for reuse. The rest goes back to the driver, for other libraries. */
 #define POOL_KEEPS_BYTES ((uint64_t)256 << 20)
@@ -114,7 +114,7 @@ static roost_status check_code(roost_context *ctx) {
     return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "this build's kernels cannot run on %s: %s", ctx->name,
                       cudaGetErrorString(error));
   }
-  ctx->hardware.starts_early = version >= EARLY_LAUNCH_ARCHITECTURE;
+  ctx->hardware.starts_early = version >= ROOST_EARLY_LAUNCH_ARCHITECTURE;
   return ROOST_OK;
 }
 
@@ -209,6 +209,7 @@ const roost_backend_ops roost_cuda_ops = {
     .place = place,
     .copy = copy,
     .fill = roost_cuda_fill,
+ .load = roost_cuda_load,
     .alloc_pinned = alloc_pinned,
     .free_pinned = free_pinned,
     .events = &roost_cuda_event_ops,

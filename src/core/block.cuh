@@ -4,10 +4,8 @@
 
 #include "core/cuda.h"
 
-#include <roost/kernel/atomic.h>
+#include <roost/kernel/reducer.h>
 
-#define ROOST_DEVICE static __device__ __forceinline__
-#define ROOST_WARP 32U
 #define ROOST_WHOLE_WARP 0xffffffffU
 
 /* The instance of `kernel<key_size, value_size>` for a roost_shape. */
@@ -66,34 +64,12 @@ ROOST_DEVICE void roost_stream_set(void *array, uint64_t index, uint32_t size, u
 #endif
 }
 
-/* Waits for the kernel before this one and its writes. No kernel lets the next one start before its own blocks
- * have ended: the next one's would crowd onto whichever multiprocessors were idle first. */
-ROOST_DEVICE void roost_take_turn(void) {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
-/* The block's dynamic shared memory. */
-ROOST_DEVICE char *roost_shared(void) {
-  extern __shared__ __align__(128) char roost_shared_bytes[];
-  return roost_shared_bytes;
-}
-
 ROOST_DEVICE uint64_t roost_grid_thread(void) {
   return (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;
 }
 
 ROOST_DEVICE uint64_t roost_grid_threads(void) {
   return (uint64_t)gridDim.x * blockDim.x;
-}
-
-ROOST_DEVICE uint32_t roost_lane(void) {
-  return threadIdx.x % ROOST_WARP;
-}
-
-ROOST_DEVICE uint32_t roost_warp(void) {
-  return threadIdx.x / ROOST_WARP;
 }
 
 ROOST_DEVICE uint32_t roost_ones(uint32_t bits) {
@@ -115,20 +91,11 @@ ROOST_DEVICE uint32_t roost_warp_sum(uint32_t value) {
 #endif
 }
 
-/* The sum over this lane and those before it. */
-ROOST_DEVICE uint32_t roost_warp_scan(uint32_t value) {
-  for (uint32_t distance = 1; distance < ROOST_WARP; distance *= 2) {
-    uint32_t before = __shfl_up_sync(ROOST_WHOLE_WARP, value, distance);
-    if (roost_lane() >= distance) value += before;
-  }
-  return value;
-}
-
 /* The sum over the threads before this one, and over all. It passes a barrier, and needs one between calls.
  */
 ROOST_DEVICE uint32_t roost_block_scan(uint32_t value, uint32_t *total) {
   __shared__ uint32_t warp_sums[ROOST_WARP];
-  uint32_t through = roost_warp_scan(value);
+  uint32_t through = roost_warp_join(ROOST_WARP, value, roost_sum_u32_roost_join);
   if (roost_lane() == ROOST_WARP - 1) warp_sums[roost_warp()] = through;
   __syncthreads();
   uint32_t sum = roost_lane() < blockDim.x / ROOST_WARP ? warp_sums[roost_lane()] : 0;

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/threads.h"
 
+#include <roost/kernel/record.h>
 #include <stdlib.h>
 
 static roost_status take_fault(roost_context *ctx) {
@@ -14,6 +15,7 @@ static roost_status take_fault(roost_context *ctx) {
       [ROOST_FAULT_NO_GROWTH] = {ROOST_ERROR_NO_MEMORY,
                                  "a map got no memory to grow, and has refused new keys"},
       [ROOST_FAULT_SHORT] = {ROOST_ERROR_SHORT, "a map has more keys than its export had room for"},
+ [ROOST_FAULT_INDEX] = {ROOST_ERROR_RANGE, "a gather or a scatter had an index outside its array"},
   };
 
   for (int i = 0; i < ROOST_FAULTS; i++) {
@@ -46,6 +48,12 @@ roost_status roost_check_device(const roost_context *ctx, roost_backend backend,
                 : backend == ctx->backend    ? "another GPU"
                                              : "a GPU",
                 ctx->name);
+  return ROOST_OK;
+}
+
+roost_status roost_kernel_check(const roost_kernel *kernel) {
+  ROOST_REQUIRE(kernel, "the kernel is NULL");
+  ROOST_REQUIRE(kernel->layout == ROOST_KERNEL_LAYOUT, "the kernel was not compiled with the headers of Roost %s", ROOST_VERSION);
   return ROOST_OK;
 }
 
@@ -84,10 +92,18 @@ static roost_status check_options(const roost_context_options *options) {
   ROOST_REQUIRE(!options->scratch_limit || options->scratch_limit >= ROOST_MIN_SCRATCH_LIMIT,
                 "scratch_limit is %zu bytes; the least is %zu", options->scratch_limit,
                 ROOST_MIN_SCRATCH_LIMIT);
-  return ROOST_OK;
+ return options->kernel ? roost_kernel_check(options->kernel) : ROOST_OK;
 }
 
-static roost_status open_backend(roost_context *ctx, roost_backend backend) {
+static roost_status try_kernel(roost_context *ctx, const roost_kernel *kernel) {
+  roost_loaded loaded;
+  ROOST_TRY(ctx->ops->enter(ctx));
+  roost_status status = ctx->ops->load(ctx, kernel, &loaded);
+  ctx->ops->leave(ctx);
+  return status;
+}
+
+static roost_status open_backend(roost_context *ctx, roost_backend backend, const roost_kernel *kernel) {
   ctx->backend = backend;
   ctx->ops = &roost_cpu_ops;
   if (backend == ROOST_BACKEND_CUDA) {
@@ -97,7 +113,13 @@ static roost_status open_backend(roost_context *ctx, roost_backend backend) {
     return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "this build of Roost has no CUDA back end");
 #endif
   }
-  return ctx->ops->open(ctx);
+  void *given_stream = ctx->stream;
+  ROOST_TRY(ctx->ops->open(ctx));
+  roost_status status = kernel ? try_kernel(ctx, kernel) : ROOST_OK;
+  if (status == ROOST_OK) return status;
+  ctx->ops->close(ctx);
+  ctx->stream = given_stream;
+  return status;
 }
 
 roost_status roost_context_create(const roost_context_options *options, roost_context **out) {
@@ -118,9 +140,11 @@ roost_status roost_context_create(const roost_context_options *options, roost_co
       .scratch_limit = chosen.scratch_limit ? chosen.scratch_limit : SIZE_MAX,
   };
   bool automatic = chosen.backend == ROOST_BACKEND_AUTO;
-  roost_status status = open_backend(ctx, automatic ? ROOST_BACKEND_CUDA : chosen.backend);
-  if (automatic && status != ROOST_OK) status = open_backend(ctx, ROOST_BACKEND_CPU);
-  if (status != ROOST_OK) {
+  /* Opening a GPU takes a good part of a second, so one that cannot be used is left alone. */
+  roost_backend first_choice = chosen.kernel && !chosen.kernel->gpu ? ROOST_BACKEND_CPU : ROOST_BACKEND_CUDA;
+  roost_status status = open_backend(ctx, automatic ? first_choice : chosen.backend, chosen.kernel);
+  if (automatic && status != ROOST_OK) status = open_backend(ctx, ROOST_BACKEND_CPU, chosen.kernel);
+if (status != ROOST_OK) {
     free(ctx);
     return status;
   }

@@ -12,10 +12,11 @@ typedef enum roost_fault {
   ROOST_FAULT_FULL,
   ROOST_FAULT_NO_GROWTH,
   ROOST_FAULT_SHORT,
+ ROOST_FAULT_INDEX,
   ROOST_FAULTS
 } roost_fault;
 
-enum { ROOST_REPLY_BYTES = 16384 };
+enum { ROOST_REPLY_BYTES = 16384, ROOST_KNOWN_KERNELS = 64 };
 
 /* Host memory that the device can write. */
 typedef struct roost_mailbox {
@@ -39,6 +40,17 @@ typedef struct roost_hardware {
   uint64_t cache_bytes;  /* a core's L2 cache, or the GPU's */
   bool starts_early;     /* a kernel can be set up while the one before it runs */
 } roost_hardware;
+
+/* How a kernel from <roost/kernel.h> runs on a device. The CPU has only `threads` and the limits. */
+typedef struct roost_loaded {
+  const roost_kernel *kernel;
+  void *handle;
+  uint32_t threads, items; /* of a block, and of each thread in a whole tile */
+  uint32_t blocks;         /* that a multiprocessor runs at once */
+  uint32_t registers, local_bytes, shared_bytes;
+  uint32_t max_threads, max_scratch_bytes; /* of a team */
+  bool starts_early;
+} roost_loaded;
 
 /* A back end's part of an event. */
 typedef struct roost_marker {
@@ -68,7 +80,8 @@ typedef struct roost_backend_ops {
   roost_place (*place)(const roost_context *ctx, const void *address);
   roost_status (*copy)(roost_context *ctx, void *to, const void *from, size_t bytes);
   roost_status (*fill)(roost_context *ctx, void *array, uint64_t count, uint64_t item, uint32_t item_size);
-  void *(*alloc_pinned)(size_t bytes);
+  roost_status (*load)(roost_context *ctx, const roost_kernel *kernel, roost_loaded *loaded);
+ void *(*alloc_pinned)(size_t bytes);
   void (*free_pinned)(void *memory);
   const roost_event_ops *events;
 } roost_backend_ops;
@@ -91,6 +104,7 @@ struct roost_context {
   roost_mailbox *mailbox;
   roost_hardware hardware;
   char name[288];
+ roost_loaded kernels[ROOST_KNOWN_KERNELS]; /* some that a GPU has run, by a hash of their address */
 };
 
 ROOST_INTERNAL const roost_backend_ops roost_cpu_ops, roost_cuda_ops;
@@ -109,6 +123,9 @@ ROOST_INTERNAL roost_status roost_leave(roost_context *ctx, roost_status status)
 /* Fails unless an object, which `what` names, lives on the context's device. */
 ROOST_INTERNAL roost_status roost_check_device(const roost_context *ctx, roost_backend backend, int device,
                                                const char *what);
+
+/* Fails if the kernel is NULL, or is from other headers than this library's. */
+ROOST_INTERNAL roost_status roost_kernel_check(const roost_kernel *kernel);
 
 /* Fails during capture, with `reason` as what the call would have done. */
 ROOST_INTERNAL roost_status roost_refuse_capture(const roost_context *ctx, const char *reason);

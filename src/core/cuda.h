@@ -6,6 +6,8 @@
 
 #include <cuda_runtime_api.h>
 
+enum { ROOST_EARLY_LAUNCH_ARCHITECTURE = 90 };
+
 ROOST_INTERNAL roost_status roost_cuda_check(cudaError_t error);
 
 /* For a query, which may answer "not ready". */
@@ -26,6 +28,11 @@ ROOST_INTERNAL roost_status roost_launch(roost_context *ctx, const void *kernel,
  * allows. */
 ROOST_INTERNAL roost_status roost_launch_early(roost_context *ctx, const void *kernel, roost_grid grid,
                                                const void *argument);
+
+/* For a kernel that roost_cuda_load has loaded. */
+ROOST_INTERNAL roost_status roost_launch_with(roost_context *ctx, const void *kernel, roost_grid grid, void **arguments, bool early);
+
+ROOST_INTERNAL roost_status roost_cuda_load(roost_context *ctx, const roost_kernel *kernel, roost_loaded *loaded);
 
 /* For a kernel that strides over its `pieces` of work: at most `waves` times the blocks that the device
  * holds. */

@@ -4,11 +4,7 @@
 
 #include <roost/status.h>
 
-#ifdef __cplusplus
-#define ROOST_INTERNAL extern "C"
-#else
-#define ROOST_INTERNAL extern
-#endif
+#define ROOST_INTERNAL ROOST_EXTERN
 
 #define ROOST_TRY(call)                                                                                      \
   do {                                                                                                       \

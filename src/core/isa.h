@@ -5,9 +5,9 @@
 
 #include "core/context.h"
 
-#define ROOST_JOIN_EXPANDED(a, b) a##_##b
-#define ROOST_JOIN(a, b) ROOST_JOIN_EXPANDED(a, b)
-#define ROOST_ISA_NAME(name) ROOST_JOIN(name, ROOST_ISA)
+#define ROOST_PASTE_EXPANDED(a, b) a##_##b
+#define ROOST_PASTE(a, b) ROOST_PASTE_EXPANDED(a, b)
+#define ROOST_ISA_NAME(name) ROOST_PASTE(name, ROOST_ISA)
 
 #define ROOST_ISA_DECLARE(type, name) extern type name##_portable, name##_avx2, name##_avx512
 

@@ -1,5 +1,4 @@
 #include "core/cuda.h"
-#include "core/knob.h"
 
 /* A kernel gets more shared memory than this only on request. */
 enum { DEFAULT_SHARED_BYTES = 48 << 10, MAX_STATIC_SHARED_BYTES = 1 << 10 };
@@ -15,69 +14,7 @@ roost_status roost_cuda_check_ready(cudaError_t error, bool *ready) {
   return *ready ? roost_cuda_check(error) : ROOST_OK;
 }
 
-#ifdef ROOST_TUNE
-#include <stdio.h>
-#include <stdlib.h>
-
-static struct {
-  const void *k;
-  float ms[64];
-  int n;
-} prof[64];
-
-static int cmpf(const void *a, const void *b) {
-  return *(float *)a < *(float *)b ? -1 : 1;
-}
-
-__attribute__((visibility("default"))) void roost_prof_dump(void);
-
-void roost_prof_dump(void) {
-  for (int i = 0; i < 64 && prof[i].k; i++) {
-    const char *name;
-    cudaFuncGetName(&name, prof[i].k);
-    const char *e = strstr(name, "_kernel"), *b = e;
-    while (b[-1] >= 'a')
-      b--;
-    int n = prof[i].n;
-    qsort(prof[i].ms, (size_t)n, 4, cmpf);
-    if (n >= 6 && n % 6 == 0 && n > 6)
-      printf(" %.*s %.3f/%.3fx%d", (int)(e - b), b, prof[i].ms[n / 6], prof[i].ms[n - 1 - n / 6], n / 6);
-    else if (n >= 6)
-      printf(" %.*s %.3f", (int)(e - b), b, prof[i].ms[n / 2]);
-  }
-  memset(prof, 0, sizeof prof);
-}
-
-static roost_status launch2(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument,
-                            bool early);
-
-static roost_status launch1(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument,
-                            bool early) {
-  if (!getenv("PROF")) return launch2(ctx, kernel, grid, argument, early && KNOB(PDL, 1));
-  static cudaEvent_t a, b;
-  if (!a) cudaEventCreate(&a), cudaEventCreate(&b);
-  cudaEventRecord(a, ctx->stream);
-  roost_status s = launch2(ctx, kernel, grid, argument, false);
-  cudaEventRecord(b, ctx->stream);
-  cudaEventSynchronize(b);
-  int i = 0;
-  while (prof[i].k && prof[i].k != kernel)
-    i++;
-  prof[i].k = kernel;
-  if (prof[i].n < 64) cudaEventElapsedTime(&prof[i].ms[prof[i].n++], a, b);
-  return s;
-}
-
-#define launch launch2
-#endif
-static roost_status launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument,
-                           bool early) {
-  /* Asking for the most keeps threads that launch one kernel with different sizes out of each other's way. */
-  if (grid.shared_bytes > DEFAULT_SHARED_BYTES - MAX_STATIC_SHARED_BYTES)
-    ROOST_TRY(
-        roost_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              (int)ctx->hardware.shared_bytes - MAX_STATIC_SHARED_BYTES)));
-  void *arguments[] = {(void *)argument};
+roost_status roost_launch_with(roost_context *ctx, const void *kernel, roost_grid grid, void **arguments, bool early) {
   cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                  .val.programmaticStreamSerializationAllowed = 1};
   cudaLaunchConfig_t config = {
@@ -91,10 +28,17 @@ static roost_status launch(roost_context *ctx, const void *kernel, roost_grid gr
   };
   return roost_cuda_check(cudaLaunchKernelExC(&config, kernel, arguments));
 }
-#ifdef ROOST_TUNE
-#undef launch
-#define launch launch1
-#endif
+
+static roost_status launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument,
+                           bool early) {
+  /* Asking for the most keeps threads that launch one kernel with different sizes out of each other's way. */
+  if (grid.shared_bytes > DEFAULT_SHARED_BYTES - MAX_STATIC_SHARED_BYTES)
+    ROOST_TRY(
+        roost_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                              (int)ctx->hardware.shared_bytes - MAX_STATIC_SHARED_BYTES)));
+  void *arguments[] = {(void *)argument};
+  return roost_launch_with(ctx, kernel, grid, arguments, early);
+}
 
 roost_status roost_launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument) {
   return launch(ctx, kernel, grid, argument, false);

@@ -109,9 +109,8 @@ roost_status roost_copy(roost_context *ctx, void *to, const void *from, size_t b
 
 static roost_status fill(roost_context *ctx, void *array, uint64_t count, const void *item,
                          size_t item_size) {
-  ROOST_REQUIRE(item_size == 1 || item_size == 2 || item_size == 4 || item_size == 8,
-                "item_size is %zu; it must be 1, 2, 4 or 8", item_size);
-  if (count == 0) return ROOST_OK;
+  ROOST_TRY(roost_item_size_check(item_size));
+if (count == 0) return ROOST_OK;
   ROOST_REQUIRE(item, "item is NULL");
   roost_array target = {"array", array, (uint32_t)item_size, ROOST_OUTPUT};
   bool on_host;

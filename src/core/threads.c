@@ -2,6 +2,11 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <roost/kernel/atomic_word.h>
+#include <sched.h>
+
+/* About as long as a system call takes. After that, the thread waited for may need this core. */
+enum { SPINS = 1024 };
 
 /* libgomp would wait in a forked child for threads that only the parent has. */
 static void stop_threads(void) {
@@ -29,7 +34,12 @@ void roost_threads_run(int threads, uint64_t items, uint64_t grain, roost_task t
     return;
   }
   uint64_t pieces = roost_ceil_div(items, grain);
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
+#pragma omp parallel for num_threads(threads) schedule(monotonic : dynamic)
   for (uint64_t piece = 0; piece < pieces; piece++)
     task(state, piece * grain, roost_min(items, (piece + 1) * grain), omp_get_thread_num());
+}
+
+void roost_threads_await(const uint64_t *word, uint64_t value) {
+  for (uint64_t tries = 1; roost_word_load_in(word, 8, ROOST_ACQUIRE) != value; tries++)
+    if (tries % SPINS == 0) (void)sched_yield();
 }

@@ -217,8 +217,8 @@ static roost_status accumulate(roost_context *ctx, roost_map *map, const void *k
   };
 
   ROOST_TRY(roost_map_check(ctx, map));
-  ROOST_REQUIRE(op >= ROOST_SUM && op <= ROOST_COUNT, "unknown op %d", (int)op);
-  ROOST_REQUIRE(type >= ROOST_I32 && type <= ROOST_F64, "unknown type %d", (int)type);
+  ROOST_REQUIRE(op >= ROOST_SUM && op <= ROOST_COUNT, "op %d is not a sum, minimum, maximum or count", (int)op);
+  ROOST_REQUIRE(type >= ROOST_I32 && type <= ROOST_F64, "type %d is not one of 32 or 64 bits", (int)type);
   uint32_t size = types[type].size;
   ROOST_REQUIRE(size == map->shape.value_size, "the type has %u bytes, and the map's values have %u", size,
                 map->shape.value_size);

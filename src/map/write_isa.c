@@ -50,7 +50,7 @@ ROOST_INLINE roost_put put_in_slot(roost_shape shape, bool shared, char *slot, u
                                    roost_update update, uint64_t *tickets) {
   void *stored = roost_slot_value(shape, slot);
   uint64_t held =
-      shared ? roost_word_load_acquire(slot, shape.key_size) : roost_word_get(slot, 0, shape.key_size);
+      shared ? roost_word_load_in(slot, shape.key_size, ROOST_ACQUIRE) : roost_word_get(slot, 0, shape.key_size);
   if (held != key) {
     if (ROOST_UNLIKELY(*tickets == 0)) return ROOST_PUT_ABSENT;
     if (shared) {

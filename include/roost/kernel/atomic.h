@@ -1,82 +1,59 @@
-/* Atomic operations on words, among all the threads of one device. They are relaxed unless named otherwise.
- */
+/* Atomic operations for kernels, among all the threads of one device. On a GPU they also work on a team's scratch
+ * memory. S is i32, u32, i64, u64, f32 or f64, and T its type.
+ *
+ *   T roost_atomic_load_S(const T *at, roost_order order)
+ *   void roost_atomic_store_S(T *at, T value, roost_order order)
+ *   bool roost_atomic_compare_swap_S(T *at, T *expected, T desired, roost_order order)
+ *   T roost_atomic_OP_S(T *at, T value, roost_order order)
+ *
+ * OP is exchange, add, min or max, and for integers also and, or or xor. It returns the old value. A
+ * compare-and-swap compares bits, fails only if they differ, and leaves the old value in `*expected`. */
 #ifndef ROOST_KERNEL_ATOMIC_H
 #define ROOST_KERNEL_ATOMIC_H
 
-#include <roost/kernel/base.h>
+#include <roost/kernel/update.h>
 
-ROOST_INLINE uint64_t roost_word_load(const void *word, uint32_t size) {
-#ifdef __CUDA_ARCH__
-  if (size == 4) return *(const volatile roost_word32 *)word;
-  return *(const volatile roost_word64 *)word;
-#else
-  if (size == 4) return __atomic_load_n((const roost_word32 *)word, __ATOMIC_RELAXED);
-  return __atomic_load_n((const roost_word64 *)word, __ATOMIC_RELAXED);
-#endif
-}
+#define ROOST_ATOMIC_WORD(name, S, T, change) \
+  ROOST_INLINE T name##S(T *at, T value, roost_order order) { \
+    return roost_##S##_of_bits(change(at, sizeof(T), roost_bits_of_##S(value), order)); \
+  }
 
-ROOST_INLINE uint64_t roost_word_load_acquire(const void *word, uint32_t size) {
-#ifdef __CUDA_ARCH__
-  uint64_t seen = roost_word_load(word, size);
-  __threadfence();
-  return seen;
-#else
-  if (size == 4) return __atomic_load_n((const roost_word32 *)word, __ATOMIC_ACQUIRE);
-  return __atomic_load_n((const roost_word64 *)word, __ATOMIC_ACQUIRE);
-#endif
-}
+#define ROOST_ATOMIC_UPDATE(name, S, T, update) \
+  ROOST_INLINE T name##S(T *at, T value, roost_order order) { \
+    return roost_##S##_of_bits(roost_update_in(update, sizeof(T), at, roost_bits_of_##S(value), order)); \
+  }
 
-ROOST_INLINE void roost_word_store(void *word, uint32_t size, uint64_t value) {
-#ifdef __CUDA_ARCH__
-  if (size == 4) atomicExch((roost_word32 *)word, (uint32_t)value);
-  if (size == 8) atomicExch((roost_word64 *)word, value);
-#else
-  if (size == 4) __atomic_store_n((roost_word32 *)word, (uint32_t)value, __ATOMIC_RELAXED);
-  if (size == 8) __atomic_store_n((roost_word64 *)word, value, __ATOMIC_RELAXED);
-#endif
-}
+#define ROOST_ATOMICS(S, T, kind) \
+  ROOST_INLINE T roost_atomic_load_##S(const T *at, roost_order order) { \
+    return roost_##S##_of_bits(roost_word_load_in(at, sizeof(T), order)); \
+  } \
+  ROOST_INLINE void roost_atomic_store_##S(T *at, T value, roost_order order) { \
+    roost_word_store_in(at, sizeof(T), roost_bits_of_##S(value), order); \
+  } \
+  ROOST_INLINE bool roost_atomic_compare_swap_##S(T *at, T *expected, T desired, roost_order order) { \
+    const uint64_t wanted = roost_bits_of_##S(*expected); \
+    const uint64_t seen = roost_word_swap_if_in(at, sizeof(T), wanted, roost_bits_of_##S(desired), order); \
+    *expected = roost_##S##_of_bits(seen); \
+    return seen == wanted; \
+  } \
+  ROOST_ATOMIC_WORD(roost_atomic_exchange_, S, T, roost_word_exchange_in) \
+  ROOST_ATOMIC_UPDATE(roost_atomic_min_, S, T, ROOST_UPDATE_MIN_##kind) \
+  ROOST_ATOMIC_UPDATE(roost_atomic_max_, S, T, ROOST_UPDATE_MAX_##kind)
 
-ROOST_INLINE void roost_word_store_release(void *word, uint32_t size, uint64_t value) {
-#ifdef __CUDA_ARCH__
-  __threadfence();
-  roost_word_store(word, size, value);
-#else
-  if (size == 4) __atomic_store_n((roost_word32 *)word, (uint32_t)value, __ATOMIC_RELEASE);
-  if (size == 8) __atomic_store_n((roost_word64 *)word, value, __ATOMIC_RELEASE);
-#endif
-}
+#define ROOST_INTEGER_ATOMICS(S, T, kind) \
+  ROOST_ATOMICS(S, T, kind) \
+  ROOST_ATOMIC_WORD(roost_atomic_add_, S, T, roost_word_add_in) \
+  ROOST_ATOMIC_WORD(roost_atomic_and_, S, T, roost_word_and_in) \
+  ROOST_ATOMIC_WORD(roost_atomic_or_, S, T, roost_word_or_in) \
+  ROOST_ATOMIC_WORD(roost_atomic_xor_, S, T, roost_word_xor_in)
 
-/* Stores `desired` if the word is `expected`. Returns what the word was. */
-ROOST_INLINE uint64_t roost_word_swap_if(void *word, uint32_t size, uint64_t expected, uint64_t desired) {
-#ifdef __CUDA_ARCH__
-  if (size == 4) return atomicCAS((roost_word32 *)word, (uint32_t)expected, (uint32_t)desired);
-  return atomicCAS((roost_word64 *)word, expected, desired);
-#else
-  if (size == 4)
-    return __sync_val_compare_and_swap((roost_word32 *)word, (uint32_t)expected, (uint32_t)desired);
-  return __sync_val_compare_and_swap((roost_word64 *)word, expected, desired);
-#endif
-}
-
-/* Returns what the word was. */
-ROOST_INLINE uint64_t roost_word_add(void *word, uint32_t size, uint64_t amount) {
-#ifdef __CUDA_ARCH__
-  if (size == 4) return atomicAdd((roost_word32 *)word, (uint32_t)amount);
-  return atomicAdd((roost_word64 *)word, amount);
-#else
-  if (size == 4) return __atomic_fetch_add((roost_word32 *)word, (uint32_t)amount, __ATOMIC_RELAXED);
-  return __atomic_fetch_add((roost_word64 *)word, amount, __ATOMIC_RELAXED);
-#endif
-}
-
-ROOST_INLINE uint64_t roost_word_add_release(void *word, uint32_t size, uint64_t amount) {
-#ifdef __CUDA_ARCH__
-  __threadfence();
-  return roost_word_add(word, size, amount);
-#else
-  if (size == 4) return __atomic_fetch_add((roost_word32 *)word, (uint32_t)amount, __ATOMIC_RELEASE);
-  return __atomic_fetch_add((roost_word64 *)word, amount, __ATOMIC_RELEASE);
-#endif
-}
+ROOST_INTEGER_ATOMICS(i32, int32_t, SIGNED)
+ROOST_INTEGER_ATOMICS(u32, uint32_t, UNSIGNED)
+ROOST_INTEGER_ATOMICS(i64, int64_t, SIGNED)
+ROOST_INTEGER_ATOMICS(u64, uint64_t, UNSIGNED)
+ROOST_ATOMICS(f32, float, FLOAT)
+ROOST_ATOMICS(f64, double, FLOAT)
+ROOST_ATOMIC_UPDATE(roost_atomic_add_, f32, float, ROOST_UPDATE_ADD_FLOAT)
+ROOST_ATOMIC_UPDATE(roost_atomic_add_, f64, double, ROOST_UPDATE_ADD_FLOAT)
 
 #endif

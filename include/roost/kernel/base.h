@@ -10,6 +10,8 @@ typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
 typedef unsigned long uint64_t;
+typedef signed char int8_t;
+typedef short int16_t;
 typedef int int32_t;
 typedef long int64_t;
 #else
@@ -19,18 +21,23 @@ typedef long int64_t;
 #include <string.h>
 #endif
 
+/* Starts a function that kernels call, on either back end. */
 #ifdef __CUDACC__
-#define ROOST_INLINE static __host__ __device__ __forceinline__
+#define ROOST_INLINE static __host__ __device__ __forceinline__ __attribute__((unused))
 #else
-#define ROOST_INLINE static inline __attribute__((always_inline))
+#define ROOST_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
+/* ROOST_UNROLL goes before a loop of a few rounds, known at compile time, that should be written out. */
 #ifdef __CUDA_ARCH__
 #define ROOST_UNROLL _Pragma("unroll")
 typedef uint32_t roost_word32;
 typedef unsigned long long roost_word64;
 #else
-#define ROOST_UNROLL
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1675 /* nvcc does not know the host compiler's pragma, but passes it on */
+#endif
+#define ROOST_UNROLL _Pragma("GCC unroll 16")
 /* Words stand for floats and for the halves of wider words too. */
 typedef uint32_t __attribute__((may_alias)) roost_word32;
 typedef uint64_t __attribute__((may_alias)) roost_word64;
@@ -57,23 +64,34 @@ ROOST_INLINE void roost_word_set(void *array, uint64_t index, uint32_t size, uin
   if (size == 8) ((roost_word64 *)array)[index] = word;
 }
 
+/* roost_bits_of_f32(number) is a number's bits as a word, roost_f32_of_bits(word) the reverse, and so on. */
+#define ROOST_BIT_CASTS(S, T, U) \
+  ROOST_INLINE uint64_t roost_bits_of_##S(T number) { \
+    U bits; \
+    memcpy(&bits, &number, sizeof bits); \
+    return bits; \
+  } \
+  ROOST_INLINE T roost_##S##_of_bits(uint64_t word) { \
+    U bits = (U)word; \
+    T number; \
+    memcpy(&number, &bits, sizeof bits); \
+    return number; \
+  }
+
+ROOST_BIT_CASTS(i32, int32_t, uint32_t)
+ROOST_BIT_CASTS(u32, uint32_t, uint32_t)
+ROOST_BIT_CASTS(f32, float, uint32_t)
+ROOST_BIT_CASTS(i64, int64_t, uint64_t)
+ROOST_BIT_CASTS(u64, uint64_t, uint64_t)
+ROOST_BIT_CASTS(f64, double, uint64_t)
+
 /* A word's bits as a float of that size. Every float is exactly a double. */
 ROOST_INLINE double roost_word_to_real(uint64_t word, uint32_t size) {
-  uint32_t low = (uint32_t)word;
-  float narrow;
-  double wide;
-  memcpy(&narrow, &low, 4);
-  memcpy(&wide, &word, 8);
-  return size == 4 ? narrow : wide;
+  return size == 4 ? roost_f32_of_bits(word) : roost_f64_of_bits(word);
 }
 
 ROOST_INLINE uint64_t roost_word_from_real(double real, uint32_t size) {
-  float narrow = (float)real;
-  uint32_t low;
-  uint64_t word;
-  memcpy(&low, &narrow, 4);
-  memcpy(&word, &real, 8);
-  return size == 4 ? low : word;
+  return size == 4 ? roost_bits_of_f32((float)real) : roost_bits_of_f64(real);
 }
 
 ROOST_INLINE uint64_t roost_min(uint64_t a, uint64_t b) {

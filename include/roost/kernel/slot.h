@@ -9,7 +9,7 @@
 #ifndef ROOST_KERNEL_SLOT_H
 #define ROOST_KERNEL_SLOT_H
 
-#include <roost/kernel/atomic.h>
+#include <roost/kernel/atomic_word.h>
 
 typedef struct roost_shape {
   uint32_t key_size, value_size;
@@ -62,9 +62,9 @@ ROOST_INLINE uint64_t roost_slot_claim_wide(roost_shape shape, void *slot, uint6
   return atomicCAS((ulonglong2 *)slot, ones, pair).x & empty;
 #else
   uint64_t held = roost_word_swap_if(slot, shape.key_size, empty, roost_mark(shape, ROOST_MARK_BUSY));
-  if (held != empty) return roost_word_load_acquire(slot, shape.key_size);
+  if (held != empty) return roost_word_load_in(slot, shape.key_size, ROOST_ACQUIRE);
   roost_word_store(roost_slot_value(shape, slot), shape.value_size, value);
-  roost_word_store_release(slot, shape.key_size, key);
+  roost_word_store_in(slot, shape.key_size, key, ROOST_RELEASE);
   return empty;
 #endif
 }
@@ -77,7 +77,7 @@ ROOST_INLINE uint64_t roost_slot_claim(roost_shape shape, void *slot, uint64_t k
     return (uint32_t)roost_word_swap_if(slot, 8, ~(uint64_t)0, value << 32 | key);
   uint64_t held = roost_slot_claim_wide(shape, slot, key, value);
   while (ROOST_UNLIKELY(roost_word_equal(held, roost_mark(shape, ROOST_MARK_BUSY), shape.key_size)))
-    held = roost_word_load_acquire(slot, shape.key_size);
+    held = roost_word_load_in(slot, shape.key_size, ROOST_ACQUIRE);
   return held;
 }
 

@@ -56,7 +56,7 @@ else
     memcpy(bucket.words + 4 * half, traffic == ROOST_RACING ? (void *)&wide : (void *)&part, 16);
   }
 #else
-  uint64_t key = roost_word_load_acquire(start, shape.key_size);
+  uint64_t key = roost_word_load_in(start, shape.key_size, ROOST_ACQUIRE);
   if (traffic != ROOST_RACING) memcpy(bucket.words, start, roost_slot_size(shape));
   memcpy(bucket.words, &key, shape.key_size);
 #endif

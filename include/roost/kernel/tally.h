@@ -6,7 +6,7 @@
 #ifndef ROOST_KERNEL_TALLY_H
 #define ROOST_KERNEL_TALLY_H
 
-#include <roost/kernel/atomic.h>
+#include <roost/kernel/atomic_word.h>
 
 typedef struct roost_tally {
   uint64_t size;
@@ -25,13 +25,13 @@ ROOST_INLINE uint64_t roost_tally_take(roost_tally *tally, uint64_t capacity, ui
 
 /* A writer that knows its whole batch fits needs no tickets, and settles with `tickets` 0. */
 ROOST_INLINE void roost_tally_settle(roost_tally *tally, uint64_t tickets, uint64_t added) {
-  if (added && tickets) roost_word_add_release(&tally->size, 8, added);
+  if (added && tickets) roost_word_add_in(&tally->size, 8, added, ROOST_RELEASE);
   if (added && !tickets) roost_word_add(&tally->size, 8, added);
   if (added != tickets) roost_word_add(&tally->taken, 8, added - tickets);
 }
 
 ROOST_INLINE bool roost_tally_is_full(const roost_tally *tally, uint64_t capacity) {
-  return roost_word_load_acquire(&tally->size, 8) >= capacity;
+  return roost_word_load_in(&tally->size, 8, ROOST_ACQUIRE) >= capacity;
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef ROOST_KERNEL_UPDATE_H
 #define ROOST_KERNEL_UPDATE_H
 
-#include <roost/kernel/atomic.h>
+#include <roost/kernel/atomic_word.h>
 
 typedef enum roost_update {
   ROOST_UPDATE_KEEP,
@@ -74,53 +74,56 @@ ROOST_INLINE uint64_t roost_update_apply(roost_update update, uint32_t size, uin
 #ifdef __CUDA_ARCH__
 /* Returns false if the GPU has no instruction for the update. */
 static __device__ __forceinline__ bool roost_update_native(roost_update update, uint32_t size, void *word,
-                                                           uint64_t value) {
+                                                           uint64_t value, uint64_t *was) {
   /* The float instruction flushes subnormals to zero, which cannot matter beside 2^-100 or more. */
   const uint32_t least_safe_float = 0x0d800000;
   uint32_t low = (uint32_t)value;
   switch (update) {
   case ROOST_UPDATE_ADD_FLOAT:
     if (size == 4 && (low & 0x7fffffff) < least_safe_float) return false;
-    size == 4 ? (void)atomicAdd((float *)word, __uint_as_float(low))
-              : (void)atomicAdd((double *)word, __longlong_as_double((long long)value));
+    *was = size == 4 ? __float_as_uint(atomicAdd((float *)word, __uint_as_float(low)))
+              : (uint64_t)__double_as_longlong(atomicAdd((double *)word, __longlong_as_double((long long)value)));
     return true;
   case ROOST_UPDATE_MIN_UNSIGNED:
-    size == 4 ? (void)atomicMin((roost_word32 *)word, low) : (void)atomicMin((roost_word64 *)word, value);
+    *was = size == 4 ? atomicMin((roost_word32 *)word, low) : atomicMin((roost_word64 *)word, value);
     return true;
   case ROOST_UPDATE_MAX_UNSIGNED:
-    size == 4 ? (void)atomicMax((roost_word32 *)word, low) : (void)atomicMax((roost_word64 *)word, value);
+    *was = size == 4 ? atomicMax((roost_word32 *)word, low) : atomicMax((roost_word64 *)word, value);
     return true;
   case ROOST_UPDATE_MIN_SIGNED:
-    size == 4 ? (void)atomicMin((int *)word, (int)low) : (void)atomicMin((long long *)word, (long long)value);
+    *was = size == 4 ? (uint32_t)atomicMin((int *)word, (int)low) : (uint64_t)atomicMin((long long *)word, (long long)value);
     return true;
   case ROOST_UPDATE_MAX_SIGNED:
-    size == 4 ? (void)atomicMax((int *)word, (int)low) : (void)atomicMax((long long *)word, (long long)value);
+    *was = size == 4 ? (uint32_t)atomicMax((int *)word, (int)low) : (uint64_t)atomicMax((long long *)word, (long long)value);
     return true;
   default: return false;
   }
 }
 #endif
 
-ROOST_INLINE void roost_update_atomic(roost_update update, uint32_t size, void *word, uint64_t value) {
-  if (size == 0 || update == ROOST_UPDATE_KEEP) return;
-  if (update == ROOST_UPDATE_ADD) {
-    roost_word_add(word, size, value);
-    return;
-  }
-  if (update == ROOST_UPDATE_ASSIGN) {
-    roost_word_store(word, size, value);
-    return;
-  }
+/* Returns what the word was. */
+ROOST_INLINE uint64_t roost_update_in(roost_update update, uint32_t size, void *word, uint64_t value, roost_order order) {
+  if (update == ROOST_UPDATE_ADD) return roost_word_add_in(word, size, value, order);
 #ifdef __CUDA_ARCH__
-  if (roost_update_native(update, size, word, value)) return;
+  uint64_t was;
+  roost_fence_before(order);
+  if (roost_update_native(update, size, word, value, &was)) return roost_fence_after(order, was);
 #endif
   for (uint64_t stored = roost_word_load(word, size);;) {
     uint64_t next = roost_update_apply(update, size, stored, value);
-    if (next == stored) return;
-    uint64_t seen = roost_word_swap_if(word, size, stored, next);
-    if (seen == stored) return;
+    if (next == stored && order == ROOST_RELAXED) return stored;
+    uint64_t seen = roost_word_swap_if_in(word, size, stored, next, order);
+    if (seen == stored) return stored;
     stored = seen;
   }
+}
+
+ROOST_INLINE void roost_update_atomic(roost_update update, uint32_t size, void *word, uint64_t value) {
+  if (size == 0 || update == ROOST_UPDATE_KEEP) return;
+  if (update == ROOST_UPDATE_ASSIGN)
+    roost_word_store(word, size, value);
+  else
+    roost_update_in(update, size, word, value, ROOST_RELAXED);
 }
 
 #endif

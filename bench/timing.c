@@ -1,0 +1,33 @@
+#include "bench.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+double bench_time(roost_context *ctx, const bench_case *task, bench_call *call, const void *state) {
+  if (task->wall) {
+    double start = omp_get_wtime();
+    call(ctx, state);
+    return omp_get_wtime() - start;
+  }
+  roost_event *start, *stop;
+  double seconds;
+  bench_must(roost_event_create(ctx, &start));
+  bench_must(roost_event_create(ctx, &stop));
+  bench_must(roost_event_record(ctx, start));
+  call(ctx, state);
+  bench_must(roost_event_record(ctx, stop));
+  bench_must(roost_event_elapsed(ctx, start, stop, &seconds));
+  bench_must(roost_event_destroy(ctx, start));
+  bench_must(roost_event_destroy(ctx, stop));
+  return seconds;
+}
+
+static int compare(const void *a, const void *b) {
+  double x = *(const double *)a, y = *(const double *)b;
+  return (x > y) - (x < y);
+}
+
+double bench_median(double *seconds, int count) {
+  qsort(seconds, (size_t)count, sizeof *seconds, compare);
+  return seconds[count / 2];
+}

@@ -1,0 +1,31 @@
+# roost_add_kernels(target files...) adds files of kernels to a target that links to Roost. They are compiled with
+# nvcc if ROOST_KERNELS_CUDA is on and there is one, and otherwise as their names say, for the CPU alone.
+#
+# It is a macro because CMake can enable a language only outside functions.
+macro(roost_add_kernels target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(ROOST_KERNELS_CUDA)
+    include(CheckLanguage)
+    check_language(CUDA)
+  endif()
+  if(ROOST_KERNELS_CUDA AND CMAKE_CUDA_COMPILER)
+    if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      set(CMAKE_CUDA_ARCHITECTURES "${ROOST_CUDA_ARCHITECTURES}" CACHE STRING "CUDA architectures")
+    endif()
+    enable_language(CUDA)
+    roost_compile_as_cuda(${target} ${ARGN})
+  endif()
+endmacro()
+
+function(roost_compile_as_cuda target)
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CUDA)
+  get_target_property(architectures ${target} CUDA_ARCHITECTURES)
+  if(NOT architectures)
+    set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
+  endif()
+  get_target_property(runtime ${target} CUDA_RUNTIME_LIBRARY)
+  if(NOT runtime)
+    set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Static)
+  endif()
+  target_compile_features(${target} PRIVATE cuda_std_17)
+endfunction()

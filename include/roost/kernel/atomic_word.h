@@ -1,0 +1,122 @@
+/* Atomic operations on words, among all the threads of one device. Those without an order are relaxed. */
+#ifndef ROOST_KERNEL_ATOMIC_WORD_H
+#define ROOST_KERNEL_ATOMIC_WORD_H
+
+#include <roost/kernel/base.h>
+
+/* As in C11, with its numbers. A load ignores the release in an order, and a store the acquire. */
+typedef enum roost_order {
+  ROOST_RELAXED = 0,
+  ROOST_ACQUIRE = 2,
+  ROOST_RELEASE = 3,
+  ROOST_ACQ_REL = 4,
+  ROOST_SEQ_CST = 5
+} roost_order;
+
+ROOST_INLINE roost_order roost_order_of_load(roost_order order) {
+  return order == ROOST_RELEASE ? ROOST_RELAXED : order == ROOST_ACQ_REL ? ROOST_ACQUIRE : order;
+}
+
+ROOST_INLINE roost_order roost_order_of_store(roost_order order) {
+  return order == ROOST_ACQUIRE ? ROOST_RELAXED : order == ROOST_ACQ_REL ? ROOST_RELEASE : order;
+}
+
+#ifdef __CUDA_ARCH__
+/* A GPU's atomics are relaxed. These two fences go around one to give it an order. */
+static __device__ __forceinline__ void roost_fence_before(roost_order order) {
+  if (roost_order_of_store(order) != ROOST_RELAXED) __threadfence();
+}
+
+static __device__ __forceinline__ uint64_t roost_fence_after(roost_order order, uint64_t result) {
+  if (roost_order_of_load(order) != ROOST_RELAXED) __threadfence();
+  return result;
+}
+
+#define ROOST_WORD_CHANGE(on_gpu, on_cpu, word, size, value, order) \
+  (roost_fence_before(order), \
+   roost_fence_after(order, (size) == 4 ? on_gpu((roost_word32 *)(word), (uint32_t)(value)) \
+                                        : on_gpu((roost_word64 *)(word), value)))
+#else
+#define ROOST_WORD_CHANGE(on_gpu, on_cpu, word, size, value, order) \
+  ((size) == 4 ? on_cpu((roost_word32 *)(word), (uint32_t)(value), (int)(order)) \
+               : on_cpu((roost_word64 *)(word), value, (int)(order)))
+#endif
+
+ROOST_INLINE uint64_t roost_word_load_in(const void *word, uint32_t size, roost_order order) {
+  order = roost_order_of_load(order);
+#ifdef __CUDA_ARCH__
+  roost_fence_before(order);
+  return roost_fence_after(order, size == 4 ? *(const volatile roost_word32 *)word : *(const volatile roost_word64 *)word);
+#else
+  if (size == 4) return __atomic_load_n((const roost_word32 *)word, (int)order);
+  return __atomic_load_n((const roost_word64 *)word, (int)order);
+#endif
+}
+
+/* These return what the word was. */
+ROOST_INLINE uint64_t roost_word_exchange_in(void *word, uint32_t size, uint64_t value, roost_order order) {
+  return ROOST_WORD_CHANGE(atomicExch, __atomic_exchange_n, word, size, value, order);
+}
+
+ROOST_INLINE uint64_t roost_word_add_in(void *word, uint32_t size, uint64_t value, roost_order order) {
+  return ROOST_WORD_CHANGE(atomicAdd, __atomic_fetch_add, word, size, value, order);
+}
+
+ROOST_INLINE uint64_t roost_word_and_in(void *word, uint32_t size, uint64_t value, roost_order order) {
+  return ROOST_WORD_CHANGE(atomicAnd, __atomic_fetch_and, word, size, value, order);
+}
+
+ROOST_INLINE uint64_t roost_word_or_in(void *word, uint32_t size, uint64_t value, roost_order order) {
+  return ROOST_WORD_CHANGE(atomicOr, __atomic_fetch_or, word, size, value, order);
+}
+
+ROOST_INLINE uint64_t roost_word_xor_in(void *word, uint32_t size, uint64_t value, roost_order order) {
+  return ROOST_WORD_CHANGE(atomicXor, __atomic_fetch_xor, word, size, value, order);
+}
+
+/* Stores `desired` if the word is `expected`. Returns what the word was. */
+ROOST_INLINE uint64_t roost_word_swap_if_in(void *word, uint32_t size, uint64_t expected, uint64_t desired, roost_order order) {
+#ifdef __CUDA_ARCH__
+  roost_fence_before(order);
+  return roost_fence_after(order, size == 4 ? atomicCAS((roost_word32 *)word, (uint32_t)expected, (uint32_t)desired)
+                                            : atomicCAS((roost_word64 *)word, expected, desired));
+#else
+  roost_word32 narrow = (uint32_t)expected;
+  roost_word64 wide = expected;
+  int failed = (int)roost_order_of_load(order);
+  if (size == 4)
+    (void)__atomic_compare_exchange_n((roost_word32 *)word, &narrow, (uint32_t)desired, false, (int)order, failed);
+  else
+    (void)__atomic_compare_exchange_n((roost_word64 *)word, &wide, desired, false, (int)order, failed);
+  return size == 4 ? narrow : wide;
+#endif
+}
+
+/* `size` may be 0. */
+ROOST_INLINE void roost_word_store_in(void *word, uint32_t size, uint64_t value, roost_order order) {
+  order = roost_order_of_store(order);
+#ifdef __CUDA_ARCH__
+  if (size) roost_word_exchange_in(word, size, value, order);
+#else
+  if (size == 4) __atomic_store_n((roost_word32 *)word, (uint32_t)value, (int)order);
+  if (size == 8) __atomic_store_n((roost_word64 *)word, value, (int)order);
+#endif
+}
+
+ROOST_INLINE uint64_t roost_word_load(const void *word, uint32_t size) {
+  return roost_word_load_in(word, size, ROOST_RELAXED);
+}
+
+ROOST_INLINE void roost_word_store(void *word, uint32_t size, uint64_t value) {
+  roost_word_store_in(word, size, value, ROOST_RELAXED);
+}
+
+ROOST_INLINE uint64_t roost_word_swap_if(void *word, uint32_t size, uint64_t expected, uint64_t desired) {
+  return roost_word_swap_if_in(word, size, expected, desired, ROOST_RELAXED);
+}
+
+ROOST_INLINE uint64_t roost_word_add(void *word, uint32_t size, uint64_t amount) {
+  return roost_word_add_in(word, size, amount, ROOST_RELAXED);
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* Bit helpers. roost_ceil_div, roost_ceil_log2 and roost_leading_zeros come with them.
+ *
+ * A word's lanes are its aligned groups of `lane_bits` bits, which is a power of two up to 32. */
+#ifndef ROOST_KERNEL_BITS_H
+#define ROOST_KERNEL_BITS_H
+
+#include <roost/kernel/base.h>
+
+ROOST_INLINE uint32_t roost_popcount(uint64_t word) {
+#ifdef __CUDA_ARCH__
+  return (uint32_t)__popcll(word);
+#else
+  return (uint32_t)__builtin_popcountll(word);
+#endif
+}
+
+/* The least power of two that is at least `word`, or 0 if that is past 2^63. */
+ROOST_INLINE uint64_t roost_next_pow2(uint64_t word) {
+  return word <= 1 ? 1 : (uint64_t)2 << (roost_ceil_log2(word) - 1);
+}
+
+/* The low `lane_bits` bits of `tag` in every lane. */
+ROOST_INLINE uint64_t roost_replicate(uint64_t tag, uint32_t lane_bits) {
+  const uint64_t lane = ((uint64_t)1 << lane_bits) - 1;
+  return ~(uint64_t)0 / lane * (tag & lane);
+}
+
+/* The highest bit of each lane that equals the tag, and no other bit. */
+ROOST_INLINE uint64_t roost_match_lanes(uint64_t word, uint64_t tag, uint32_t lane_bits) {
+  const uint64_t low_bits = ~roost_replicate((uint64_t)1 << (lane_bits - 1), lane_bits);
+  const uint64_t differs = word ^ roost_replicate(tag, lane_bits);
+  /* The sum stays inside each lane, so a match cannot flag its neighbour as a subtraction's borrow would. */
+  return ~(((differs & low_bits) + low_bits) | differs | low_bits);
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* Running a kernel over one range, or over several in turn whose values are joined. */
+#ifndef ROOST_PRIMITIVES_RUN_H
+#define ROOST_PRIMITIVES_RUN_H
+
+#include "core/memory.h"
+
+#include <roost/kernel/record.h>
+#include <roost/kernel/reducer.h>
+
+/* Start with the kernel and what its pattern needs, and zeros in the rest. */
+typedef struct roost_run {
+  const roost_kernel *kernel;
+  void *kept;
+  roost_league league;
+  void *result;      /* where the device leaves the last range's, or NULL */
+  void *host_result; /* where that is copied to, if the device cannot write there */
+  bool continues;    /* the carry holds the result of the ranges so far */
+  char *scratch;     /* a GPU's carry and then its board */
+  size_t board_bytes;
+  _Alignas(64) char carry[ROOST_MAX_VALUE_BYTES]; /* the CPU's */
+} roost_run;
+
+/* A box with its dimensions at the end, as a roost_tiling has them. */
+static inline roost_box roost_line(int64_t begin, int64_t end) {
+  return (roost_box){{0, 0, begin}, {1, 1, end}};
+}
+
+static inline uint64_t roost_box_extent(roost_box box, int dimension) {
+  return (uint64_t)box.end[dimension] - (uint64_t)box.begin[dimension];
+}
+
+static inline uint64_t roost_box_cells(roost_box box) {
+  return roost_box_extent(box, 0) * roost_box_extent(box, 1) * roost_box_extent(box, 2);
+}
+
+/* The bytes of a reduction's or a scan's value, or of a selection's count. */
+static inline uint32_t roost_result_size(const roost_kernel *kernel) {
+  return kernel->pattern == ROOST_PATTERN_SELECT ? sizeof(uint64_t) : kernel->value_size;
+}
+
+/* Tiles of 2^cell_shift cells. If there are rows to cut across, a tile takes at most 2^row_shift of each. An ordered
+ * kernel's tiles are each a stretch of the box in row order. An empty box has one empty tile. */
+roost_tiling roost_tiling_of(const roost_kernel *kernel, roost_box box, uint32_t cell_shift, uint32_t row_shift);
+
+/* Checks the caller's address for the result, which `name` names, and sends the result there. */
+roost_status roost_run_aim(roost_context *ctx, roost_run *run, const char *name, void *result);
+
+/* The first range should be the largest, since it sizes the scratch memory. The `last` one gives the result. */
+roost_status roost_run_range(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last);
+
+roost_status roost_run_cpu(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last);
+roost_status roost_run_cuda(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last);
+
+#endif
