@@ -4,9 +4,21 @@
 
 #include "column.h"
 
-typedef enum bench_op { BENCH_INSERT, BENCH_ACCUMULATE, BENCH_HIT, BENCH_MISS,
+typedef enum bench_op {
+  BENCH_INSERT,
+  BENCH_ACCUMULATE,
+  BENCH_HIT,
+  BENCH_MISS,
   /* The rest are loops over arrays, and use a case's name, rows and wall alone. */
-  BENCH_COLLISIONS, BENCH_DOT, BENCH_USER_SCAN, BENCH_AXPY, BENCH_TRANSPOSE, BENCH_ROW_SUMS, BENCH_REDUCE, BENCH_SCAN, BENCH_SELECT
+  BENCH_COLLISIONS,
+  BENCH_DOT,
+  BENCH_USER_SCAN,
+  BENCH_AXPY,
+  BENCH_TRANSPOSE,
+  BENCH_ROW_SUMS,
+  BENCH_REDUCE,
+  BENCH_SCAN,
+  BENCH_SELECT
 } bench_op;
 
 /* The map before a write. Lookups have all the keys in it. */

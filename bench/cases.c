@@ -74,12 +74,16 @@ static void add_awkward(case_list *list) {
 }
 
 static void add_loops(case_list *list) {
-  static const bench_case loops[] = {
-      {.name = "kernel.collisions", .op = BENCH_COLLISIONS}, {.name = "kernel.dot.f64", .op = BENCH_DOT},
-      {.name = "kernel.scan.i32", .op = BENCH_USER_SCAN}, {.name = "kernel.axpy.f64", .op = BENCH_AXPY},
-      {.name = "kernel.transpose.i32", .op = BENCH_TRANSPOSE}, {.name = "kernel.row_sums.i32", .op = BENCH_ROW_SUMS},
-      {.name = "kernel.reduce_wall.1k", .op = BENCH_DOT, .wall = true},
-      {.name = "reduce.i32", .op = BENCH_REDUCE}, {.name = "scan.i32", .op = BENCH_SCAN}, {.name = "select.i32", .op = BENCH_SELECT}};
+  static const bench_case loops[] = {{.name = "kernel.collisions", .op = BENCH_COLLISIONS},
+                                     {.name = "kernel.dot.f64", .op = BENCH_DOT},
+                                     {.name = "kernel.scan.i32", .op = BENCH_USER_SCAN},
+                                     {.name = "kernel.axpy.f64", .op = BENCH_AXPY},
+                                     {.name = "kernel.transpose.i32", .op = BENCH_TRANSPOSE},
+                                     {.name = "kernel.row_sums.i32", .op = BENCH_ROW_SUMS},
+                                     {.name = "kernel.reduce_wall.1k", .op = BENCH_DOT, .wall = true},
+                                     {.name = "reduce.i32", .op = BENCH_REDUCE},
+                                     {.name = "scan.i32", .op = BENCH_SCAN},
+                                     {.name = "select.i32", .op = BENCH_SELECT}};
   for (size_t i = 0; i < sizeof loops / sizeof *loops; i++) {
     list->cases[list->count] = loops[i];
     list->cases[list->count++].rows = loops[i].wall ? 1000 : 2 * LARGE;
@@ -96,5 +100,5 @@ int bench_list_cases(bench_case *cases) {
   add(&list, "map.find_wall", "1k",
       (bench_case){.op = BENCH_HIT, .keys = 1024, .rows = 1024, .order = BENCH_SHUFFLED, .wall = true});
   add_loops(&list);
- return list.count;
+  return list.count;
 }

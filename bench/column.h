@@ -68,7 +68,7 @@ ROOST_INLINE uint64_t bench_visit(const bench_pass *pass, uint64_t row) {
     return item != (column->size == 1 ? ((const uint8_t *)pass->array)[row]
                                       : roost_word_get(pass->array, row, column->size));
   if (column->size == 1) ((uint8_t *)pass->array)[row] = (uint8_t)item;
- roost_word_set(pass->array, row, column->size, item);
+  roost_word_set(pass->array, row, column->size, item);
   return 0;
 }
 

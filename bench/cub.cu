@@ -10,12 +10,17 @@ static size_t call(const bench_arrays *on, void *scratch, size_t bytes, cudaStre
   const int *in = (const int *)on->in, n = (int)on->n;
   int *out = (int *)on->out;
   if (on->op == BENCH_REDUCE) cub::DeviceReduce::Sum(scratch, bytes, in, (int *)on->result, n, stream);
-  if (on->op == BENCH_SCAN || on->op == BENCH_USER_SCAN) cub::DeviceScan::InclusiveSum(scratch, bytes, in, out, n, stream);
-  if (on->op == BENCH_SELECT) cub::DeviceSelect::Flagged(scratch, bytes, in, (const bool *)on->flags, out, (int64_t *)on->result, n, stream);
+  if (on->op == BENCH_SCAN || on->op == BENCH_USER_SCAN)
+    cub::DeviceScan::InclusiveSum(scratch, bytes, in, out, n, stream);
+  if (on->op == BENCH_SELECT)
+    cub::DeviceSelect::Flagged(scratch, bytes, in, (const bool *)on->flags, out, (int64_t *)on->result, n,
+                               stream);
   return bytes;
 }
 
-size_t bench_cub_scratch(const bench_arrays *arrays) { return call(arrays, NULL, 0, NULL); }
+size_t bench_cub_scratch(const bench_arrays *arrays) {
+  return call(arrays, NULL, 0, NULL);
+}
 
 void bench_loop_cub(roost_context *ctx, const void *state) {
   const bench_arrays *on = (const bench_arrays *)state;

@@ -9,9 +9,17 @@ ROOST_INLINE int64_t collisions(int64_t i, const bench_arrays *on) {
   return collisions_of(i);
 }
 
-ROOST_INLINE double product(int64_t i, const bench_arrays *on) { return on->x[i] * on->y[i]; }
-ROOST_INLINE void axpy(int64_t i, const bench_arrays *on) { on->y[i] += BENCH_AXPY_FACTOR * on->x[i]; }
-ROOST_INLINE uint32_t item(int64_t i, const bench_arrays *on) { return on->in[i]; }
+ROOST_INLINE double product(int64_t i, const bench_arrays *on) {
+  return on->x[i] * on->y[i];
+}
+
+ROOST_INLINE void axpy(int64_t i, const bench_arrays *on) {
+  on->y[i] += BENCH_AXPY_FACTOR * on->x[i];
+}
+
+ROOST_INLINE uint32_t item(int64_t i, const bench_arrays *on) {
+  return on->in[i];
+}
 
 ROOST_INLINE void put_sum(int64_t i, uint32_t before, uint32_t through, const bench_arrays *on) {
   (void)before;
@@ -53,7 +61,9 @@ static roost_status run(roost_context *ctx, const bench_arrays *on) {
   }
 }
 
-void bench_loop_roost(roost_context *ctx, const void *state) { bench_must(run(ctx, (const bench_arrays *)state)); }
+void bench_loop_roost(roost_context *ctx, const void *state) {
+  bench_must(run(ctx, (const bench_arrays *)state));
+}
 
 ROOST_INLINE uint64_t is_wrong(int64_t i, const bench_arrays *on) {
   const int64_t rows = on->n / BENCH_COLUMNS;
@@ -61,9 +71,12 @@ ROOST_INLINE uint64_t is_wrong(int64_t i, const bench_arrays *on) {
   case BENCH_USER_SCAN:
   case BENCH_SCAN: return on->out[i] != (uint32_t)(i * (i + 1) / 2);
   case BENCH_AXPY: return on->y[i] != 0.5 + BENCH_AXPY_FACTOR * (double)(i + 1);
-  case BENCH_TRANSPOSE: return i < rows * BENCH_COLUMNS && on->out[i] != i % BENCH_COLUMNS * rows + i / BENCH_COLUMNS;
-  case BENCH_ROW_SUMS: return i < rows && on->out[i] != (uint32_t)(((2 * i + 1) * BENCH_COLUMNS - 1) * (BENCH_COLUMNS / 2));
-  case BENCH_SELECT: return on->out[i] >= on->n || !on->flags[on->out[i]] || (i > 0 && on->out[i] <= on->out[i - 1]);
+  case BENCH_TRANSPOSE:
+    return i < rows * BENCH_COLUMNS && on->out[i] != i % BENCH_COLUMNS * rows + i / BENCH_COLUMNS;
+  case BENCH_ROW_SUMS:
+    return i < rows && on->out[i] != (uint32_t)(((2 * i + 1) * BENCH_COLUMNS - 1) * (BENCH_COLUMNS / 2));
+  case BENCH_SELECT:
+    return on->out[i] >= on->n || !on->flags[on->out[i]] || (i > 0 && on->out[i] <= on->out[i - 1]);
   default: return 0;
   }
 }
@@ -72,6 +85,7 @@ ROOST_REDUCE_KERNEL(faults_kernel, is_wrong, bench_arrays, roost_sum_u64);
 
 uint64_t bench_loop_faults(roost_context *ctx, const bench_arrays *arrays, uint64_t count) {
   uint64_t faults = 0;
-  bench_must(roost_parallel_reduce(ctx, &faults_kernel, 0, arrays->op == BENCH_SELECT ? (int64_t)count : arrays->n, arrays, &faults));
+  bench_must(roost_parallel_reduce(ctx, &faults_kernel, 0,
+                                   arrays->op == BENCH_SELECT ? (int64_t)count : arrays->n, arrays, &faults));
   return faults;
 }

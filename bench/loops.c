@@ -25,7 +25,8 @@ static void reset_outputs(roost_context *ctx, const bench_arrays *arrays) {
 
 static bench_arrays make_arrays(roost_context *ctx, const bench_case *task, int threads) {
   const uint64_t n = task->rows;
-  const bool real = task->op == BENCH_DOT || task->op == BENCH_AXPY, whole = !real && task->op != BENCH_COLLISIONS;
+  const bool real = task->op == BENCH_DOT || task->op == BENCH_AXPY,
+             whole = !real && task->op != BENCH_COLLISIONS;
   bench_arrays arrays = {.op = task->op,
                          .threads = threads,
                          .n = (int64_t)n,
@@ -77,19 +78,25 @@ static bool find_peer(roost_context *ctx, bench_arrays *arrays, contender *peer)
   return arrays->peer_scratch != NULL;
 }
 
-int bench_loops(roost_context *ctx, const bench_case *task, int threads, bool with_peer, bench_score *scores) {
+int bench_loops(roost_context *ctx, const bench_case *task, int threads, bool with_peer,
+                bench_score *scores) {
   bench_result host_result;
   bench_arrays arrays = make_arrays(ctx, task, threads);
   void *device_result = allocate(ctx, sizeof host_result);
   arrays.result = task->wall ? &host_result : device_result;
   contender contenders[BENCH_MAX_SCORES] = {{.library = "roost", .call = bench_loop_roost}};
-  const int count = 1 + (with_peer && find_peer(ctx, &arrays, &contenders[1])), runs = task->wall ? BENCH_WALL_RUNS : BENCH_RUNS;
-  for (int i = 0; i < count; i++) check(ctx, task, &arrays, contenders[i].call);
+  const int count = 1 + (with_peer && find_peer(ctx, &arrays, &contenders[1])),
+            runs = task->wall ? BENCH_WALL_RUNS : BENCH_RUNS;
+  for (int i = 0; i < count; i++)
+    check(ctx, task, &arrays, contenders[i].call);
   /* They take turns, so that a change in the machine's load falls on both. */
   for (int run = 0; run <= runs; run++)
-    for (int i = 0; i < count; i++) contenders[i].seconds[run] = bench_time(ctx, task, contenders[i].call, &arrays);
-  for (int i = 0; i < count; i++) scores[i] = (bench_score){contenders[i].library, bench_median(contenders[i].seconds + 1, runs)};
+    for (int i = 0; i < count; i++)
+      contenders[i].seconds[run] = bench_time(ctx, task, contenders[i].call, &arrays);
+  for (int i = 0; i < count; i++)
+    scores[i] = (bench_score){contenders[i].library, bench_median(contenders[i].seconds + 1, runs)};
   void *all[] = {arrays.x, arrays.y, arrays.in, arrays.out, arrays.flags, arrays.peer_scratch, device_result};
-  for (size_t i = 0; i < sizeof all / sizeof *all; i++) bench_must(roost_free(ctx, all[i]));
+  for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+    bench_must(roost_free(ctx, all[i]));
   return count;
 }

@@ -34,7 +34,8 @@ typedef struct bench_score {
 } bench_score;
 
 /* Gives the median time of Roost and of its peer, if it has one, and returns how many that is. */
-ROOST_EXTERN int bench_loops(roost_context *ctx, const bench_case *task, int threads, bool with_peer, bench_score *scores);
+ROOST_EXTERN int bench_loops(roost_context *ctx, const bench_case *task, int threads, bool with_peer,
+                             bench_score *scores);
 
 /* Their state is a bench_arrays. */
 ROOST_EXTERN void bench_loop_roost(roost_context *ctx, const void *state);

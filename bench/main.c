@@ -158,7 +158,8 @@ static void run_map_case(roost_context *ctx, const settings *chosen, const bench
 static void run_loop_case(roost_context *ctx, const settings *chosen, const bench_case *task, int threads) {
   bench_score scores[BENCH_MAX_SCORES];
   int count = bench_loops(ctx, task, threads, !chosen->no_peers, scores);
-  for (int i = 0; i < count; i++) print_row(chosen, task, backend_name(ctx, threads), scores[i].library, scores[i].seconds);
+  for (int i = 0; i < count; i++)
+    print_row(chosen, task, backend_name(ctx, threads), scores[i].library, scores[i].seconds);
 }
 
 /* Returns whether that was the CPU. */
@@ -167,7 +168,8 @@ static bool run_cases(const settings *chosen, int threads, const bench_case *cas
   bool on_cpu = roost_context_backend(ctx) == ROOST_BACKEND_CPU;
   for (int i = 0; i < count; i++) {
     bench_case task = resize(cases[i], chosen, on_cpu);
-    (task.op >= BENCH_COLLISIONS ? run_loop_case : run_map_case)(ctx, chosen, &task, threads ? threads : omp_get_max_threads());
+    (task.op >= BENCH_COLLISIONS ? run_loop_case : run_map_case)(ctx, chosen, &task,
+                                                                 threads ? threads : omp_get_max_threads());
   }
   bench_must(roost_context_destroy(ctx));
   return on_cpu;

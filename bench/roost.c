@@ -24,9 +24,11 @@ static void call(roost_context *ctx, const void *state) {
   const bench_case *task = on->task;
   const bench_data *data = on->data;
   if (task->op == BENCH_INSERT)
-    bench_must(roost_map_insert(ctx, on->map, data->keys, data->values, task->rows, task->with_outcomes ? data->flags : NULL));
+    bench_must(roost_map_insert(ctx, on->map, data->keys, data->values, task->rows,
+                                task->with_outcomes ? data->flags : NULL));
   else if (task->op == BENCH_ACCUMULATE)
-    bench_must(roost_map_accumulate(ctx, on->map, data->keys, data->values, task->rows, ROOST_SUM, task->value_size == 4 ? ROOST_U32 : ROOST_U64));
+    bench_must(roost_map_accumulate(ctx, on->map, data->keys, data->values, task->rows, ROOST_SUM,
+                                    task->value_size == 4 ? ROOST_U32 : ROOST_U64));
   else
     bench_must(roost_map_find(ctx, on->map, data->keys, task->rows, data->values, data->flags));
   if (task->wall) bench_must(roost_sync(ctx));

@@ -5,7 +5,7 @@ set(sources
     split/plan.c split/tiles_cpu.c
     map/combine_cpu.c map/export.c map/growth.c map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c
     map/slots_cpu.c map/survey_cpu.c map/write.c map/write_cpu.c)
-set(isa_sources primitives/builtin_isa.c split/tile_isa.c map/read_isa.c map/write_isa.c)
+set(isa_sources primitives/builtin_isa.c primitives/pack_isa.c split/tile_isa.c map/read_isa.c map/write_isa.c)
 set(cuda_sources
     core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c core/load_cuda.c
     primitives/builtin_cuda.cu primitives/run_cuda.c

@@ -28,7 +28,7 @@ static const variant variants[] = {
 
 typedef struct scratch_block {
   struct scratch_block *next;
- void *on_device;
+  void *on_device;
   max_align_t items[];
 } scratch_block;
 
@@ -96,7 +96,7 @@ static int tear_down(void **state) {
   while (blocks) {
     scratch_block *next = blocks->next;
     assert_ok(roost_free(ctx, blocks->on_device));
- free(blocks);
+    free(blocks);
     blocks = next;
   }
   assert_ok(roost_context_destroy(ctx));
@@ -124,8 +124,10 @@ int run_suite(int argc, char **argv, const struct CMUnitTest *tests, size_t coun
   int failed = 0;
   for (running = variants; running < variants + COUNT_OF(variants); running++) {
     if (strncmp(running->name, argv[1], 3) != 0) continue;
-    if (reach == ON_EVERY_ISA && running->path != ROOST_PATH_AUTO && (on_gpu() || running->path == ROOST_PATH_SPLIT)) continue;
- if (!backend_works()) return SKIPPED;
+    if (reach == ON_EVERY_ISA && running->path != ROOST_PATH_AUTO &&
+        (on_gpu() || running->path == ROOST_PATH_SPLIT))
+      continue;
+    if (!backend_works()) return SKIPPED;
     printf("On %s\n", running->name);
     failed += _cmocka_run_group_tests(running->name, prepared, count, NULL, NULL);
     if (reach == ON_ONE_VARIANT) break;

@@ -23,7 +23,7 @@ void check_status(roost_status got, roost_status expected, const char *words, co
 
 typedef enum suite_reach {
   ON_ONE_VARIANT,
- ON_EVERY_ISA, /* for what has no paths: the CPU's variants that force no split, and the GPU's default */
+  ON_EVERY_ISA,    /* for what has no paths: the CPU's variants that force no split, and the GPU's default */
   ON_EVERY_VARIANT /* each path, and on the CPU each instruction set, with one thread and with several */
 } suite_reach;
 
@@ -51,7 +51,8 @@ uint64_t random_below(uint64_t *state, uint64_t limit);
 /* `first`, `first + 1` and so on. */
 uint64_t *sequence(uint64_t first, size_t count);
 
-/* Items of 1, 2, 4 or 8 bytes, aligned to that alone and with junk around them. `data` is NULL if `size` is 0.
+/* Items of 1, 2, 4 or 8 bytes, aligned to that alone and with junk around them. `data` is NULL if `size` is
+ * 0.
  */
 typedef struct guarded {
   void *data;

@@ -4,11 +4,12 @@
 
 #include <roost/kernel.h>
 
-/* Index i brings the number i - 1000, or i if the type is unsigned. The last two sum what the calls return. */
-#define TARGETS(T) \
-  struct { \
-    T sum, least, greatest, counted, stored, exchanged, cleared, set, flipped; \
-    double sum_returns, exchange_returns; \
+/* Index i brings the number i - 1000, or i if the type is unsigned. The last two sum what the calls return.
+ */
+#define TARGETS(T)                                                                                           \
+  struct {                                                                                                   \
+    T sum, least, greatest, counted, stored, exchanged, cleared, set, flipped;                               \
+    double sum_returns, exchange_returns;                                                                    \
   }
 
 typedef struct atomic_targets {
@@ -52,7 +53,8 @@ ROOST_INLINE void apply_helpers(int64_t i, const helper_args *args) {
   results->next_pow2 = roost_next_pow2(word);
   results->replicated = roost_replicate((uint64_t)i, args->lane_bits);
   results->matches = roost_match_lanes(word, (uint64_t)i, args->lane_bits);
-  for (int draw = 0; draw < 6; draw++) results->words[draw] = roost_random_u32(&random);
+  for (int draw = 0; draw < 6; draw++)
+    results->words[draw] = roost_random_u32(&random);
   results->below = roost_random_below(&random, word);
   results->narrow = roost_random_f32(&random);
   results->wide = roost_random_f64(&random);

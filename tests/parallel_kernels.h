@@ -69,5 +69,4 @@ ROOST_DECLARE_KERNEL(select_triples);
 /* Counts the indices that a thread other than the caller's runs. On a GPU that is all of them. */
 ROOST_DECLARE_KERNEL(count_strangers);
 
-
 #endif

@@ -57,7 +57,8 @@ ROOST_INLINE void count_row(const roost_team *team, const row_args *args) {
   uint32_t *counts = (uint32_t *)team->scratch;
   ROOST_TEAM_FOR(team, i, 0, 16) counts[i] = 0;
   roost_team_barrier(team);
-  ROOST_TEAM_FOR(team, i, 0, args->columns) roost_atomic_add_u32(&counts[args->in[team->index * args->columns + i] % 16], 1, ROOST_RELAXED);
+  ROOST_TEAM_FOR(team, i, 0, args->columns)
+  roost_atomic_add_u32(&counts[args->in[team->index * args->columns + i] % 16], 1, ROOST_RELAXED);
   roost_team_barrier(team);
   ROOST_TEAM_FOR(team, i, 0, 16) args->out[16 * team->index + i] = counts[i];
 }

@@ -12,7 +12,8 @@ typedef struct row_args {
 
 /* Reverses the row through scratch memory. */
 ROOST_DECLARE_KERNEL(reverse_rows);
-/* Writes the row's sum, the team's size, the league's size, and the sum of every thread's copy of the first. */
+/* Writes the row's sum, the team's size, the league's size, and the sum of every thread's copy of the first.
+ */
 ROOST_DECLARE_KERNEL(sum_rows);
 /* Writes h = 31 h + in[i], as it is before each column, by a scan whose join does not commute. */
 ROOST_DECLARE_KERNEL(hash_rows);

@@ -9,40 +9,68 @@
 static const roost_op ops[] = {ROOST_SUM, ROOST_MIN, ROOST_MAX, ROOST_PRODUCT, ROOST_AND, ROOST_OR};
 static const uint32_t type_sizes[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
 
-static uint64_t ones(size_t size) { return UINT64_MAX >> (64 - 8 * size); }
+static uint64_t ones(size_t size) {
+  return UINT64_MAX >> (64 - 8 * size);
+}
 
 static uint64_t model_identity(roost_op op, roost_type type) {
   uint32_t size = type_sizes[type];
-  if (type >= ROOST_F32) return roost_word_from_real(op == ROOST_SUM ? 0 : op == ROOST_PRODUCT ? 1 : op == ROOST_MIN ? INFINITY : -INFINITY, size);
+  if (type >= ROOST_F32)
+    return roost_word_from_real(op == ROOST_SUM       ? 0
+                                : op == ROOST_PRODUCT ? 1
+                                : op == ROOST_MIN     ? INFINITY
+                                                      : -INFINITY,
+                                size);
   uint64_t sign = type % 2 ? ones(size) / 2 + 1 : 0;
-  return op == ROOST_PRODUCT ? 1 : op == ROOST_AND ? ones(size) : op == ROOST_MIN ? ones(size) ^ sign : op == ROOST_MAX ? sign : 0;
+  return op == ROOST_PRODUCT ? 1
+         : op == ROOST_AND   ? ones(size)
+         : op == ROOST_MIN   ? ones(size) ^ sign
+         : op == ROOST_MAX   ? sign
+                             : 0;
 }
 
 static uint64_t model_join(roost_op op, roost_type type, uint64_t a, uint64_t b) {
   uint32_t size = type_sizes[type];
   if (type >= ROOST_F32) {
     double x = roost_word_to_real(a, size), y = roost_word_to_real(b, size);
-    return roost_word_from_real(op == ROOST_SUM ? x + y : op == ROOST_PRODUCT ? x * y : op == ROOST_MIN ? fmin(x, y) : fmax(x, y), size);
+    return roost_word_from_real(op == ROOST_SUM       ? x + y
+                                : op == ROOST_PRODUCT ? x * y
+                                : op == ROOST_MIN     ? fmin(x, y)
+                                                      : fmax(x, y),
+                                size);
   }
   uint64_t sign = type % 2 ? ones(size) / 2 + 1 : 0;
   if (op == ROOST_MIN || op == ROOST_MAX) return ((a ^ sign) < (b ^ sign)) == (op == ROOST_MIN) ? a : b;
-  return (op == ROOST_SUM ? a + b : op == ROOST_PRODUCT ? a * b : op == ROOST_AND ? a & b : a | b) & ones(size);
+  return (op == ROOST_SUM       ? a + b
+          : op == ROOST_PRODUCT ? a * b
+          : op == ROOST_AND     ? a & b
+                                : a | b) &
+         ones(size);
 }
 
 /* Floats whose results are exact, and integers whose results keep changing. */
 static uint64_t random_item(uint64_t *random, roost_op op, roost_type type, size_t n) {
   uint32_t size = type_sizes[type];
-  uint64_t word = random_next(random), bit = random_below(random, n) < 4 ? (uint64_t)1 << word % (8 * size) : 0;
-  if (type >= ROOST_F32) return roost_word_from_real(op == ROOST_PRODUCT ? (bit ? 2 : word % 2 ? 1 : -1) : (double)(word % 200) - 99.5, size);
+  uint64_t word = random_next(random),
+           bit = random_below(random, n) < 4 ? (uint64_t)1 << word % (8 * size) : 0;
+  if (type >= ROOST_F32)
+    return roost_word_from_real(op == ROOST_PRODUCT ? (bit        ? 2
+                                                       : word % 2 ? 1
+                                                                  : -1)
+                                                    : (double)(word % 200) - 99.5,
+                                size);
   return (op == ROOST_PRODUCT ? word | 1 : op == ROOST_AND ? ~bit : op == ROOST_OR ? bit : word) & ones(size);
 }
 
 static void check_arithmetic(roost_context *on, roost_op op, roost_type type, size_t n, bool on_host) {
   uint32_t size = type_sizes[type];
-  uint64_t *items = scratch(n, 8), *running = scratch(n + 1, 8), *got = scratch(n + 2, 8), random = n + type, total = 0;
+  uint64_t *items = scratch(n, 8), *running = scratch(n + 1, 8), *got = scratch(n + 2, 8), random = n + type,
+           total = 0;
   running[0] = model_identity(op, type);
-  for (size_t i = 0; i < n; i++) running[i + 1] = model_join(op, type, running[i], items[i] = random_item(&random, op, type, n));
-  guarded from = guarded_make(items, n, size, on_host), to = guarded_make(NULL, n, size, on_host), results = guarded_make(NULL, 2, size, false);
+  for (size_t i = 0; i < n; i++)
+    running[i + 1] = model_join(op, type, running[i], items[i] = random_item(&random, op, type, n));
+  guarded from = guarded_make(items, n, size, on_host), to = guarded_make(NULL, n, size, on_host),
+          results = guarded_make(NULL, 2, size, false);
   assert_ok(roost_reduce(on, from.data, n, op, type, results.data));
   assert_ok(roost_inclusive_scan(on, to.data, from.data, n, op, type, (char *)results.data + size));
   assert_ok(roost_exclusive_scan(on, from.data, from.data, n, op, type, &total));
@@ -60,7 +88,8 @@ static void every_op_on_every_type(void **state) {
   const size_t sizes[] = {0, 1, 1027, 20011};
   for (int type = ROOST_I8; type <= ROOST_F64; type++)
     for (size_t op = 0; op < (type < ROOST_F32 ? COUNT_OF(ops) : 4); op++)
-      for (size_t i = 0; i < COUNT_OF(sizes); i++) check_arithmetic(ctx, ops[op], (roost_type)type, sizes[i], false);
+      for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        check_arithmetic(ctx, ops[op], (roost_type)type, sizes[i], false);
 }
 
 static void float_extremes_keep_nans_and_signed_zeros(void **state) {
@@ -74,13 +103,16 @@ static void float_extremes_keep_nans_and_signed_zeros(void **state) {
 }
 
 static void check_select(roost_context *on, size_t size, size_t n, uint64_t percent, bool on_host) {
-  uint64_t *items = scratch(n, 8), *flags = scratch(n, 8), *places = scratch(n, 8), *got = scratch(n + 1, 8), random = n, count = 0, said = 1;
+  uint64_t *items = scratch(n, 8), *flags = scratch(n, 8), *places = scratch(n, 8), *got = scratch(n + 1, 8),
+           random = n, count = 0, said = 1;
   for (size_t i = 0; i < n; i++) {
     items[i] = random_next(&random) & ones(size);
     if (random_below(&random, 100) < percent) flags[places[count++] = i] = 1 + random_below(&random, 255);
   }
-  guarded from = guarded_make(items, n, size, on_host), marks = guarded_make(flags, n, 1, on_host), counted = guarded_make(NULL, 1, 8, false);
-  guarded to = guarded_make(NULL, count, size, on_host), indices = guarded_make(NULL, count, size < 8 ? 4 : 8, false);
+  guarded from = guarded_make(items, n, size, on_host), marks = guarded_make(flags, n, 1, on_host),
+          counted = guarded_make(NULL, 1, 8, false);
+  guarded to = guarded_make(NULL, count, size, on_host),
+          indices = guarded_make(NULL, count, size < 8 ? 4 : 8, false);
   assert_ok(roost_select(on, to.data, from.data, size, marks.data, n, counted.data));
   assert_ok(roost_select_indices(on, indices.data, indices.size, marks.data, n, &said));
   assert_int_equal(said, count);
@@ -89,7 +121,8 @@ static void check_select(roost_context *on, size_t size, size_t n, uint64_t perc
   guarded_finish(indices, got);
   assert_memory_equal(got, places, count * 8);
   guarded_finish(to, got);
-  for (size_t i = 0; i < count; i++) assert_int_equal(got[i], items[places[i]]);
+  for (size_t i = 0; i < count; i++)
+    assert_int_equal(got[i], items[places[i]]);
   guarded_finish(from, NULL);
   guarded_finish(marks, NULL);
 }
@@ -98,20 +131,25 @@ static void selection_keeps_the_order(void **state) {
   (void)state;
   for (size_t size = 1; size <= 8; size *= 2)
     for (size_t n = 0; n < 300000; n = 60 * n + 47)
-      for (uint64_t percent = 0; percent <= 100; percent += 50) check_select(ctx, size, n, percent, false);
+      for (uint64_t percent = 0; percent <= 100; percent += 50)
+        check_select(ctx, size, n, percent, false);
 }
 
 /* Scatters items to every other place, in a shuffled order, and gathers them back. */
 static void check_moves(roost_context *on, size_t size, size_t index_size, size_t n, bool on_host) {
   uint64_t *items = scratch(n, 8), *places = scratch(n, 8), *got = scratch(2 * n, 8), random = size;
-  for (size_t i = 0; i < n; i++) items[i] = random_next(&random) & ones(size), places[i] = 2 * (i * 7919 % n);
-  guarded from = guarded_make(items, n, size, on_host), indices = guarded_make(places, n, index_size, on_host);
-  guarded spread = guarded_make(sequence(1, 2 * n), 2 * n, size, on_host), back = guarded_make(NULL, n, size, false);
+  for (size_t i = 0; i < n; i++)
+    items[i] = random_next(&random) & ones(size), places[i] = 2 * (i * 7919 % n);
+  guarded from = guarded_make(items, n, size, on_host),
+          indices = guarded_make(places, n, index_size, on_host);
+  guarded spread = guarded_make(sequence(1, 2 * n), 2 * n, size, on_host),
+          back = guarded_make(NULL, n, size, false);
   assert_ok(roost_scatter(on, spread.data, 2 * n, from.data, size, indices.data, n, index_size));
   assert_ok(roost_gather(on, back.data, spread.data, 2 * n, size, indices.data, n, index_size));
   assert_ok(roost_sync(on));
   guarded_finish(spread, got);
-  for (size_t i = 0; i < n; i++) assert_true(got[places[i]] == items[i] && got[2 * i + 1] == ((2 * i + 2) & ones(size)));
+  for (size_t i = 0; i < n; i++)
+    assert_true(got[places[i]] == items[i] && got[2 * i + 1] == ((2 * i + 2) & ones(size)));
   guarded_finish(back, got);
   assert_memory_equal(got, items, n * 8);
   guarded_finish(from, NULL);
@@ -121,7 +159,8 @@ static void check_moves(roost_context *on, size_t size, size_t index_size, size_
 static void gather_undoes_scatter(void **state) {
   (void)state;
   for (size_t size = 1; size <= 8; size *= 2)
-    for (size_t index_size = 4; index_size <= 8; index_size += 4) check_moves(ctx, size, index_size, 30000, false);
+    for (size_t index_size = 4; index_size <= 8; index_size += 4)
+      check_moves(ctx, size, index_size, 30000, false);
 }
 
 static void an_index_out_of_range_is_a_fault(void **state) {
@@ -138,7 +177,8 @@ static void an_index_out_of_range_is_a_fault(void **state) {
 static void check_sequence(roost_context *on, roost_type type, size_t n, bool on_host) {
   uint32_t size = type_sizes[type];
   bool real = type >= ROOST_F32;
-  uint64_t *got = scratch(n, 8), first = real ? roost_word_from_real(-0.3, size) : 5, step = real ? roost_word_from_real(0.1, size) : -3ULL;
+  uint64_t *got = scratch(n, 8), first = real ? roost_word_from_real(-0.3, size) : 5,
+           step = real ? roost_word_from_real(0.1, size) : -3ULL;
   for (int given = 0; given < 2; given++) {
     guarded array = guarded_make(NULL, n, size, on_host);
     assert_ok(roost_sequence(on, array.data, n, type, given ? &first : NULL, given ? &step : NULL));
@@ -146,14 +186,17 @@ static void check_sequence(roost_context *on, roost_type type, size_t n, bool on
     guarded_finish(array, got);
     for (uint64_t i = 0; i < n; i++) {
       volatile double distance = (double)i * (given ? roost_word_to_real(step, size) : 1);
-      assert_int_equal(got[i], real ? roost_word_from_real((given ? roost_word_to_real(first, size) : 0) + distance, size) : (given ? first + i * step : i) & ones(size));
+      assert_int_equal(
+          got[i], real ? roost_word_from_real((given ? roost_word_to_real(first, size) : 0) + distance, size)
+                       : (given ? first + i * step : i) & ones(size));
     }
   }
 }
 
 static void sequences_of_every_type(void **state) {
   (void)state;
-  for (int type = ROOST_I8; type <= ROOST_F64; type++) check_sequence(ctx, (roost_type)type, 5003, false);
+  for (int type = ROOST_I8; type <= ROOST_F64; type++)
+    check_sequence(ctx, (roost_type)type, 5003, false);
 }
 
 /* With the least scratch memory, each call takes many chunks. */
@@ -199,8 +242,10 @@ static void bad_arguments_are_named(void **state) {
   assert_invalid(roost_gather(ctx, words, words, 1, 3, words, 1, 4), "item_size is 3");
   assert_invalid(roost_scatter(ctx, words, 1, words, 4, words, 1, 2), "index_size is 2");
   assert_invalid(roost_select(ctx, words, words, 4, NULL, 1, NULL), "flags is NULL");
-  assert_status(roost_select_indices(ctx, words, 4, flags, (1ULL << 32) + 1, NULL), ROOST_ERROR_LIMIT, "do not fit 4 bytes");
-  assert_status(roost_reduce(ctx, words, UINT64_MAX, ROOST_SUM, ROOST_I64, words), ROOST_ERROR_LIMIT, "past the limit");
+  assert_status(roost_select_indices(ctx, words, 4, flags, (1ULL << 32) + 1, NULL), ROOST_ERROR_LIMIT,
+                "do not fit 4 bytes");
+  assert_status(roost_reduce(ctx, words, UINT64_MAX, ROOST_SUM, ROOST_I64, words), ROOST_ERROR_LIMIT,
+                "past the limit");
 }
 
 int main(int argc, char **argv) {

@@ -6,21 +6,23 @@
 
 enum { INDICES = 4003, WORDS = 20000 };
 
-#define CHECK_NUMBER(got, first) \
-  assert_true((got).sum == 2 * INDICES && (got).sum_returns == (double)INDICES * (INDICES - 1)); \
-  assert_true((got).least == (first) && (got).greatest == (first) + INDICES - 1); \
-  assert_true((got).counted == (INDICES + 15) >> 4 && (got).stored == 5); \
+#define CHECK_NUMBER(got, first)                                                                             \
+  assert_true((got).sum == 2 * INDICES && (got).sum_returns == (double)INDICES * (INDICES - 1));             \
+  assert_true((got).least == (first) && (got).greatest == (first) + INDICES - 1);                            \
+  assert_true((got).counted == (INDICES + 15) >> 4 && (got).stored == 5);                                    \
   assert_true((got).exchange_returns + (double)(got).exchanged == INDICES * ((first) + (INDICES - 1) / 2.0))
 
-#define CHECK_INTEGER(got, first) \
-  CHECK_NUMBER(got, first); \
+#define CHECK_INTEGER(got, first)                                                                            \
+  CHECK_NUMBER(got, first);                                                                                  \
   assert_true((got).cleared == 0x100000 && (got).set == 0xfffff && (got).flipped == INDICES)
 
 static void atomics_lose_no_update_in_any_order(void **state) {
   (void)state;
   const roost_order orders[] = {ROOST_RELAXED, ROOST_ACQUIRE, ROOST_RELEASE, ROOST_ACQ_REL, ROOST_SEQ_CST};
-  const atomic_targets start = {.i32.cleared = 0x1fffff, .u32 = {.least = UINT32_MAX, .cleared = 0x1fffff},
-                                .i64.cleared = 0x1fffff, .u64 = {.least = UINT64_MAX, .cleared = 0x1fffff}};
+  const atomic_targets start = {.i32.cleared = 0x1fffff,
+                                .u32 = {.least = UINT32_MAX, .cleared = 0x1fffff},
+                                .i64.cleared = 0x1fffff,
+                                .u64 = {.least = UINT64_MAX, .cleared = 0x1fffff}};
   for (size_t i = 0; i < COUNT_OF(orders); i++) {
     atomic_args args = {upload(&start, sizeof start), orders[i]};
     assert_ok(roost_parallel_for(ctx, &use_atomics, 0, INDICES, &args));
@@ -43,8 +45,10 @@ static void acquire_and_release_make_a_lock(void **state) {
 
 static void check_bits(uint64_t word, uint64_t tag, uint32_t lane_bits, const helper_results *got) {
   uint64_t ones = 0, power = 1, replicated = 0, matches = 0, lane = ((uint64_t)1 << lane_bits) - 1;
-  for (int bit = 0; bit < 64; bit++) ones += word >> bit & 1;
-  while (power && power < word) power *= 2;
+  for (int bit = 0; bit < 64; bit++)
+    ones += word >> bit & 1;
+  while (power && power < word)
+    power *= 2;
   for (uint32_t at = 0; at < 64; at += lane_bits) {
     replicated |= (tag & lane) << at;
     matches |= (uint64_t)(((word >> at ^ tag) & lane) == 0) << (at + lane_bits - 1);
@@ -59,10 +63,13 @@ static void helpers_agree_with_loops_and_with_the_host(void **state) {
     for (uint64_t i = 0; i < WORDS; i++) {
       uint64_t sparse = random_next(&random);
       sparse &= random_next(&random) >> random_below(&random, 64);
-      words[i] = i < 192 ? ((uint64_t)1 << i / 3) + i % 3 - 1 : i % 2 ? sparse : sparse ^ roost_replicate(i, lane_bits);
+      words[i] = i < 192 ? ((uint64_t)1 << i / 3) + i % 3 - 1
+                 : i % 2 ? sparse
+                         : sparse ^ roost_replicate(i, lane_bits);
     }
     words[256] = 0x5555555555550100;
-    helper_args args = {upload(words, WORDS * sizeof *words), upload(NULL, WORDS * sizeof *args.results), lane_bits};
+    helper_args args = {upload(words, WORDS * sizeof *words), upload(NULL, WORDS * sizeof *args.results),
+                        lane_bits};
     helper_args on_host = {words, scratch(WORDS, sizeof *args.results), lane_bits};
     assert_ok(roost_parallel_for(ctx, &use_helpers, 0, WORDS, &args));
     const helper_results *got = download(args.results, WORDS * sizeof *got);
@@ -79,16 +86,22 @@ static void helpers_agree_with_loops_and_with_the_host(void **state) {
 /* The known answers that come with Random123, the generator's reference code. */
 static void random_words_are_philox(void **state) {
   (void)state;
+
   static const struct {
     uint64_t seed, stream, block;
     uint32_t words[4];
   } answers[] = {{0, 0, 0, {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}},
                  {UINT64_MAX, UINT64_MAX, UINT64_MAX, {0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}},
-                 {0x299f31d0a4093822, 0x0370734413198a2e, 0x85a308d3243f6a88, {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}}};
+                 {0x299f31d0a4093822,
+                  0x0370734413198a2e,
+                  0x85a308d3243f6a88,
+                  {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}}};
+
   for (size_t i = 0; i < COUNT_OF(answers); i++) {
     roost_random random = roost_random_start(answers[i].seed, answers[i].stream);
     random.block = answers[i].block;
-    for (int word = 0; word < 4; word++) assert_int_equal(roost_random_u32(&random), answers[i].words[word]);
+    for (int word = 0; word < 4; word++)
+      assert_int_equal(roost_random_u32(&random), answers[i].words[word]);
   }
 }
 
@@ -101,7 +114,8 @@ static void random_numbers_are_uniform(void **state) {
     counts[1][(int)(5.0 * roost_random_f32(&random))]++;
     counts[2][(int)(5 * roost_random_f64(&random))]++;
   }
-  for (int i = 0; i < 15; i++) assert_in_range(counts[i / 5][i % 5], 9600, 10400);
+  for (int i = 0; i < 15; i++)
+    assert_in_range(counts[i / 5][i % 5], 9600, 10400);
 }
 
 int main(int argc, char **argv) {

@@ -67,8 +67,9 @@ static void bad_arguments_change_nothing(void **state) {
   assert_invalid(roost_map_contains(ctx, map, words, 1, NULL), "found is NULL");
   assert_invalid(roost_map_size(ctx, map, NULL), "size is NULL");
   assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, (roost_op)0, ROOST_U64), "op 0 is not");
- assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_PRODUCT, ROOST_U64), "is not a sum");
-  assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_SUM, (roost_type)11), "type 11 is not");
+  assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_PRODUCT, ROOST_U64), "is not a sum");
+  assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_SUM, (roost_type)11),
+                 "type 11 is not");
   assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_SUM, ROOST_F32),
                  "the type has 4 bytes");
   assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_COUNT, ROOST_U64), "takes none");

@@ -27,13 +27,16 @@ static void bad_ranges_run_nothing(void **state) {
   (void)state;
   uint64_t *calls = upload(NULL, sizeof *calls);
   int64_t sum = 7;
-  assert_invalid(roost_parallel_for(ctx, &line_kernel, 5, 4, &calls), "reversed: it begins at 5 and ends at 4");
+  assert_invalid(roost_parallel_for(ctx, &line_kernel, 5, 4, &calls),
+                 "reversed: it begins at 5 and ends at 4");
   assert_invalid(roost_parallel_reduce(ctx, &sum_kernel, 0, -1, &calls, &sum), "reversed");
   assert_invalid(roost_parallel_for_box(ctx, &plane_kernel, (roost_box){{0, 3}, {0, 2}}, &calls), "reversed");
-  assert_invalid(roost_parallel_for_box(ctx, &plane_kernel, (roost_box){.end = {1, 2, 3}}, &calls), "plane_kernel is a 2-D");
+  assert_invalid(roost_parallel_for_box(ctx, &plane_kernel, (roost_box){.end = {1, 2, 3}}, &calls),
+                 "plane_kernel is a 2-D");
   assert_invalid(roost_parallel_for(ctx, &plane_kernel, 0, 1, &calls), "needs a box");
   assert_limit(roost_parallel_for(ctx, &line_kernel, INT64_MIN, INT64_MAX, &calls), "2^62");
-  assert_limit(roost_parallel_for_box(ctx, &plane_kernel, (roost_box){.end = {1LL << 32, 1LL << 32}}, &calls), "2^62");
+  assert_limit(roost_parallel_for_box(ctx, &plane_kernel, (roost_box){.end = {1LL << 32, 1LL << 32}}, &calls),
+               "2^62");
   assert_ok(roost_parallel_for_box(ctx, &plane_kernel, (roost_box){{INT64_MIN, 0}, {INT64_MAX, 0}}, &calls));
   assert_calls(calls, 0);
   assert_int_equal(sum, 7);
@@ -48,11 +51,14 @@ static void bad_arguments_run_nothing(void **state) {
   assert_invalid(roost_parallel_for(ctx, NULL, 0, 1, &calls), "kernel is NULL");
   assert_invalid(roost_parallel_for(ctx, &foreign, 0, 1, &calls), "not compiled with the headers");
   assert_invalid(roost_parallel_for(ctx, &line_kernel, 0, 1, NULL), "args is NULL");
-  assert_invalid(roost_parallel_scan(ctx, &sum_kernel, 0, 1, &calls, NULL), "sum_kernel is a reduce kernel, not a scan");
+  assert_invalid(roost_parallel_scan(ctx, &sum_kernel, 0, 1, &calls, NULL),
+                 "sum_kernel is a reduce kernel, not a scan");
   assert_invalid(roost_parallel_reduce(ctx, &sum_kernel, 0, 1, &calls, NULL), "result is NULL");
-  assert_invalid(roost_parallel_reduce(ctx, &sum_kernel, 0, 1, &calls, (char *)words + 1), "result is not aligned");
+  assert_invalid(roost_parallel_reduce(ctx, &sum_kernel, 0, 1, &calls, (char *)words + 1),
+                 "result is not aligned");
   assert_invalid(roost_parallel_select(ctx, &select_kernel, 0, 1, &calls, NULL, words), "kept is NULL");
-  if (on_gpu()) assert_invalid(roost_parallel_select(ctx, &select_kernel, 0, 1, &calls, words, NULL), "on the host");
+  if (on_gpu())
+    assert_invalid(roost_parallel_select(ctx, &select_kernel, 0, 1, &calls, words, NULL), "on the host");
   assert_invalid(roost_kernel_query(ctx, &line_kernel, NULL), "info is NULL");
   assert_invalid(roost_kernel_query(ctx, &line_kernel, &(roost_kernel_info){0}), "ROOST_KERNEL_INFO_INIT");
   assert_ok(roost_parallel_select(ctx, &select_kernel, 0, 0, &calls, NULL, NULL));
@@ -67,9 +73,13 @@ static void leagues_past_a_limit_run_nothing(void **state) {
   assert_invalid(roost_parallel_teams(ctx, &team_kernel, (roost_league){-1, 0, 0}, &calls), "negative");
   assert_invalid(roost_parallel_teams(ctx, &team_kernel, (roost_league){1, -1, 0}, &calls), "negative");
   assert_limit(roost_parallel_teams(ctx, &team_kernel, (roost_league){INT64_MAX, 0, 0}, &calls), "2^62");
-  assert_limit(roost_parallel_teams(ctx, &team_kernel, (roost_league){1, 65, 0}, &calls), "65 threads per team are too many: team_kernel allows 64");
-  assert_limit(roost_parallel_teams(ctx, &team_kernel, (roost_league){1, 0, info.max_scratch_bytes + 1}, &calls), "scratch per team");
-  assert_limit(roost_parallel_teams(ctx, &team_kernel, (roost_league){1, 0, SIZE_MAX}, &calls), "scratch per team");
+  assert_limit(roost_parallel_teams(ctx, &team_kernel, (roost_league){1, 65, 0}, &calls),
+               "65 threads per team are too many: team_kernel allows 64");
+  assert_limit(
+      roost_parallel_teams(ctx, &team_kernel, (roost_league){1, 0, info.max_scratch_bytes + 1}, &calls),
+      "scratch per team");
+  assert_limit(roost_parallel_teams(ctx, &team_kernel, (roost_league){1, 0, SIZE_MAX}, &calls),
+               "scratch per team");
   assert_calls(calls, 0);
   assert_ok(roost_parallel_teams(ctx, &team_kernel, (roost_league){3, 0, 0}, &calls));
   assert_calls(calls, on_gpu() ? 3 * 64 : 3);
@@ -80,7 +90,8 @@ static void each_index_is_run_once(void **state) {
   uint64_t *calls = upload(NULL, sizeof *calls);
   int64_t sum;
   assert_ok(roost_parallel_reduce(ctx, &sum_kernel, 0, 50001, &calls, &sum));
-  assert_ok(roost_parallel_select(ctx, &select_kernel, 0, 50001, &calls, upload(NULL, 50000 * sizeof sum), NULL));
+  assert_ok(
+      roost_parallel_select(ctx, &select_kernel, 0, 50001, &calls, upload(NULL, 50000 * sizeof sum), NULL));
   assert_calls(calls, 100002);
 }
 

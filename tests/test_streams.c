@@ -55,12 +55,14 @@ static void a_graph_replays_on_new_keys(void **state) {
 static void a_graph_replays_scans_and_reductions(void **state) {
   (void)state;
   cudaStream_t stream = roost_context_stream(ctx);
-  uint64_t *items = upload(NULL, sizeof *items * ROWS), *sums = upload(NULL, sizeof *sums * ROWS), *results = upload(NULL, 16), word = 0;
+  uint64_t *items = upload(NULL, sizeof *items * ROWS), *sums = upload(NULL, sizeof *sums * ROWS),
+           *results = upload(NULL, 16), word = 0;
   cudaGraph_t graph;
   cudaGraphExec_t replay;
   assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
   assert_ok(roost_inclusive_scan(ctx, sums, items, ROWS, ROOST_SUM, ROOST_U64, results));
-  assert_status(roost_reduce(ctx, sums, ROWS, ROOST_SUM, ROOST_U64, &word), ROOST_ERROR_CAPTURE, "to the host");
+  assert_status(roost_reduce(ctx, sums, ROWS, ROOST_SUM, ROOST_U64, &word), ROOST_ERROR_CAPTURE,
+                "to the host");
   assert_ok(roost_reduce(ctx, sums, ROWS, ROOST_SUM, ROOST_U64, results + 1));
   assert_cuda(cudaStreamEndCapture(stream, &graph));
   assert_cuda(cudaGraphInstantiate(&replay, graph, 0));
@@ -185,7 +187,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_graph_replays_on_new_keys),
       cmocka_unit_test(a_graph_replays_scans_and_reductions),
- cmocka_unit_test(calls_that_wait_refuse_capture),
+      cmocka_unit_test(calls_that_wait_refuse_capture),
       cmocka_unit_test(no_call_waits_for_another_stream),
       cmocka_unit_test(calls_queue_behind_a_callers_stream),
       cmocka_unit_test(a_map_stays_on_its_device),

@@ -12,14 +12,18 @@ typedef struct matrix {
 
 static matrix random_matrix(size_t rows, size_t columns) {
   uint32_t *items = scratch(rows * columns, sizeof *items);
-  for (uint64_t i = 0, random = rows; i < rows * columns; i++) items[i] = (uint32_t)random_next(&random);
-  return (matrix){rows, columns, items, {(int64_t)columns, upload(items, rows * columns * sizeof *items), NULL}};
+  for (uint64_t i = 0, random = rows; i < rows * columns; i++)
+    items[i] = (uint32_t)random_next(&random);
+  return (matrix){
+      rows, columns, items, {(int64_t)columns, upload(items, rows * columns * sizeof *items), NULL}};
 }
 
 /* Gives the kernel's `outputs` for each row. */
-static const uint32_t *run_on(roost_context *on, matrix in, const roost_kernel *kernel, int32_t threads, size_t scratch_bytes, size_t outputs) {
+static const uint32_t *run_on(roost_context *on, matrix in, const roost_kernel *kernel, int32_t threads,
+                              size_t scratch_bytes, size_t outputs) {
   in.args.out = upload(NULL, in.rows * outputs * sizeof(uint32_t));
-  assert_ok(roost_parallel_teams(on, kernel, (roost_league){(int64_t)in.rows, threads, scratch_bytes}, &in.args));
+  assert_ok(
+      roost_parallel_teams(on, kernel, (roost_league){(int64_t)in.rows, threads, scratch_bytes}, &in.args));
   assert_ok(roost_sync(on));
   return download(in.args.out, in.rows * outputs * sizeof(uint32_t));
 }
@@ -27,7 +31,8 @@ static const uint32_t *run_on(roost_context *on, matrix in, const roost_kernel *
 static void check_reversal(roost_context *on, matrix in, int32_t threads) {
   const uint32_t *got = run_on(on, in, &reverse_rows, threads, in.columns * sizeof *got, in.columns);
   for (size_t row = 0; row < in.rows; row++)
-    for (size_t i = 0; i < in.columns; i++) assert_int_equal(got[row * in.columns + i], in.items[(row + 1) * in.columns - 1 - i]);
+    for (size_t i = 0; i < in.columns; i++)
+      assert_int_equal(got[row * in.columns + i], in.items[(row + 1) * in.columns - 1 - i]);
 }
 
 static void teams_share_scratch_memory(void **state) {
@@ -37,7 +42,8 @@ static void teams_share_scratch_memory(void **state) {
     check_reversal(ctx, in, team_sizes[i]);
     const uint32_t *got = run_on(ctx, in, &count_rows, team_sizes[i], sizeof(uint32_t[16]), 16);
     uint32_t *counts = scratch(in.rows * 16, sizeof *counts);
-    for (size_t at = 0; at < in.rows * in.columns; at++) counts[at / in.columns * 16 + in.items[at] % 16]++;
+    for (size_t at = 0; at < in.rows * in.columns; at++)
+      counts[at / in.columns * 16 + in.items[at] % 16]++;
     assert_memory_equal(got, counts, in.rows * 16 * sizeof *counts);
   }
 }
@@ -69,7 +75,8 @@ static void every_thread_gets_the_reduction(void **state) {
     uint32_t size = !on_gpu() ? 1 : team_sizes[i] ? (uint32_t)team_sizes[i] : 256;
     for (size_t row = 0; row < in.rows; row++) {
       uint32_t sum = 0;
-      for (size_t at = 0; at < in.columns; at++) sum += in.items[row * in.columns + at];
+      for (size_t at = 0; at < in.columns; at++)
+        sum += in.items[row * in.columns + at];
       assert_memory_equal(got + 4 * row, ((uint32_t[]){sum, size, 9, sum * size}), sizeof(uint32_t[4]));
     }
   }

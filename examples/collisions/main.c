@@ -9,9 +9,10 @@
 ROOST_DECLARE_KERNEL(count_freely);
 ROOST_DECLARE_KERNEL(count_within_bounds);
 
-static const char usage[] = "usage: collisions [--backend cpu|cuda] [N]\n"
-                            "Counts hash collisions for N indices, by default 10000, with and without launch bounds.\n"
-                            "  --backend cpu|cuda   by default the GPU if there is one\n";
+static const char usage[] =
+    "usage: collisions [--backend cpu|cuda] [N]\n"
+    "Counts hash collisions for N indices, by default 10000, with and without launch bounds.\n"
+    "  --backend cpu|cuda   by default the GPU if there is one\n";
 
 static _Noreturn void refuse(const char *what, const char *text) {
   (void)fprintf(stderr, "collisions: %s '%s'\n%s", what, text, usage);
@@ -19,10 +20,12 @@ static _Noreturn void refuse(const char *what, const char *text) {
 }
 
 static int64_t read_settings(int argc, char **argv, roost_backend *backend) {
-  static const struct option options[] = {{"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}, {0}};
+  static const struct option options[] = {
+      {"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}, {0}};
   for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
     if (option != 'b') (void)fputs(usage, option == 'h' ? stdout : stderr), exit(option == 'h' ? 0 : 2);
-    if (strcasecmp(optarg, "cpu") != 0 && strcasecmp(optarg, "cuda") != 0) refuse("the back end is cpu or cuda, not", optarg);
+    if (strcasecmp(optarg, "cpu") != 0 && strcasecmp(optarg, "cuda") != 0)
+      refuse("the back end is cpu or cuda, not", optarg);
     *backend = strcasecmp(optarg, "cpu") == 0 ? ROOST_BACKEND_CPU : ROOST_BACKEND_CUDA;
   }
   if (optind + 1 < argc) refuse("it takes one N, and there is also", argv[optind + 1]);
@@ -41,7 +44,8 @@ static roost_status report(roost_context *ctx, const char *name, const roost_ker
   if (status) return status;
   printf("%-16s %" PRId64 " collisions", name, total);
   if (roost_context_backend(ctx) == ROOST_BACKEND_CUDA)
-    printf(", %d registers, %d bytes of spills and stack, %.0f%% occupancy", info.registers, info.local_bytes, 100 * info.occupancy);
+    printf(", %d registers, %d bytes of spills and stack, %.0f%% occupancy", info.registers, info.local_bytes,
+           100 * info.occupancy);
   putchar('\n');
   return ROOST_OK;
 }

@@ -11,7 +11,8 @@ ROOST_INLINE int32_t hash_of(uint32_t number) {
   int32_t hash = 1315423911;
   ROOST_UNROLL
   for (int shift = 24; shift >= 0; shift -= 8)
-    hash ^= (int32_t)(((uint32_t)hash << 5) + (uint32_t)((int32_t)(number << shift) >> 24) + (uint32_t)(hash >> 2));
+    hash ^= (int32_t)(((uint32_t)hash << 5) + (uint32_t)((int32_t)(number << shift) >> 24) +
+                      (uint32_t)(hash >> 2));
   return hash;
 }
 
@@ -23,7 +24,8 @@ ROOST_INLINE int32_t collisions_of(int64_t i) {
   for (int a = 0; a < HASHES; a++) {
     buckets[a] = hash_of((uint32_t)i * multipliers[a]) % 64;
     ROOST_UNROLL
-    for (int b = 0; b < a; b++) pairs += buckets[a] == buckets[b];
+    for (int b = 0; b < a; b++)
+      pairs += buckets[a] == buckets[b];
   }
   return pairs;
 }

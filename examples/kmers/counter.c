@@ -49,8 +49,11 @@ static roost_status flush(kmer_counter *counter) {
   extract_args args = {counter->device_bases + MAX_K, counter->k};
   uint64_t count = 0;
   roost_status status = roost_copy(ctx, counter->device_bases, counter->bases, MAX_K + counter->batched);
-  if (!status) status = roost_parallel_select(ctx, &extract_kmers, 0, (int64_t)counter->batched, &args, counter->kmers, &count);
-  if (!status) status = roost_map_accumulate(ctx, counter->map, counter->kmers, NULL, count, ROOST_COUNT, ROOST_U64);
+  if (!status)
+    status = roost_parallel_select(ctx, &extract_kmers, 0, (int64_t)counter->batched, &args, counter->kmers,
+                                   &count);
+  if (!status)
+    status = roost_map_accumulate(ctx, counter->map, counter->kmers, NULL, count, ROOST_COUNT, ROOST_U64);
   memmove(counter->bases, counter->bases + counter->batched, MAX_K);
   counter->batched = 0;
   counter->seconds += seconds_now() - start;
@@ -79,7 +82,9 @@ roost_status counter_finish(kmer_counter *counter, kmer_stats *stats) {
   if (!status) status = roost_map_size(ctx, counter->map, &distinct);
   if (!status) status = roost_alloc(ctx, distinct * sizeof(uint64_t), &counts);
   if (!status) status = roost_map_export(ctx, counter->map, NULL, counts, distinct, NULL);
-  if (!status) status = roost_parallel_reduce(ctx, &summarise_counts, 0, (int64_t)distinct, &(summarise_args){counts}, stats);
+  if (!status)
+    status =
+        roost_parallel_reduce(ctx, &summarise_counts, 0, (int64_t)distinct, &(summarise_args){counts}, stats);
   if (counts) roost_free(ctx, counts);
   counter->seconds += seconds_now() - start;
   return status;

@@ -9,10 +9,10 @@ typedef struct kmer_counter {
   roost_map *map;
   unsigned k;
   uint8_t *bases; /* pinned: the last MAX_K of the batch before, and then this batch */
- size_t batched;
- uint8_t *device_bases;
- uint64_t *kmers; /* on the device */
-double seconds; /* spent in Roost */
+  size_t batched;
+  uint8_t *device_bases;
+  uint64_t *kmers; /* on the device */
+  double seconds;  /* spent in Roost */
 } kmer_counter;
 
 /* Close the counter even if this fails. */

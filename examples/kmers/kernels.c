@@ -42,7 +42,8 @@ ROOST_INLINE kmer_stats no_stats(void) {
 }
 
 ROOST_INLINE kmer_stats join_stats(kmer_stats a, kmer_stats b) {
-  kmer_stats both = {a.unique + b.unique, a.distinct + b.distinct, a.total + b.total, roost_max(a.max_count, b.max_count)};
+  kmer_stats both = {a.unique + b.unique, a.distinct + b.distinct, a.total + b.total,
+                     roost_max(a.max_count, b.max_count)};
   return both;
 }
 

@@ -49,13 +49,13 @@ typedef struct roost_allocator {
 typedef struct roost_context_options {
   size_t struct_size;
   roost_backend backend;
-  int device;                /* the CUDA device's number */
-  int threads;               /* CPU threads; by default OpenMP's count, which OMP_NUM_THREADS sets */
-  roost_isa isa;             /* the widest vector instructions to use, if the CPU has them */
-  void *stream;              /* a cudaStream_t that outlives its use here; by default the context's own */
-  roost_allocator allocator; /* needs a backend other than ROOST_BACKEND_AUTO, as does `stream` */
-  size_t scratch_limit;      /* the most bytes of scratch memory; calls work in chunks to stay below it */
- const roost_kernel *kernel; /* that the context must be able to run; one without GPU code picks the CPU */
+  int device;                 /* the CUDA device's number */
+  int threads;                /* CPU threads; by default OpenMP's count, which OMP_NUM_THREADS sets */
+  roost_isa isa;              /* the widest vector instructions to use, if the CPU has them */
+  void *stream;               /* a cudaStream_t that outlives its use here; by default the context's own */
+  roost_allocator allocator;  /* needs a backend other than ROOST_BACKEND_AUTO, as does `stream` */
+  size_t scratch_limit;       /* the most bytes of scratch memory; calls work in chunks to stay below it */
+  const roost_kernel *kernel; /* that the context must be able to run; one without GPU code picks the CPU */
 } roost_context_options;
 
 #define ROOST_CONTEXT_OPTIONS_INIT                                                                           \

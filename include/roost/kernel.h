@@ -1,8 +1,9 @@
-/* Everything for a file of kernels. Compiled as C or C++, they run on the CPU; compiled as CUDA, on a GPU as well.
+/* Everything for a file of kernels. Compiled as C or C++, they run on the CPU; compiled as CUDA, on a GPU as
+ * well.
  *
- * Each macro turns functions that start with ROOST_INLINE into a `const roost_kernel` called `name`, for the calls of
- * <roost/parallel.h>. Other files declare it with ROOST_DECLARE_KERNEL(name). A is the type of the argument struct,
- * and R a reducer. Any macro may end with ROOST_BOUNDS.
+ * Each macro turns functions that start with ROOST_INLINE into a `const roost_kernel` called `name`, for the
+ * calls of <roost/parallel.h>. Other files declare it with ROOST_DECLARE_KERNEL(name). A is the type of the
+ * argument struct, and R a reducer. Any macro may end with ROOST_BOUNDS.
  *
  *   ROOST_FOR_KERNEL(name, f, A)                 void f(int64_t i, const A *args)
  *   ROOST_REDUCE_KERNEL(name, f, A, R)           R f(int64_t i, const A *args)

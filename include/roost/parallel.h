@@ -1,12 +1,12 @@
 /* Running your own kernels, which the macros of <roost/kernel.h> define.
  *
- * `args` is the kernel's argument struct on the host, and is copied by the call. Pointers in it must be on the
- * context's device, as those from roost_alloc are. A kernel's function runs once for each index, in any order and
- * on many threads at once, and may not call the host API.
+ * `args` is the kernel's argument struct on the host, and is copied by the call. Pointers in it must be on
+ * the context's device, as those from roost_alloc are. A kernel's function runs once for each index, in any
+ * order and on many threads at once, and may not call the host API.
  *
- * A `result`, `total` or `count` may be on the device, or on the host, in which case the call waits. A reduction or
- * a scan groups its values alike on every run on one device, whatever the number of CPU threads, so floats get
- * the same bits. On a GPU those two and a selection need up to 1 MiB of scratch memory. */
+ * A `result`, `total` or `count` may be on the device, or on the host, in which case the call waits. A
+ * reduction or a scan groups its values alike on every run on one device, whatever the number of CPU threads,
+ * so floats get the same bits. On a GPU those two and a selection need up to 1 MiB of scratch memory. */
 #ifndef ROOST_PARALLEL_H
 #define ROOST_PARALLEL_H
 
@@ -25,47 +25,55 @@ typedef struct roost_box {
 } roost_box;
 
 /* For the indices `begin` to `end - 1`, or those of a box. */
-ROOST_API roost_status roost_parallel_for(roost_context *ctx, const roost_kernel *kernel, int64_t begin, int64_t end, const void *args);
-ROOST_API roost_status roost_parallel_for_box(roost_context *ctx, const roost_kernel *kernel, roost_box box, const void *args);
+ROOST_API roost_status roost_parallel_for(roost_context *ctx, const roost_kernel *kernel, int64_t begin,
+                                          int64_t end, const void *args);
+ROOST_API roost_status roost_parallel_for_box(roost_context *ctx, const roost_kernel *kernel, roost_box box,
+                                              const void *args);
 
-/* Joins the values of the indices, or gives the reducer's identity if there are none. For an ordered reducer a
- * box's last index runs fastest. */
-ROOST_API roost_status roost_parallel_reduce(roost_context *ctx, const roost_kernel *kernel, int64_t begin, int64_t end, const void *args, void *result);
-ROOST_API roost_status roost_parallel_reduce_box(roost_context *ctx, const roost_kernel *kernel, roost_box box, const void *args, void *result);
+/* Joins the values of the indices, or gives the reducer's identity if there are none. For an ordered reducer
+ * a box's last index runs fastest. */
+ROOST_API roost_status roost_parallel_reduce(roost_context *ctx, const roost_kernel *kernel, int64_t begin,
+                                             int64_t end, const void *args, void *result);
+ROOST_API roost_status roost_parallel_reduce_box(roost_context *ctx, const roost_kernel *kernel,
+                                                 roost_box box, const void *args, void *result);
 
-/* Hands each index the join of the values before it. An index's value is taken before it is handed anything, so
- * a scan may work in place. `total` may be NULL. */
-ROOST_API roost_status roost_parallel_scan(roost_context *ctx, const roost_kernel *kernel, int64_t begin, int64_t end, const void *args, void *total);
+/* Hands each index the join of the values before it. An index's value is taken before it is handed anything,
+ * so a scan may work in place. `total` may be NULL. */
+ROOST_API roost_status roost_parallel_scan(roost_context *ctx, const roost_kernel *kernel, int64_t begin,
+                                           int64_t end, const void *args, void *total);
 
-/* Writes the items that the kernel keeps to `kept`, in the order of their indices. `kept` is on the device, has
- * room for those items, and is not read by the kernel. `count` may be NULL. */
-ROOST_API roost_status roost_parallel_select(roost_context *ctx, const roost_kernel *kernel, int64_t begin, int64_t end, const void *args, void *kept, uint64_t *count);
+/* Writes the items that the kernel keeps to `kept`, in the order of their indices. `kept` is on the device,
+ * has room for those items, and is not read by the kernel. `count` may be NULL. */
+ROOST_API roost_status roost_parallel_select(roost_context *ctx, const roost_kernel *kernel, int64_t begin,
+                                             int64_t end, const void *args, void *kept, uint64_t *count);
 
 typedef struct roost_league {
   int64_t teams;
-  int32_t threads;      /* of a team on a GPU, or 0 for the kernel's own choice; on the CPU a team is one thread */
+  int32_t threads; /* of a team on a GPU, or 0 for the kernel's own choice; on the CPU a team is one thread */
   size_t scratch_bytes; /* of each team */
 } roost_league;
 
 /* Runs the kernel on every thread of every team. Teams run in any order, and must not wait for each other. */
-ROOST_API roost_status roost_parallel_teams(roost_context *ctx, const roost_kernel *kernel, roost_league league, const void *args);
+ROOST_API roost_status roost_parallel_teams(roost_context *ctx, const roost_kernel *kernel,
+                                            roost_league league, const void *args);
 
 /* Start from ROOST_KERNEL_INFO_INIT. What only a GPU has is 0 on the CPU. */
 typedef struct roost_kernel_info {
   size_t struct_size;
-  int32_t registers;     /* per thread */
-  int32_t local_bytes;   /* per thread: spilled registers and stack */
-  int32_t shared_bytes;  /* per block, without a team's scratch memory */
-  int32_t threads;       /* per block, unless a league says otherwise */
-  int32_t blocks;        /* that a multiprocessor runs at once */
-  int32_t max_threads;   /* that a league may ask for */
+  int32_t registers;        /* per thread */
+  int32_t local_bytes;      /* per thread: spilled registers and stack */
+  int32_t shared_bytes;     /* per block, without a team's scratch memory */
+  int32_t threads;          /* per block, unless a league says otherwise */
+  int32_t blocks;           /* that a multiprocessor runs at once */
+  int32_t max_threads;      /* that a league may ask for */
   size_t max_scratch_bytes; /* likewise */
-  double occupancy;      /* the share of a multiprocessor's threads that those blocks use */
+  double occupancy;         /* the share of a multiprocessor's threads that those blocks use */
 } roost_kernel_info;
 
 #define ROOST_KERNEL_INFO_INIT {sizeof(roost_kernel_info), 0, 0, 0, 0, 0, 0, 0, 0}
 
 /* How the kernel runs on the context's device. */
-ROOST_API roost_status roost_kernel_query(roost_context *ctx, const roost_kernel *kernel, roost_kernel_info *info);
+ROOST_API roost_status roost_kernel_query(roost_context *ctx, const roost_kernel *kernel,
+                                          roost_kernel_info *info);
 
 #endif

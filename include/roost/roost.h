@@ -1,4 +1,5 @@
-/* Roost: concurrent containers and parallel kernels for CPU threads and NVIDIA GPUs. This header includes the whole host API. */
+/* Roost: concurrent containers and parallel kernels for CPU threads and NVIDIA GPUs. This header includes the
+ * whole host API. */
 #ifndef ROOST_ROOST_H
 #define ROOST_ROOST_H
 

@@ -12,14 +12,15 @@ typedef struct staging {
   bool on_host[ROOST_MAX_ARRAYS];
   void *buffers[ROOST_MAX_ARRAYS];
   void *whole; /* on the device */
- size_t staged_whole_bytes;
- void *memory;
- uint32_t row_bytes, staged_row_bytes;
+  size_t staged_whole_bytes;
+  void *memory;
+  uint32_t row_bytes, staged_row_bytes;
   uint64_t chunk_rows;
 } staging;
 
 roost_status roost_item_size_check(size_t item_size) {
-  ROOST_REQUIRE(item_size == 1 || item_size == 2 || item_size == 4 || item_size == 8, "item_size is %zu; it must be 1, 2, 4 or 8", item_size);
+  ROOST_REQUIRE(item_size == 1 || item_size == 2 || item_size == 4 || item_size == 8,
+                "item_size is %zu; it must be 1, 2, 4 or 8", item_size);
   return ROOST_OK;
 }
 
@@ -69,7 +70,7 @@ static size_t lay_out_buffers(const roost_bulk_call *call, staging *stage) {
     if (stage->on_host[i])
       stage->buffers[i] = roost_arena_take(&arena, stage->chunk_rows * call->arrays[i].item_size);
   if (stage->staged_whole_bytes) stage->whole = roost_arena_take(&arena, stage->staged_whole_bytes);
- return arena.used;
+  return arena.used;
 }
 
 static roost_status allocate_buffers(roost_context *ctx, const roost_bulk_call *call, staging *stage) {
@@ -116,7 +117,8 @@ static roost_status run_staged(roost_context *ctx, const roost_bulk_call *call, 
   size_t bytes = stage->staged_whole_bytes;
   if (bytes) ROOST_TRY(ctx->ops->copy(ctx, stage->whole, call->whole.data, bytes));
   ROOST_TRY(run_chunks(ctx, call, stage));
-  if (bytes && call->whole.direction == ROOST_OUTPUT) ROOST_TRY(ctx->ops->copy(ctx, call->whole.data, stage->whole, bytes));
+  if (bytes && call->whole.direction == ROOST_OUTPUT)
+    ROOST_TRY(ctx->ops->copy(ctx, call->whole.data, stage->whole, bytes));
   return ROOST_OK;
 }
 

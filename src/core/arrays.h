@@ -27,7 +27,7 @@ typedef struct roost_array {
 typedef struct roost_chunk {
   void *arrays[ROOST_MAX_ARRAYS]; /* on the device; NULL for those left out */
   void *whole;
- uint64_t first;
+  uint64_t first;
   uint32_t rows;
   uint32_t output_rows;  /* `rows` at first; the work lowers it if it makes fewer, and later ones follow on */
   size_t scratch_budget; /* in bytes */
@@ -36,9 +36,9 @@ typedef struct roost_chunk {
 typedef struct roost_bulk_call {
   roost_array arrays[ROOST_MAX_ARRAYS];
   roost_array whole; /* any row may use any of its items, and an output keeps those that none writes */
- uint64_t whole_items;
- uint64_t rows;
- uint32_t scratch_factor; /* the most scratch, in multiples of the arrays' bytes */
+  uint64_t whole_items;
+  uint64_t rows;
+  uint32_t scratch_factor; /* the most scratch, in multiples of the arrays' bytes */
   roost_status (*work)(roost_context *ctx, roost_chunk *chunk, void *state);
   void *state;
 } roost_bulk_call;

@@ -137,7 +137,10 @@ static roost_status fill(roost_context *ctx, void *array, uint64_t count, uint64
 /* A team's threads are held to a GPU's limits, so that a mistake shows on either back end. */
 static roost_status load(roost_context *ctx, const roost_kernel *kernel, roost_loaded *loaded) {
   (void)ctx;
-  *loaded = (roost_loaded){.kernel = kernel, .threads = 1, .max_threads = kernel->max_threads ? kernel->max_threads : ROOST_MAX_TEAM_THREADS, .max_scratch_bytes = ROOST_MAX_CPU_TEAM_SCRATCH};
+  *loaded = (roost_loaded){.kernel = kernel,
+                           .threads = 1,
+                           .max_threads = kernel->max_threads ? kernel->max_threads : ROOST_MAX_TEAM_THREADS,
+                           .max_scratch_bytes = ROOST_MAX_CPU_TEAM_SCRATCH};
   return ROOST_OK;
 }
 
@@ -152,7 +155,7 @@ const roost_backend_ops roost_cpu_ops = {
     .place = place,
     .copy = copy,
     .fill = fill,
- .load = load,
+    .load = load,
     .alloc_pinned = allocate_host,
     .free_pinned = free,
     .events = &roost_cpu_event_ops,

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-enum { MAX_DEVICES = 64, OLDEST_ARCHITECTURE = 75};
+enum { MAX_DEVICES = 64, OLDEST_ARCHITECTURE = 75 };
 
 /* Freed memory that a pool keeps for reuse. The rest goes back to the driver, for other libraries. */
 #define POOL_KEEPS_BYTES ((uint64_t)256 << 20)
@@ -209,7 +209,7 @@ const roost_backend_ops roost_cuda_ops = {
     .place = place,
     .copy = copy,
     .fill = roost_cuda_fill,
- .load = roost_cuda_load,
+    .load = roost_cuda_load,
     .alloc_pinned = alloc_pinned,
     .free_pinned = free_pinned,
     .events = &roost_cuda_event_ops,

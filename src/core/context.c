@@ -15,7 +15,7 @@ static roost_status take_fault(roost_context *ctx) {
       [ROOST_FAULT_NO_GROWTH] = {ROOST_ERROR_NO_MEMORY,
                                  "a map got no memory to grow, and has refused new keys"},
       [ROOST_FAULT_SHORT] = {ROOST_ERROR_SHORT, "a map has more keys than its export had room for"},
- [ROOST_FAULT_INDEX] = {ROOST_ERROR_RANGE, "a gather or a scatter had an index outside its array"},
+      [ROOST_FAULT_INDEX] = {ROOST_ERROR_RANGE, "a gather or a scatter had an index outside its array"},
   };
 
   for (int i = 0; i < ROOST_FAULTS; i++) {
@@ -53,7 +53,8 @@ roost_status roost_check_device(const roost_context *ctx, roost_backend backend,
 
 roost_status roost_kernel_check(const roost_kernel *kernel) {
   ROOST_REQUIRE(kernel, "the kernel is NULL");
-  ROOST_REQUIRE(kernel->layout == ROOST_KERNEL_LAYOUT, "the kernel was not compiled with the headers of Roost %s", ROOST_VERSION);
+  ROOST_REQUIRE(kernel->layout == ROOST_KERNEL_LAYOUT,
+                "the kernel was not compiled with the headers of Roost %s", ROOST_VERSION);
   return ROOST_OK;
 }
 
@@ -92,7 +93,7 @@ static roost_status check_options(const roost_context_options *options) {
   ROOST_REQUIRE(!options->scratch_limit || options->scratch_limit >= ROOST_MIN_SCRATCH_LIMIT,
                 "scratch_limit is %zu bytes; the least is %zu", options->scratch_limit,
                 ROOST_MIN_SCRATCH_LIMIT);
- return options->kernel ? roost_kernel_check(options->kernel) : ROOST_OK;
+  return options->kernel ? roost_kernel_check(options->kernel) : ROOST_OK;
 }
 
 static roost_status try_kernel(roost_context *ctx, const roost_kernel *kernel) {
@@ -144,7 +145,7 @@ roost_status roost_context_create(const roost_context_options *options, roost_co
   roost_backend first_choice = chosen.kernel && !chosen.kernel->gpu ? ROOST_BACKEND_CPU : ROOST_BACKEND_CUDA;
   roost_status status = open_backend(ctx, automatic ? first_choice : chosen.backend, chosen.kernel);
   if (automatic && status != ROOST_OK) status = open_backend(ctx, ROOST_BACKEND_CPU, chosen.kernel);
-if (status != ROOST_OK) {
+  if (status != ROOST_OK) {
     free(ctx);
     return status;
   }

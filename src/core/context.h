@@ -12,7 +12,7 @@ typedef enum roost_fault {
   ROOST_FAULT_FULL,
   ROOST_FAULT_NO_GROWTH,
   ROOST_FAULT_SHORT,
- ROOST_FAULT_INDEX,
+  ROOST_FAULT_INDEX,
   ROOST_FAULTS
 } roost_fault;
 
@@ -81,7 +81,7 @@ typedef struct roost_backend_ops {
   roost_status (*copy)(roost_context *ctx, void *to, const void *from, size_t bytes);
   roost_status (*fill)(roost_context *ctx, void *array, uint64_t count, uint64_t item, uint32_t item_size);
   roost_status (*load)(roost_context *ctx, const roost_kernel *kernel, roost_loaded *loaded);
- void *(*alloc_pinned)(size_t bytes);
+  void *(*alloc_pinned)(size_t bytes);
   void (*free_pinned)(void *memory);
   const roost_event_ops *events;
 } roost_backend_ops;
@@ -104,7 +104,7 @@ struct roost_context {
   roost_mailbox *mailbox;
   roost_hardware hardware;
   char name[288];
- roost_loaded kernels[ROOST_KNOWN_KERNELS]; /* some that a GPU has run, by a hash of their address */
+  roost_loaded kernels[ROOST_KNOWN_KERNELS]; /* some that a GPU has run, by a hash of their address */
 };
 
 ROOST_INTERNAL const roost_backend_ops roost_cpu_ops, roost_cuda_ops;

@@ -30,9 +30,11 @@ ROOST_INTERNAL roost_status roost_launch_early(roost_context *ctx, const void *k
                                                const void *argument);
 
 /* For a kernel that roost_cuda_load has loaded. */
-ROOST_INTERNAL roost_status roost_launch_with(roost_context *ctx, const void *kernel, roost_grid grid, void **arguments, bool early);
+ROOST_INTERNAL roost_status roost_launch_with(roost_context *ctx, const void *kernel, roost_grid grid,
+                                              void **arguments, bool early);
 
-ROOST_INTERNAL roost_status roost_cuda_load(roost_context *ctx, const roost_kernel *kernel, roost_loaded *loaded);
+ROOST_INTERNAL roost_status roost_cuda_load(roost_context *ctx, const roost_kernel *kernel,
+                                            roost_loaded *loaded);
 
 /* For a kernel that strides over its `pieces` of work: at most `waves` times the blocks that the device
  * holds. */

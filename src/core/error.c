@@ -45,7 +45,7 @@ const char *roost_status_name(roost_status status) {
   case ROOST_ERROR_NO_MEMORY: return "ROOST_ERROR_NO_MEMORY";
   case ROOST_ERROR_FULL: return "ROOST_ERROR_FULL";
   case ROOST_ERROR_RANGE: return "ROOST_ERROR_RANGE";
- case ROOST_ERROR_SHORT: return "ROOST_ERROR_SHORT";
+  case ROOST_ERROR_SHORT: return "ROOST_ERROR_SHORT";
   case ROOST_ERROR_NO_DEVICE: return "ROOST_ERROR_NO_DEVICE";
   case ROOST_ERROR_CAPTURE: return "ROOST_ERROR_CAPTURE";
   case ROOST_ERROR_DEVICE: return "ROOST_ERROR_DEVICE";

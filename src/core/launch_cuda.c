@@ -14,7 +14,8 @@ roost_status roost_cuda_check_ready(cudaError_t error, bool *ready) {
   return *ready ? roost_cuda_check(error) : ROOST_OK;
 }
 
-roost_status roost_launch_with(roost_context *ctx, const void *kernel, roost_grid grid, void **arguments, bool early) {
+roost_status roost_launch_with(roost_context *ctx, const void *kernel, roost_grid grid, void **arguments,
+                               bool early) {
   cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                  .val.programmaticStreamSerializationAllowed = 1};
   cudaLaunchConfig_t config = {

@@ -110,7 +110,7 @@ roost_status roost_copy(roost_context *ctx, void *to, const void *from, size_t b
 static roost_status fill(roost_context *ctx, void *array, uint64_t count, const void *item,
                          size_t item_size) {
   ROOST_TRY(roost_item_size_check(item_size));
-if (count == 0) return ROOST_OK;
+  if (count == 0) return ROOST_OK;
   ROOST_REQUIRE(item, "item is NULL");
   roost_array target = {"array", array, (uint32_t)item_size, ROOST_OUTPUT};
   bool on_host;

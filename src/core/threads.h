@@ -19,7 +19,8 @@ ROOST_INTERNAL int roost_threads_for(const roost_context *ctx, uint64_t items, u
 ROOST_INTERNAL void roost_threads_run(int threads, uint64_t items, uint64_t grain, roost_task task,
                                       void *state);
 
-/* Waits for another thread to release-store the value. Pieces start in order, so one may wait for an earlier one. */
+/* Waits for another thread to release-store the value. Pieces start in order, so one may wait for an earlier
+ * one. */
 void roost_threads_await(const uint64_t *word, uint64_t value);
 
 #endif

@@ -104,7 +104,8 @@ static __global__ void __maxnreg__(REGISTERS) write_kernel(const __grid_constant
 }
 
 roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job) {
-  roost_grid grid = roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, job->lists_only ? 1 : WAVES);
+  roost_grid grid =
+      roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, job->lists_only ? 1 : WAVES);
   grid.blocks /= job->lists_only ? KNOB(DD, 1) : 1;
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(write_kernel, job->shape), grid, job);
 }

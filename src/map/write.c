@@ -32,7 +32,7 @@ static void aim(roost_context *ctx, const write_call *call, roost_write *job) {
   job->table = map->table;
   job->state = roost_map_state_of(map->table);
   job->capacity = map->capacity;
- job->known_empty = map->size_bound == 0;
+  job->known_empty = map->size_bound == 0;
   job->may_fill = map->fixed || map->size_bound + job->count > map->capacity;
   job->fault = NULL;
   if (map->fixed || call->starved)
@@ -69,7 +69,7 @@ static void lay_out(const roost_context *ctx, roost_write *job, write_plan *plan
   bool splits = roost_routing_has(plan->routing, ROOST_ROUTE_SPLIT);
   job->progress = NULL;
   job->pending = NULL;
- job->lists_only = !roost_routing_has(plan->routing, ROOST_ROUTE_DIRECT);
+  job->lists_only = !roost_routing_has(plan->routing, ROOST_ROUTE_DIRECT);
   if (!combines && !splits && !may_grow(job)) return;
   plan->growth = take_growth_scratch(arena);
   job->pending = roost_arena_take(arena, roost_ceil_div(job->count, 32) * sizeof *job->pending);
@@ -217,7 +217,8 @@ static roost_status accumulate(roost_context *ctx, roost_map *map, const void *k
   };
 
   ROOST_TRY(roost_map_check(ctx, map));
-  ROOST_REQUIRE(op >= ROOST_SUM && op <= ROOST_COUNT, "op %d is not a sum, minimum, maximum or count", (int)op);
+  ROOST_REQUIRE(op >= ROOST_SUM && op <= ROOST_COUNT, "op %d is not a sum, minimum, maximum or count",
+                (int)op);
   ROOST_REQUIRE(type >= ROOST_I32 && type <= ROOST_F64, "type %d is not one of 32 or 64 bits", (int)type);
   uint32_t size = types[type].size;
   ROOST_REQUIRE(size == map->shape.value_size, "the type has %u bytes, and the map's values have %u", size,

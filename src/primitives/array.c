@@ -11,7 +11,7 @@ typedef struct array_call {
   roost_run run;
   roost_bulk_call bulk;
   roost_builtin_args args;
- uint64_t made; /* items that a selection has given to the host */
+  uint64_t made; /* items that a selection has given to the host */
 } array_call;
 
 static const roost_builtins *builtins(const roost_context *ctx) {
@@ -48,13 +48,15 @@ static void point_at(array_call *call, const roost_chunk *chunk) {
 }
 
 static roost_status run_chunk(roost_context *ctx, roost_chunk *chunk, void *state) {
- array_call *call = state;
- point_at(call, chunk);
-  return roost_run_range(ctx, &call->run, roost_line(0, chunk->rows), &call->args, chunk->first + chunk->rows == call->bulk.rows);
+  array_call *call = state;
+  point_at(call, chunk);
+  return roost_run_range(ctx, &call->run, roost_line(0, chunk->rows), &call->args,
+                         chunk->first + chunk->rows == call->bulk.rows);
 }
 
 static roost_status run_call(roost_context *ctx, array_call *call, uint64_t n) {
-  if (n == 0 && call->run.result) return roost_run_range(ctx, &call->run, roost_line(0, 0), &call->args, true);
+  if (n == 0 && call->run.result)
+    return roost_run_range(ctx, &call->run, roost_line(0, 0), &call->args, true);
   call->bulk.rows = n;
   call->bulk.scratch_factor = 1;
   call->bulk.state = call;
@@ -70,70 +72,85 @@ static uint64_t sequence_term(const void *given, uint32_t size, bool real, uint6
   return real ? roost_bits_of_f64(roost_word_to_real(word, size)) : word;
 }
 
-static roost_status sequence(roost_context *ctx, void *array, uint64_t n, roost_type type, const void *first, const void *step) {
+static roost_status sequence(roost_context *ctx, void *array, uint64_t n, roost_type type, const void *first,
+                             const void *step) {
   uint32_t size;
   const roost_movers *movers;
   ROOST_TRY(size_of_type(type, &size));
   ROOST_TRY(movers_for(ctx, size, &movers));
   bool real = type >= ROOST_F32;
-  array_call call = {.run.kernel = real ? movers->float_sequence : movers->sequence,
-                     .bulk.arrays[TO] = {"array", array, size, ROOST_OUTPUT},
-                     .args = {.first = sequence_term(first, size, real, 0), .step = sequence_term(step, size, real, 1)}};
+  array_call call = {
+      .run.kernel = real ? movers->float_sequence : movers->sequence,
+      .bulk.arrays[TO] = {"array", array, size, ROOST_OUTPUT},
+      .args = {.first = sequence_term(first, size, real, 0), .step = sequence_term(step, size, real, 1)}};
   return run_call(ctx, &call, n);
 }
 
-roost_status roost_sequence(roost_context *ctx, void *array, uint64_t n, roost_type type, const void *first, const void *step) {
+roost_status roost_sequence(roost_context *ctx, void *array, uint64_t n, roost_type type, const void *first,
+                            const void *step) {
   ROOST_CALL(ctx, sequence(ctx, array, n, type, first, step));
 }
 
 /* The indices point into `to` if it `scatters`, and otherwise into `from`. */
-static roost_status move(roost_context *ctx, bool scatters, void *to, const void *from, uint64_t limit, size_t item_size, const void *indices, uint64_t n, size_t index_size) {
+static roost_status move(roost_context *ctx, bool scatters, void *to, const void *from, uint64_t limit,
+                         size_t item_size, const void *indices, uint64_t n, size_t index_size) {
   const roost_movers *movers;
   ROOST_TRY(movers_for(ctx, item_size, &movers));
   ROOST_TRY(check_index_size(index_size));
-  array_call call = {.run.kernel = scatters ? movers->scatter : movers->gather,
-                     .bulk.arrays = {[TO] = {"to", to, (uint32_t)item_size, ROOST_OUTPUT},
-                                     [FROM] = {"from", (void *)from, (uint32_t)item_size, ROOST_INPUT},
-                                     [INDICES] = {"indices", (void *)indices, (uint32_t)index_size, ROOST_INPUT}},
-                     .args = {.limit = limit, .index_size = (uint32_t)index_size, .fault = &ctx->mailbox->faults[ROOST_FAULT_INDEX]}};
+  array_call call = {
+      .run.kernel = scatters ? movers->scatter : movers->gather,
+      .bulk.arrays = {[TO] = {"to", to, (uint32_t)item_size, ROOST_OUTPUT},
+                      [FROM] = {"from", (void *)from, (uint32_t)item_size, ROOST_INPUT},
+                      [INDICES] = {"indices", (void *)indices, (uint32_t)index_size, ROOST_INPUT}},
+      .args = {.limit = limit,
+               .index_size = (uint32_t)index_size,
+               .fault = &ctx->mailbox->faults[ROOST_FAULT_INDEX]}};
   call.bulk.whole = call.bulk.arrays[scatters ? TO : FROM];
   call.bulk.whole_items = limit;
   call.bulk.arrays[scatters ? TO : FROM].item_size = 0;
   return run_call(ctx, &call, n);
 }
 
-roost_status roost_gather(roost_context *ctx, void *to, const void *from, uint64_t from_count, size_t item_size, const void *indices, uint64_t n, size_t index_size) {
+roost_status roost_gather(roost_context *ctx, void *to, const void *from, uint64_t from_count,
+                          size_t item_size, const void *indices, uint64_t n, size_t index_size) {
   ROOST_CALL(ctx, move(ctx, false, to, from, from_count, item_size, indices, n, index_size));
 }
 
-roost_status roost_scatter(roost_context *ctx, void *to, uint64_t to_count, const void *from, size_t item_size, const void *indices, uint64_t n, size_t index_size) {
+roost_status roost_scatter(roost_context *ctx, void *to, uint64_t to_count, const void *from,
+                           size_t item_size, const void *indices, uint64_t n, size_t index_size) {
   ROOST_CALL(ctx, move(ctx, true, to, from, to_count, item_size, indices, n, index_size));
 }
 
 typedef enum combining { REDUCE, INCLUSIVE, EXCLUSIVE } combining;
 
-static roost_status combine(roost_context *ctx, combining how, void *to, const void *from, uint64_t n, roost_op op, roost_type type, void *result) {
+static roost_status combine(roost_context *ctx, combining how, void *to, const void *from, uint64_t n,
+                            roost_op op, roost_type type, void *result) {
   uint32_t size;
   ROOST_TRY(size_of_type(type, &size));
   ROOST_REQUIRE(op >= ROOST_SUM && op <= ROOST_OR, "unknown op %d", (int)op);
   roost_arithmetic kernels = builtins(ctx)->arithmetic[type - 1][op - 1];
-  ROOST_REQUIRE(kernels.reduce, op == ROOST_COUNT ? "ROOST_COUNT does not combine items" : "floats have no bitwise op");
+  ROOST_REQUIRE(kernels.reduce,
+                op == ROOST_COUNT ? "ROOST_COUNT does not combine items" : "floats have no bitwise op");
   array_call call = {.run.kernel = how == REDUCE ? kernels.reduce : kernels.scan,
-                     .bulk.arrays = {[TO] = {"to", to, how == REDUCE ? 0 : size, ROOST_OUTPUT}, [FROM] = {"from", (void *)from, size, ROOST_INPUT}},
+                     .bulk.arrays = {[TO] = {"to", to, how == REDUCE ? 0 : size, ROOST_OUTPUT},
+                                     [FROM] = {"from", (void *)from, size, ROOST_INPUT}},
                      .args.inclusive = how == INCLUSIVE};
   ROOST_TRY(roost_run_aim(ctx, &call.run, how == REDUCE ? "result" : "total", result));
   return run_call(ctx, &call, n);
 }
 
-roost_status roost_reduce(roost_context *ctx, const void *from, uint64_t n, roost_op op, roost_type type, void *result) {
+roost_status roost_reduce(roost_context *ctx, const void *from, uint64_t n, roost_op op, roost_type type,
+                          void *result) {
   ROOST_CALL(ctx, combine(ctx, REDUCE, NULL, from, n, op, type, result));
 }
 
-roost_status roost_inclusive_scan(roost_context *ctx, void *to, const void *from, uint64_t n, roost_op op, roost_type type, void *total) {
+roost_status roost_inclusive_scan(roost_context *ctx, void *to, const void *from, uint64_t n, roost_op op,
+                                  roost_type type, void *total) {
   ROOST_CALL(ctx, combine(ctx, INCLUSIVE, to, from, n, op, type, total));
 }
 
-roost_status roost_exclusive_scan(roost_context *ctx, void *to, const void *from, uint64_t n, roost_op op, roost_type type, void *total) {
+roost_status roost_exclusive_scan(roost_context *ctx, void *to, const void *from, uint64_t n, roost_op op,
+                                  roost_type type, void *total) {
   ROOST_CALL(ctx, combine(ctx, EXCLUSIVE, to, from, n, op, type, total));
 }
 
@@ -157,9 +174,12 @@ static roost_status select_staged_chunk(roost_context *ctx, roost_chunk *chunk, 
 }
 
 /* It keeps the indices if `from` is left out. */
-static roost_status select_flagged(roost_context *ctx, const roost_kernel *kernel, void *to, roost_array from, const uint8_t *flags, uint64_t n, uint64_t *count) {
+static roost_status select_flagged(roost_context *ctx, const roost_kernel *kernel, void *to, roost_array from,
+                                   const uint8_t *flags, uint64_t n, uint64_t *count) {
   array_call call = {.run = {.kernel = kernel, .kept = to},
-                     .bulk.arrays = {[TO] = {"to", to, kernel->value_size, ROOST_OUTPUT}, [FROM] = from, [FLAGS] = {"flags", (void *)flags, 1, ROOST_INPUT}}};
+                     .bulk.arrays = {[TO] = {"to", to, kernel->value_size, ROOST_OUTPUT},
+                                     [FROM] = from,
+                                     [FLAGS] = {"flags", (void *)flags, 1, ROOST_INPUT}}};
   bool staged = false;
   if (n) ROOST_TRY(roost_array_locate(ctx, &call.bulk.arrays[TO], &staged));
   call.bulk.work = staged ? select_staged_chunk : select_chunk;
@@ -170,25 +190,32 @@ static roost_status select_flagged(roost_context *ctx, const roost_kernel *kerne
   return roost_wait(ctx);
 }
 
-static roost_status select_items(roost_context *ctx, void *to, const void *from, size_t item_size, const uint8_t *flags, uint64_t n, uint64_t *count) {
+static roost_status select_items(roost_context *ctx, void *to, const void *from, size_t item_size,
+                                 const uint8_t *flags, uint64_t n, uint64_t *count) {
   const roost_movers *movers;
   ROOST_TRY(movers_for(ctx, item_size, &movers));
-  return select_flagged(ctx, movers->select, to, (roost_array){"from", (void *)from, (uint32_t)item_size, ROOST_INPUT}, flags, n, count);
+  return select_flagged(ctx, movers->select, to,
+                        (roost_array){"from", (void *)from, (uint32_t)item_size, ROOST_INPUT}, flags, n,
+                        count);
 }
 
-roost_status roost_select(roost_context *ctx, void *to, const void *from, size_t item_size, const uint8_t *flags, uint64_t n, uint64_t *count) {
+roost_status roost_select(roost_context *ctx, void *to, const void *from, size_t item_size,
+                          const uint8_t *flags, uint64_t n, uint64_t *count) {
   ROOST_CALL(ctx, select_items(ctx, to, from, item_size, flags, n, count));
 }
 
-static roost_status select_indices(roost_context *ctx, void *to, size_t index_size, const uint8_t *flags, uint64_t n, uint64_t *count) {
+static roost_status select_indices(roost_context *ctx, void *to, size_t index_size, const uint8_t *flags,
+                                   uint64_t n, uint64_t *count) {
   const roost_movers *movers;
   ROOST_TRY(check_index_size(index_size));
   ROOST_TRY(movers_for(ctx, index_size, &movers));
   if (index_size == 4 && n > (uint64_t)UINT32_MAX + 1)
-    return ROOST_FAIL(ROOST_ERROR_LIMIT, "the indices of %llu flags do not fit 4 bytes", (unsigned long long)n);
+    return ROOST_FAIL(ROOST_ERROR_LIMIT, "the indices of %llu flags do not fit 4 bytes",
+                      (unsigned long long)n);
   return select_flagged(ctx, movers->select_indices, to, (roost_array){0}, flags, n, count);
 }
 
-roost_status roost_select_indices(roost_context *ctx, void *to, size_t index_size, const uint8_t *flags, uint64_t n, uint64_t *count) {
+roost_status roost_select_indices(roost_context *ctx, void *to, size_t index_size, const uint8_t *flags,
+                                  uint64_t n, uint64_t *count) {
   ROOST_CALL(ctx, select_indices(ctx, to, index_size, flags, n, count));
 }

@@ -1,5 +1,5 @@
-/* The kernels behind the ready-made calls. They are written as a user's are, and compiled once for each instruction
- * set and once for the GPU. */
+/* The kernels behind the ready-made calls. They are written as a user's are, and compiled once for each
+ * instruction set and once for the GPU. */
 #ifndef ROOST_PRIMITIVES_BUILTIN_H
 #define ROOST_PRIMITIVES_BUILTIN_H
 

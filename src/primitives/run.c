@@ -5,7 +5,8 @@
 /* Shares out the bits of a tile's cell numbers among the dimensions. */
 static void shape_tile(roost_tiling *tiling, bool ordered, uint32_t row_shift) {
   uint32_t left = tiling->cell_shift, wanted[3];
-  for (int d = 0; d < 3; d++) wanted[d] = roost_ceil_log2(tiling->extent[d]);
+  for (int d = 0; d < 3; d++)
+    wanted[d] = roost_ceil_log2(tiling->extent[d]);
   left -= tiling->shift[2] = (uint32_t)roost_min(roost_min(left, wanted[2]), ordered ? left : row_shift);
   for (; left > 0; left--) {
     bool more_rows = tiling->shift[1] < wanted[1], more_planes = tiling->shift[0] < wanted[0];
@@ -14,7 +15,8 @@ static void shape_tile(roost_tiling *tiling, bool ordered, uint32_t row_shift) {
   }
 }
 
-roost_tiling roost_tiling_of(const roost_kernel *kernel, roost_box box, uint32_t cell_shift, uint32_t row_shift) {
+roost_tiling roost_tiling_of(const roost_kernel *kernel, roost_box box, uint32_t cell_shift,
+                             uint32_t row_shift) {
   roost_tiling tiling = {.count = 1, .cell_shift = cell_shift};
   if (roost_box_cells(box) == 0) box = roost_line(0, 0);
   for (int d = 0; d < 3; d++) {
@@ -32,7 +34,9 @@ roost_tiling roost_tiling_of(const roost_kernel *kernel, roost_box box, uint32_t
 roost_status roost_run_aim(roost_context *ctx, roost_run *run, const char *name, void *result) {
   const roost_kernel *kernel = run->kernel;
   if (!result && kernel->pattern != ROOST_PATTERN_REDUCE) return ROOST_OK;
-  roost_array target = {name, result, kernel->pattern == ROOST_PATTERN_SELECT ? sizeof(uint64_t) : kernel->value_alignment, ROOST_OUTPUT};
+  roost_array target = {name, result,
+                        kernel->pattern == ROOST_PATTERN_SELECT ? sizeof(uint64_t) : kernel->value_alignment,
+                        ROOST_OUTPUT};
   bool on_host;
   ROOST_TRY(roost_array_check(&target, 1));
   ROOST_TRY(roost_array_locate(ctx, &target, &on_host));

@@ -33,19 +33,26 @@ static inline uint64_t roost_box_cells(roost_box box) {
   return roost_box_extent(box, 0) * roost_box_extent(box, 1) * roost_box_extent(box, 2);
 }
 
+/* Whether each tile needs the result of those before it. */
+static inline bool roost_is_chained(const roost_kernel *kernel) {
+  return kernel->pattern == ROOST_PATTERN_SCAN || kernel->pattern == ROOST_PATTERN_SELECT;
+}
+
 /* The bytes of a reduction's or a scan's value, or of a selection's count. */
 static inline uint32_t roost_result_size(const roost_kernel *kernel) {
   return kernel->pattern == ROOST_PATTERN_SELECT ? sizeof(uint64_t) : kernel->value_size;
 }
 
-/* Tiles of 2^cell_shift cells. If there are rows to cut across, a tile takes at most 2^row_shift of each. An ordered
- * kernel's tiles are each a stretch of the box in row order. An empty box has one empty tile. */
-roost_tiling roost_tiling_of(const roost_kernel *kernel, roost_box box, uint32_t cell_shift, uint32_t row_shift);
+/* Tiles of 2^cell_shift cells. If there are rows to cut across, a tile takes at most 2^row_shift of each. An
+ * ordered kernel's tiles are each a stretch of the box in row order. An empty box has one empty tile. */
+roost_tiling roost_tiling_of(const roost_kernel *kernel, roost_box box, uint32_t cell_shift,
+                             uint32_t row_shift);
 
 /* Checks the caller's address for the result, which `name` names, and sends the result there. */
 roost_status roost_run_aim(roost_context *ctx, roost_run *run, const char *name, void *result);
 
-/* The first range should be the largest, since it sizes the scratch memory. The `last` one gives the result. */
+/* The first range should be the largest, since it sizes the scratch memory. The `last` one gives the result.
+ */
 roost_status roost_run_range(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last);
 
 roost_status roost_run_cpu(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last);

@@ -1,6 +1,8 @@
-/* Kernels on CPU threads. A range's pieces depend on its size alone, and are joined in order, so that no result
- * depends on the threads. */
+/* Kernels on CPU threads. A range's pieces depend on its size alone, and are joined in order, so that no
+ * result depends on the threads. */
+#include "core/knob.h"
 #include "core/threads.h"
+#include "primitives/pack.h"
 #include "primitives/run.h"
 
 #include <omp.h>
@@ -11,8 +13,10 @@
 enum {
   /* This many of even the lightest indices are worth waking the threads for. */
   LARGE_RANGE = 1 << 17,
-  /* On the stack: a piece's running values or items, or all the pieces' values. It stays in a core's L2 cache. */
+  /* On the stack: a piece's running values or items, or all the pieces' values. It stays in a core's L2
+     cache. */
   BUFFER_BYTES = 64 << 10,
+  MAX_BUFFERED = 16 << 10,
   /* Enough to even out, and few enough for each to be a long stream. */
   GRAINS_PER_THREAD = 16,
   /* Rows of a tile long enough for the hardware to prefetch. */
@@ -26,6 +30,7 @@ typedef struct cpu_task {
   const void *args;
   roost_tiling tiling;
   roost_task work;
+  const roost_packer *packer;
   uint64_t first; /* the piece that the threads start from */
   bool alone;     /* no other thread is at work */
   char *memory;   /* each piece's value, or each thread's scratch */
@@ -33,7 +38,8 @@ typedef struct cpu_task {
 } cpu_task;
 
 static roost_piece piece_of(const cpu_task *task, uint64_t tile) {
-  return (roost_piece){.args = task->args, .box = roost_tile_box(&task->tiling, task->run->kernel->rank, tile)};
+  return (roost_piece){.args = task->args,
+                       .box = roost_tile_box(&task->tiling, task->run->kernel->rank, tile)};
 }
 
 /* A tile is one index here. */
@@ -56,41 +62,54 @@ static void run_tiles(void *state, uint64_t begin, uint64_t end, int thread) {
   }
 }
 
-/* Adds a piece's result to the carry, and gives what that held before. */
-static void take_turn(cpu_task *task, uint64_t tile, const void *result, void *before) {
-  roost_run *run = task->run;
-  roost_threads_await(&task->turn, tile);
-  memcpy(before, run->carry, roost_result_size(run->kernel));
-  if (run->kernel->pattern == ROOST_PATTERN_SELECT)
-    roost_word_set(run->carry, 0, 8, roost_word_get(before, 0, 8) + roost_word_get(result, 0, 8));
-  else
-    run->kernel->cpu.join(run->carry, result);
+static void end_turn(cpu_task *task, uint64_t tile) {
   roost_word_store_in(&task->turn, 8, tile + 1, ROOST_RELEASE);
 }
 
 /* Each piece is read from memory once, and waits in the cache for its turn. */
-static void run_chain(void *state, uint64_t begin, uint64_t end, int thread) {
+static void scan_pieces(void *state, uint64_t begin, uint64_t end, int thread) {
   (void)thread;
   cpu_task *task = state;
   const roost_kernel *kernel = task->run->kernel;
-  _Alignas(64) char buffer[BUFFER_BYTES + ROOST_MAX_VALUE_BYTES];
-  _Alignas(64) char result[ROOST_MAX_VALUE_BYTES], before[ROOST_MAX_VALUE_BYTES];
+  _Alignas(64) char running[BUFFER_BYTES + ROOST_MAX_VALUE_BYTES];
+  _Alignas(64) char total[ROOST_MAX_VALUE_BYTES], before[ROOST_MAX_VALUE_BYTES];
   for (uint64_t tile = begin; tile < end; tile++) {
     roost_piece piece = piece_of(task, tile);
     piece.before = task->alone ? task->run->carry : NULL;
-    piece.buffer = buffer;
-    piece.result = result;
+    piece.buffer = running;
+    piece.result = total;
     kernel->cpu.run(&piece);
-    take_turn(task, tile, result, before);
-    piece.before = before;
-    if (kernel->pattern == ROOST_PATTERN_SCAN && !task->alone) kernel->cpu.finish(&piece);
-    if (kernel->pattern == ROOST_PATTERN_SELECT && roost_word_get(result, 0, 8))
-      memcpy((char *)task->run->kept + roost_word_get(before, 0, 8) * kernel->value_size, buffer, roost_word_get(result, 0, 8) * kernel->value_size);
+    roost_threads_await(&task->turn, tile);
+    piece.before = memcpy(before, task->run->carry, kernel->value_size);
+    kernel->cpu.join(task->run->carry, total);
+    end_turn(task, tile);
+    if (!task->alone) kernel->cpu.finish(&piece);
   }
 }
 
-/* Nobody knows what an index costs, so the caller's thread starts on a small range, and stops once it has spent as
- * long as waking the others takes and has as much left. */
+static void select_pieces(void *state, uint64_t begin, uint64_t end, int thread) {
+  (void)thread;
+  cpu_task *task = state;
+  roost_run *run = task->run;
+  const size_t size = run->kernel->value_size;
+  _Alignas(64) char items[BUFFER_BYTES];
+  _Alignas(64) bool flags[MAX_BUFFERED];
+  for (uint64_t tile = begin; tile < end; tile++) {
+    roost_piece piece = piece_of(task, tile);
+    piece.buffer = items;
+    piece.flags = flags;
+    run->kernel->cpu.run(&piece);
+    size_t kept = task->packer->count(flags, roost_box_cells(piece.box));
+    roost_threads_await(&task->turn, tile);
+    uint64_t before = roost_word_get(run->carry, 0, 8);
+    roost_word_set(run->carry, 0, 8, before + kept);
+    end_turn(task, tile);
+    if (kept) task->packer->pack((char *)run->kept + before * size, items, flags, kept, size);
+  }
+}
+
+/* Nobody knows what an index costs, so the caller's thread starts on a small range, and stops once it has
+ * spent as long as waking the others takes and has as much left. */
 static void start_alone(cpu_task *task) {
   const uint64_t count = task->tiling.count;
   const double start = omp_get_wtime();
@@ -115,13 +134,15 @@ static void share_out(cpu_task *task, uint64_t threads, bool small) {
   if (left == 0) return;
   threads = roost_min(threads, left);
   task->alone = threads == 1;
-  uint64_t grain = task->work == run_chain ? 1 : roost_ceil_div(left, threads * GRAINS_PER_THREAD);
+  uint64_t grain =
+      roost_is_chained(task->run->kernel) ? 1 : roost_ceil_div(left, threads * GRAINS_PER_THREAD);
   roost_threads_run((int)threads, left, grain, run_rest, task);
 }
 
 static roost_status run_teams(roost_context *ctx, cpu_task *task) {
   task->stride = roost_ceil_div(task->run->league.scratch_bytes, ROOST_ALIGNMENT) * ROOST_ALIGNMENT;
-  uint64_t threads = roost_min(roost_min((uint64_t)ctx->threads, task->tiling.count), ctx->scratch_limit / roost_max(task->stride, 1));
+  uint64_t threads = roost_min(roost_min((uint64_t)ctx->threads, task->tiling.count),
+                               ctx->scratch_limit / roost_max(task->stride, 1));
   roost_arena arena = {NULL, threads * task->stride};
   if (!roost_scratch_get(ctx, &arena)) return ROOST_ERROR_NO_MEMORY;
   task->memory = arena.base;
@@ -135,16 +156,17 @@ static void reduce(const roost_context *ctx, cpu_task *task, bool small) {
   task->memory = values;
   task->stride = kernel->value_size;
   share_out(task, (uint64_t)ctx->threads, small);
-  for (uint64_t tile = 0; tile < task->tiling.count; tile++) kernel->cpu.join(task->run->carry, values + tile * task->stride);
+  for (uint64_t tile = 0; tile < task->tiling.count; tile++)
+    kernel->cpu.join(task->run->carry, values + tile * task->stride);
   task->memory = NULL;
 }
 
 /* The square root keeps pieces both many and long. */
 static roost_tiling pieces_of(const roost_kernel *kernel, roost_box box) {
-  const uint64_t buffered = BUFFER_BYTES / kernel->value_size;
+  const uint64_t buffered = roost_min(MAX_BUFFERED, BUFFER_BYTES / kernel->value_size);
   uint32_t shift = roost_ceil_log2(roost_box_cells(box)) / 2 + 3;
-  if (kernel->pattern == ROOST_PATTERN_SCAN || kernel->pattern == ROOST_PATTERN_SELECT)
-    shift = (uint32_t)roost_min(shift, 63 - roost_leading_zeros(buffered));
+  if (roost_is_chained(kernel))
+    shift = (uint32_t)roost_min(shift, 63 - roost_leading_zeros(buffered / KNOB(CB, 1)));
   for (;; shift++) {
     roost_tiling tiling = roost_tiling_of(kernel, box, shift, ROW_SHIFT);
     if (kernel->pattern != ROOST_PATTERN_REDUCE || tiling.count <= buffered) return tiling;
@@ -153,13 +175,15 @@ static roost_tiling pieces_of(const roost_kernel *kernel, roost_box box) {
 
 roost_status roost_run_cpu(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last) {
   const roost_kernel *kernel = run->kernel;
+  static const roost_task works[] = {run_tiles, run_tiles, scan_pieces, select_pieces};
   const roost_pattern pattern = kernel->pattern;
   const bool small = roost_box_cells(box) < LARGE_RANGE;
   const bool by_index = pattern == ROOST_PATTERN_TEAM || (pattern == ROOST_PATTERN_FOR && kernel->rank == 1);
   cpu_task task = {.run = run,
                    .args = args,
                    .tiling = by_index ? roost_tiling_of(kernel, box, 0, 0) : pieces_of(kernel, box),
-                   .work = by_index ? run_line : pattern == ROOST_PATTERN_FOR || pattern == ROOST_PATTERN_REDUCE ? run_tiles : run_chain};
+                   .work = by_index ? run_line : works[pattern],
+                   .packer = ROOST_ISA_PICK(ctx, roost_packer)};
   if (pattern == ROOST_PATTERN_TEAM) return run_teams(ctx, &task);
   if (!run->continues && kernel->cpu.identity) kernel->cpu.identity(run->carry);
   if (pattern == ROOST_PATTERN_REDUCE)

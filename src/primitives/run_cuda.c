@@ -6,7 +6,8 @@
 enum {
   /* A longer scan goes in rounds, each of a few hundred microseconds. */
   MAX_BOARD_BYTES = 512 << 10,
-  /* Grids, in multiples of the blocks that run at once. More even out uneven work, and leave more values to join. */
+  /* Grids, in multiples of the blocks that run at once. More even out uneven work, and leave more values to
+     join. */
   WAVES = 16,
   REDUCE_WAVES = 2,
   /* Rows of a tile that are a few whole cache lines, and short enough for its columns to share lines too. */
@@ -21,14 +22,20 @@ typedef struct gpu_task {
   bool last;
 } gpu_task;
 
-static roost_status launch(roost_context *ctx, const gpu_task *task, const roost_gpu_job *job, uint64_t blocks) {
+static roost_status launch(roost_context *ctx, const gpu_task *task, const roost_gpu_job *job,
+                           uint64_t blocks) {
   const roost_league *league = &task->run->league;
-  roost_grid grid = {blocks, league->threads ? (uint32_t)league->threads : task->loaded.threads, (uint32_t)league->scratch_bytes, {0}};
+  roost_grid grid = {blocks,
+                     league->threads ? (uint32_t)league->threads : task->loaded.threads,
+                     (uint32_t)league->scratch_bytes,
+                     {0}};
   void *arguments[] = {(void *)job, (void *)task->args};
-  return roost_launch_with(ctx, task->loaded.handle, grid, arguments, job->partials && task->loaded.starts_early);
+  return roost_launch_with(ctx, task->loaded.handle, grid, arguments,
+                           job->partials && task->loaded.starts_early);
 }
 
-/* Smaller tiles spread a small range over the device. Where blocks must meet, one alone is faster for up to a tile. */
+/* Smaller tiles spread a small range over the device. Where blocks must meet, one alone is faster for up to a
+ * tile. */
 static roost_tiling tiles_of(const gpu_task *task, roost_box box) {
   const roost_kernel *kernel = task->run->kernel;
   uint64_t cells = roost_box_cells(box), whole = (uint64_t)task->loaded.threads * task->loaded.items;
@@ -38,7 +45,8 @@ static roost_tiling tiles_of(const gpu_task *task, roost_box box) {
 }
 
 /* The carry and the board are taken once, for all the ranges of a run. */
-static roost_status get_scratch(roost_context *ctx, const gpu_task *task, uint64_t blocks, uint64_t block_bytes) {
+static roost_status get_scratch(roost_context *ctx, const gpu_task *task, uint64_t blocks,
+                                uint64_t block_bytes) {
   roost_run *run = task->run;
   if (run->scratch || (blocks == 1 && task->last)) return ROOST_OK;
   run->board_bytes = roost_min(blocks, MAX_BOARD_BYTES / block_bytes) * block_bytes;
@@ -89,7 +97,8 @@ static roost_status run_teams(roost_context *ctx, const gpu_task *task, roost_bo
   const roost_league *league = &task->run->league;
   roost_gpu_job job = {.tiling = roost_tiling_of(task->run->kernel, box, 0, 0)};
   uint32_t threads = league->threads ? (uint32_t)league->threads : task->loaded.threads;
-  return launch(ctx, task, &job, roost_grid_of(ctx, job.tiling.count, threads, (uint32_t)league->scratch_bytes, WAVES).blocks);
+  return launch(ctx, task, &job,
+                roost_grid_of(ctx, job.tiling.count, threads, (uint32_t)league->scratch_bytes, WAVES).blocks);
 }
 
 roost_status roost_run_cuda(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last) {
@@ -99,7 +108,8 @@ roost_status roost_run_cuda(roost_context *ctx, roost_run *run, roost_box box, c
   if (run->kernel->pattern == ROOST_PATTERN_TEAM) return run_teams(ctx, &task, box);
   roost_gpu_job job = {.tiling = tiles_of(&task, box)};
   switch (run->kernel->pattern) {
-  case ROOST_PATTERN_FOR: return launch(ctx, &task, &job, roost_min(job.tiling.count, task.resident * KNOB(FWAVES, WAVES)));
+  case ROOST_PATTERN_FOR:
+    return launch(ctx, &task, &job, roost_min(job.tiling.count, task.resident * KNOB(FWAVES, WAVES)));
   case ROOST_PATTERN_REDUCE: return reduce(ctx, &task, job.tiling);
   default: return run_chain(ctx, &task, job.tiling);
   }

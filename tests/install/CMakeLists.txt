@@ -7,3 +7,7 @@ foreach(library roost roost_static)
   add_executable(with_${library} ../../examples/quickstart.c)
   target_link_libraries(with_${library} PRIVATE roost::${library})
 endforeach()
+
+add_executable(collisions ../../examples/collisions/main.c)
+roost_add_kernels(collisions ../../examples/collisions/kernels.c)
+target_link_libraries(collisions PRIVATE roost::roost)

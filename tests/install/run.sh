@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the build in $1, moves it, and builds the quick start against it in each way that the manual gives.
+# Installs the build in $1, moves it, and builds two examples against it in each way that the manual gives.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
@@ -12,6 +12,8 @@ lib=$(dirname "$(find "$work/prefix" -name libroost.a)")
 
 cmake -S "$here" -B user -DCMAKE_PREFIX_PATH="$work/prefix"
 cmake --build user
+cmake -S "$here" -B without_nvcc -DCMAKE_PREFIX_PATH="$work/prefix" -DROOST_KERNELS_CUDA=OFF
+cmake --build without_nvcc --target collisions
 
 export PKG_CONFIG_PATH="$lib/pkgconfig"
 source=$here/../../examples/quickstart.c
@@ -26,7 +28,27 @@ for program in user/with_*; do
   test "$("$program")" = "$(printf 'key 7: found 1, sum 40\nkey 8: found 0, sum 0')"
 done
 
+# One file of kernels, by each compiler. A program runs on the GPU if there is one and its kernels can.
+example=$here/../../examples/collisions
+programs="user/collisions without_nvcc/collisions by_cc"
+# shellcheck disable=SC2046
+{
+  cc -O2 -c "$example/main.c" $(pkg-config --cflags roost)
+  cc -std=c11 -pedantic -Wall -Wextra -Werror -O3 -c "$example/kernels.c" $(pkg-config --cflags roost)
+  cc main.o kernels.o $(pkg-config --libs roost) -Wl,-rpath,"$lib" -o by_cc
+  if grep -q '^ROOST_CUDA:BOOL=ON' "$1/CMakeCache.txt"; then
+    nvcc -x cu -O3 -Werror all-warnings -c "$example/kernels.c" $(pkg-config --cflags roost)
+    nvcc main.o kernels.o $(pkg-config --libs roost) -Xlinker -rpath="$lib" -o by_nvcc
+    programs="$programs by_nvcc"
+    for program in user/collisions by_nvcc; do readelf --sections "$program" | grep -q nv_fatbin; done
+  fi
+}
+for program in $programs; do
+  test "$("./$program" | grep -c ' 7028 collisions')" = 2
+  test "$("./$program" --backend cpu | grep -c ' 7028 collisions')" = 2
+done
+
 # The shared library exports what the headers declare, and nothing else.
 nm -D --defined-only --format=just-symbols "$lib/libroost.so" | sort >exported
-cat prefix/include/roost/*.h | tr '\n' ' ' | grep -o 'ROOST_API [a-z_0-9 *]*(' | grep -o 'roost_[a-z_]*($' | tr -d '(' | sort >declared
+grep -hv '^#' prefix/include/roost/*.h | tr '\n' ' ' | grep -o 'ROOST_API [a-z_0-9 *]*(' | grep -o 'roost_[a-z_]*($' | tr -d '(' | sort >declared
 diff declared exported

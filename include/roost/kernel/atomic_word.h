@@ -32,13 +32,13 @@ static __device__ __forceinline__ uint64_t roost_fence_after(roost_order order, 
   return result;
 }
 
-#define ROOST_WORD_CHANGE(on_gpu, on_cpu, word, size, value, order) \
-  (roost_fence_before(order), \
-   roost_fence_after(order, (size) == 4 ? on_gpu((roost_word32 *)(word), (uint32_t)(value)) \
+#define ROOST_WORD_CHANGE(on_gpu, on_cpu, word, size, value, order)                                          \
+  (roost_fence_before(order),                                                                                \
+   roost_fence_after(order, (size) == 4 ? on_gpu((roost_word32 *)(word), (uint32_t)(value))                  \
                                         : on_gpu((roost_word64 *)(word), value)))
 #else
-#define ROOST_WORD_CHANGE(on_gpu, on_cpu, word, size, value, order) \
-  ((size) == 4 ? on_cpu((roost_word32 *)(word), (uint32_t)(value), (int)(order)) \
+#define ROOST_WORD_CHANGE(on_gpu, on_cpu, word, size, value, order)                                          \
+  ((size) == 4 ? on_cpu((roost_word32 *)(word), (uint32_t)(value), (int)(order))                             \
                : on_cpu((roost_word64 *)(word), value, (int)(order)))
 #endif
 
@@ -46,7 +46,8 @@ ROOST_INLINE uint64_t roost_word_load_in(const void *word, uint32_t size, roost_
   order = roost_order_of_load(order);
 #ifdef __CUDA_ARCH__
   roost_fence_before(order);
-  return roost_fence_after(order, size == 4 ? *(const volatile roost_word32 *)word : *(const volatile roost_word64 *)word);
+  return roost_fence_after(order, size == 4 ? *(const volatile roost_word32 *)word
+                                            : *(const volatile roost_word64 *)word);
 #else
   if (size == 4) return __atomic_load_n((const roost_word32 *)word, (int)order);
   return __atomic_load_n((const roost_word64 *)word, (int)order);
@@ -75,17 +76,20 @@ ROOST_INLINE uint64_t roost_word_xor_in(void *word, uint32_t size, uint64_t valu
 }
 
 /* Stores `desired` if the word is `expected`. Returns what the word was. */
-ROOST_INLINE uint64_t roost_word_swap_if_in(void *word, uint32_t size, uint64_t expected, uint64_t desired, roost_order order) {
+ROOST_INLINE uint64_t roost_word_swap_if_in(void *word, uint32_t size, uint64_t expected, uint64_t desired,
+                                            roost_order order) {
 #ifdef __CUDA_ARCH__
   roost_fence_before(order);
-  return roost_fence_after(order, size == 4 ? atomicCAS((roost_word32 *)word, (uint32_t)expected, (uint32_t)desired)
-                                            : atomicCAS((roost_word64 *)word, expected, desired));
+  return roost_fence_after(order, size == 4
+                                      ? atomicCAS((roost_word32 *)word, (uint32_t)expected, (uint32_t)desired)
+                                      : atomicCAS((roost_word64 *)word, expected, desired));
 #else
   roost_word32 narrow = (uint32_t)expected;
   roost_word64 wide = expected;
   int failed = (int)roost_order_of_load(order);
   if (size == 4)
-    (void)__atomic_compare_exchange_n((roost_word32 *)word, &narrow, (uint32_t)desired, false, (int)order, failed);
+    (void)__atomic_compare_exchange_n((roost_word32 *)word, &narrow, (uint32_t)desired, false, (int)order,
+                                      failed);
   else
     (void)__atomic_compare_exchange_n((roost_word64 *)word, &wide, desired, false, (int)order, failed);
   return size == 4 ? narrow : wide;

@@ -28,15 +28,16 @@ typedef long int64_t;
 #define ROOST_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1675 /* nvcc does not know the host compiler's pragmas, but passes them on */
+#endif
+
 /* ROOST_UNROLL goes before a loop of a few rounds, known at compile time, that should be written out. */
 #ifdef __CUDA_ARCH__
 #define ROOST_UNROLL _Pragma("unroll")
 typedef uint32_t roost_word32;
 typedef unsigned long long roost_word64;
 #else
-#ifdef __NVCC__
-#pragma nv_diag_suppress 1675 /* nvcc does not know the host compiler's pragma, but passes it on */
-#endif
 #define ROOST_UNROLL _Pragma("GCC unroll 16")
 /* Words stand for floats and for the halves of wider words too. */
 typedef uint32_t __attribute__((may_alias)) roost_word32;
@@ -65,17 +66,17 @@ ROOST_INLINE void roost_word_set(void *array, uint64_t index, uint32_t size, uin
 }
 
 /* roost_bits_of_f32(number) is a number's bits as a word, roost_f32_of_bits(word) the reverse, and so on. */
-#define ROOST_BIT_CASTS(S, T, U) \
-  ROOST_INLINE uint64_t roost_bits_of_##S(T number) { \
-    U bits; \
-    memcpy(&bits, &number, sizeof bits); \
-    return bits; \
-  } \
-  ROOST_INLINE T roost_##S##_of_bits(uint64_t word) { \
-    U bits = (U)word; \
-    T number; \
-    memcpy(&number, &bits, sizeof bits); \
-    return number; \
+#define ROOST_BIT_CASTS(S, T, U)                                                                             \
+  ROOST_INLINE uint64_t roost_bits_of_##S(T number) {                                                        \
+    U bits;                                                                                                  \
+    memcpy(&bits, &number, sizeof bits);                                                                     \
+    return bits;                                                                                             \
+  }                                                                                                          \
+  ROOST_INLINE T roost_##S##_of_bits(uint64_t word) {                                                        \
+    U bits = (U)word;                                                                                        \
+    T number;                                                                                                \
+    memcpy(&number, &bits, sizeof bits);                                                                     \
+    return number;                                                                                           \
   }
 
 ROOST_BIT_CASTS(i32, int32_t, uint32_t)

@@ -1,5 +1,6 @@
-/* Joining values of any type across a warp, a block, and the blocks of a grid. Every thread of the warp or block
- * must make these calls. Values are joined in the order of their threads, and grouped alike on every run. */
+/* Joining values of any type across a warp, a block, and the blocks of a grid. Every thread of the warp or
+ * block must make these calls. Values are joined in the order of their threads, and grouped alike on every
+ * run. */
 #ifndef ROOST_KERNEL_COLLECTIVE_CUH
 #define ROOST_KERNEL_COLLECTIVE_CUH
 
@@ -9,8 +10,8 @@
 #define ROOST_WARP 32U
 #define ROOST_MAX_BLOCK_THREADS 1024U
 
-/* Waits for the kernel before this one and its writes. No kernel lets the next one start before its own blocks
- * have ended: the next one's would crowd onto whichever multiprocessors were idle first. */
+/* Waits for the kernel before this one and its writes. No kernel lets the next one start before its own
+ * blocks have ended: the next one's would crowd onto whichever multiprocessors were idle first. */
 ROOST_DEVICE void roost_take_turn(void) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
@@ -46,7 +47,8 @@ template <class T> ROOST_DEVICE T roost_from_below(uint32_t lanes, T value, uint
   roost_words<T> parts = {};
   memcpy(&parts, &value, sizeof value);
 #pragma unroll
-  for (uint32_t &word : parts.words) word = __shfl_up_sync(roost_first_lanes(lanes), word, distance);
+  for (uint32_t &word : parts.words)
+    word = __shfl_up_sync(roost_first_lanes(lanes), word, distance);
   memcpy(&value, &parts, sizeof value);
   return value;
 }
@@ -65,7 +67,8 @@ template <class T, class Join> ROOST_DEVICE T roost_warp_join(uint32_t lanes, T 
 template <uint32_t MOST_THREADS, class T, class Join>
 ROOST_DEVICE T roost_block_join(uint32_t threads, T value, T identity, Join join, T *total) {
   __shared__ T warp_totals[(MOST_THREADS + ROOST_WARP - 1) / ROOST_WARP];
-  const uint32_t lanes = threads % ROOST_WARP ? min(threads - roost_warp() * ROOST_WARP, ROOST_WARP) : ROOST_WARP;
+  const uint32_t lanes =
+      threads % ROOST_WARP ? min(threads - roost_warp() * ROOST_WARP, ROOST_WARP) : ROOST_WARP;
   value = roost_warp_join(lanes, value, join);
   if (roost_lane() == lanes - 1) warp_totals[roost_warp()] = value;
   T in_warp = roost_from_below(lanes, value, 1), before = identity, all = identity;
@@ -80,8 +83,8 @@ ROOST_DEVICE T roost_block_join(uint32_t threads, T value, T identity, Join join
   return roost_lane() ? join(before, in_warp) : before;
 }
 
-/* What a block has told the later ones. Each 4 bytes of a value travel in one word with the news, so a reader that
- * finds the same news in all the words has a whole value, and nobody needs a fence. */
+/* What a block has told the later ones. Each 4 bytes of a value travel in one word with the news, so a reader
+ * that finds the same news in all the words has a whole value, and nobody needs a fence. */
 enum roost_news { ROOST_NO_NEWS, ROOST_OWN_TOTAL, ROOST_RUNNING_TOTAL };
 
 template <class T> ROOST_DEVICE void roost_news_post(void *board, uint32_t block, roost_news news, T value) {
@@ -118,11 +121,11 @@ struct roost_chain {
   void *total;        /* gets the join of everything, or is NULL; it may be `before` */
 };
 
-/* Joins all that comes before this block, whose `own` total is thread 0's. Blocks start in order, so those that it
- * waits for are running. Passes barriers.
+/* Joins all that comes before this block, whose `own` total is thread 0's. Blocks start in order, so those
+ * that it waits for are running. Passes barriers.
  *
- * A thread watches each of the last few blocks. The join goes from left to right, from the nearest running total
- * on, so its bits do not depend on which one that is. */
+ * A thread watches each of the last few blocks. The join goes from left to right, from the nearest running
+ * total on, so its bits do not depend on which one that is. */
 template <uint32_t THREADS, class T, class Join>
 ROOST_DEVICE T roost_chain_join(const roost_chain &chain, T own, T identity, Join join) {
 #ifndef WINDOW_BYTES
@@ -145,7 +148,8 @@ ROOST_DEVICE T roost_chain_join(const roost_chain &chain, T own, T identity, Joi
   if (threadIdx.x == 0) {
     T before = block > 0 ? seen[nearest] : chain.before ? *(const T *)chain.before : identity;
 #pragma unroll(sizeof(T) <= 16 ? 8 : 1)
-    for (uint32_t back = block > 0 ? nearest : 0; back > 0; back--) before = join(before, seen[back - 1]);
+    for (uint32_t back = block > 0 ? nearest : 0; back > 0; back--)
+      before = join(before, seen[back - 1]);
     own = join(before, own);
     if (block + 1 < gridDim.x) roost_news_post(chain.board, block, ROOST_RUNNING_TOTAL, own);
     if (block + 1 == gridDim.x && chain.total) *(T *)chain.total = own;

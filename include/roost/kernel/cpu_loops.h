@@ -1,5 +1,5 @@
-/* The CPU's loop of each pattern. They are macros so that the user's types and functions are in the loop's own text,
- * and it is inlined and vectorised as a hand-written one is. */
+/* The CPU's loop of each pattern. They are macros so that the user's types and functions are in the loop's
+ * own text, and it is inlined and vectorised as a hand-written one is. */
 #ifndef ROOST_KERNEL_CPU_LOOPS_H
 #define ROOST_KERNEL_CPU_LOOPS_H
 
@@ -7,84 +7,93 @@
 #include <roost/kernel/reducer.h>
 
 /* A copy of the arguments is one that no store of the kernel's can change. */
-#define ROOST_CPU_FUNCTION(function, Args, ...) \
-  static __attribute__((unused)) void function(const roost_piece *piece_) { \
-    const Args args_ = *(const Args *)piece_->args; \
-    const roost_box box_ = piece_->box; \
-    __VA_ARGS__ \
+#define ROOST_CPU_FUNCTION(function, Args, ...)                                                              \
+  static __attribute__((unused)) void function(const roost_piece *piece_) {                                  \
+    const Args args_ = *(const Args *)piece_->args;                                                          \
+    const roost_box box_ = piece_->box;                                                                      \
+    __VA_ARGS__                                                                                              \
   }
 
-#define ROOST_CPU_ROWS(rank) \
-  for (int64_t i_ = (rank) > 2 ? box_.begin[0] : 0; i_ < ((rank) > 2 ? box_.end[0] : 1); i_++) \
+#define ROOST_CPU_ROWS(rank)                                                                                 \
+  for (int64_t i_ = (rank) > 2 ? box_.begin[0] : 0; i_ < ((rank) > 2 ? box_.end[0] : 1); i_++)               \
     for (int64_t j_ = (rank) > 1 ? box_.begin[1] : 0; j_ < ((rank) > 1 ? box_.end[1] : 1); j_++)
 
 #define ROOST_CPU_ROW for (int64_t k_ = box_.begin[2]; k_ < box_.end[2]; k_++)
 
-#define ROOST_CPU_REDUCER(name, R) \
-  static __attribute__((unused)) void name##_roost_start(void *value_) { *(R *)value_ = ROOST_IDENTITY(R); } \
-  static __attribute__((unused)) void name##_roost_merge(void *left_, const void *right_) { \
-    *(R *)left_ = ROOST_JOIN(R, *(R *)left_, *(const R *)right_); \
+/* For a loop that cannot be vectorised, and whose own instructions would show. */
+#define ROOST_CPU_CHAIN _Pragma("GCC unroll 4") ROOST_CPU_ROW
+
+#define ROOST_CPU_REDUCER(name, R)                                                                           \
+  static __attribute__((unused)) void name##_roost_start(void *value_) {                                     \
+    *(R *)value_ = ROOST_IDENTITY(R);                                                                        \
+  }                                                                                                          \
+  static __attribute__((unused)) void name##_roost_merge(void *left_, const void *right_) {                  \
+    *(R *)left_ = ROOST_JOIN(R, *(R *)left_, *(const R *)right_);                                            \
   }
 
-#define ROOST_CPU_FOR(name, rank, call, Args) ROOST_CPU_FUNCTION(name##_roost_run, Args, ROOST_CPU_ROWS(rank) ROOST_CPU_ROW call;)
+#define ROOST_CPU_FOR(name, rank, call, Args)                                                                \
+  ROOST_CPU_FUNCTION(name##_roost_run, Args, ROOST_CPU_ROWS(rank) ROOST_CPU_ROW call;)
 
-/* A compiler may not regroup a float sum to vectorise it, so a commutative reducer's values go to lanes in turn. */
+/* A compiler may not regroup a float sum to vectorise it, so a commutative reducer's values go to lanes in
+ * turn. */
 #define ROOST_CPU_LANES(R) (R##_roost_commutes && sizeof(R) <= 8 ? 32 : 1)
 
-#define ROOST_CPU_REDUCE(name, rank, call, Args, R) \
-  ROOST_CPU_REDUCER(name, R) \
-  ROOST_CPU_FUNCTION(name##_roost_run, Args, \
-    R lanes_[ROOST_CPU_LANES(R)], rest_ = ROOST_IDENTITY(R); \
-    const int64_t width_ = ROOST_CPU_LANES(R); \
-    const int64_t even_end_ = width_ > 1 ? box_.end[2] - (box_.end[2] - box_.begin[2]) % width_ : box_.begin[2]; \
-    for (int64_t lane_ = 0; lane_ < width_; lane_++) lanes_[lane_] = rest_; \
-    ROOST_CPU_ROWS(rank) { \
-      for (int64_t first_ = box_.begin[2]; first_ < even_end_; first_ += width_) \
-        for (int64_t lane_ = 0; lane_ < width_; lane_++) { \
-          const int64_t k_ = first_ + lane_; \
-          lanes_[lane_] = ROOST_JOIN(R, lanes_[lane_], call); \
-        } \
-      for (int64_t k_ = even_end_; k_ < box_.end[2]; k_++) rest_ = ROOST_JOIN(R, rest_, call); \
-    } \
-    for (int64_t half_ = width_ / 2; half_ > 0; half_ /= 2) \
-      for (int64_t lane_ = 0; lane_ < half_; lane_++) lanes_[lane_] = ROOST_JOIN(R, lanes_[lane_], lanes_[lane_ + half_]); \
-    *(R *)piece_->result = ROOST_JOIN(R, lanes_[0], rest_);)
+#define ROOST_CPU_REDUCE(name, rank, call, Args, R)                                                          \
+  ROOST_CPU_REDUCER(name, R)                                                                                 \
+  ROOST_CPU_FUNCTION(                                                                                        \
+      name##_roost_run, Args, R lanes_[ROOST_CPU_LANES(R)], rest_ = ROOST_IDENTITY(R);                       \
+      const int64_t width_ = ROOST_CPU_LANES(R);                                                             \
+      const int64_t even_end_ =                                                                              \
+          width_ > 1 ? box_.end[2] - (box_.end[2] - box_.begin[2]) % width_ : box_.begin[2];                 \
+      for (int64_t lane_ = 0; lane_ < width_; lane_++) lanes_[lane_] = rest_; ROOST_CPU_ROWS(rank) {         \
+        for (int64_t first_ = box_.begin[2]; first_ < even_end_; first_ += width_)                           \
+          for (int64_t lane_ = 0; lane_ < width_; lane_++) {                                                 \
+            const int64_t k_ = first_ + lane_;                                                               \
+            lanes_[lane_] = ROOST_JOIN(R, lanes_[lane_], call);                                              \
+          }                                                                                                  \
+        for (int64_t k_ = even_end_; k_ < box_.end[2]; k_++)                                                 \
+          rest_ = ROOST_JOIN(R, rest_, call);                                                                \
+      } for (int64_t half_ = width_ / 2; half_ > 0;                                                          \
+             half_ /= 2) for (int64_t lane_ = 0; lane_ < half_;                                              \
+                              lane_++) lanes_[lane_] = ROOST_JOIN(R, lanes_[lane_], lanes_[lane_ + half_]);  \
+      *(R *)piece_->result = ROOST_JOIN(R, lanes_[0], rest_);)
 
 /* With `before` known it takes one pass, and otherwise two. Both group the values alike. */
-#define ROOST_CPU_SCAN(name, value, emit, Args, R) \
-  ROOST_CPU_REDUCER(name, R) \
-  ROOST_CPU_FUNCTION(name##_roost_run, Args, \
-    R running_ = ROOST_IDENTITY(R), *next_ = (R *)piece_->buffer; \
-    if (piece_->before) { \
-      const R before_ = *(const R *)piece_->before; \
-      R below_ = ROOST_JOIN(R, before_, running_); \
-      ROOST_CPU_ROW { \
-        running_ = ROOST_JOIN(R, running_, value(k_, &args_)); \
-        const R through_ = ROOST_JOIN(R, before_, running_); \
-        emit(k_, below_, through_, &args_); \
-        below_ = through_; \
-      } \
-    } else { \
-      *next_ = running_; \
-      ROOST_CPU_ROW *++next_ = running_ = ROOST_JOIN(R, running_, value(k_, &args_)); \
-    } \
-    *(R *)piece_->result = running_;) \
-  ROOST_CPU_FUNCTION(name##_roost_finish, Args, \
-    const R before_ = *(const R *)piece_->before, *const running_ = (const R *)piece_->buffer; \
-    ROOST_CPU_ROW emit(k_, ROOST_JOIN(R, before_, running_[k_ - box_.begin[2]]), ROOST_JOIN(R, before_, running_[k_ - box_.begin[2] + 1]), &args_);)
+#define ROOST_CPU_SCAN(name, value, emit, Args, R)                                                           \
+  ROOST_CPU_REDUCER(name, R)                                                                                 \
+  ROOST_CPU_FUNCTION(                                                                                        \
+      name##_roost_run, Args, R running_ = ROOST_IDENTITY(R), *next_ = (R *)piece_->buffer;                  \
+      if (piece_->before) {                                                                                  \
+        const R before_ = *(const R *)piece_->before;                                                        \
+        R below_ = ROOST_JOIN(R, before_, running_);                                                         \
+        ROOST_CPU_CHAIN {                                                                                    \
+          running_ = ROOST_JOIN(R, running_, value(k_, &args_));                                             \
+          const R through_ = ROOST_JOIN(R, before_, running_);                                               \
+          emit(k_, below_, through_, &args_);                                                                \
+          below_ = through_;                                                                                 \
+        }                                                                                                    \
+      } else {                                                                                               \
+        *next_ = running_;                                                                                   \
+        ROOST_CPU_CHAIN *++next_ = running_ = ROOST_JOIN(R, running_, value(k_, &args_));                    \
+      } * (R *)piece_->result = running_;)                                                                   \
+  ROOST_CPU_FUNCTION(                                                                                        \
+      name##_roost_finish, Args,                                                                             \
+      const R before_ = *(const R *)piece_->before, *const running_ = (const R *)piece_->buffer;             \
+      ROOST_CPU_ROW emit(k_, ROOST_JOIN(R, before_, running_[k_ - box_.begin[2]]),                           \
+                         ROOST_JOIN(R, before_, running_[k_ - box_.begin[2] + 1]), &args_);)
 
-/* Every item is written, and the next replaces it unless it is kept, so there is no branch to mispredict. */
-#define ROOST_CPU_SELECT(name, keep, Args, T) \
-  ROOST_CPU_FUNCTION(name##_roost_run, Args, \
-    T *const items_ = (T *)piece_->buffer; \
-    uint64_t count_ = 0; \
-    ROOST_CPU_ROW count_ += (bool)keep(k_, &items_[count_], &args_); \
-    *(uint64_t *)piece_->result = count_;)
+/* No store's place depends on an earlier answer, so the loop can be vectorised. The library packs the items.
+ */
+#define ROOST_CPU_SELECT(name, keep, Args, T)                                                                \
+  ROOST_CPU_FUNCTION(name##_roost_run, Args, T *const items_ = (T *)piece_->buffer;                          \
+                     bool *const flags_ = piece_->flags; ROOST_CPU_ROW flags_[k_ - box_.begin[2]] =          \
+                                                             keep(k_, &items_[k_ - box_.begin[2]], &args_);)
 
-#define ROOST_CPU_TEAM(name, function, Args) \
-  ROOST_CPU_FUNCTION(name##_roost_run, Args, ROOST_CPU_ROW { \
-    const roost_team team_ = {k_, piece_->teams, 0, 1, piece_->buffer}; \
-    function(&team_, &args_); \
-  })
+#define ROOST_CPU_TEAM(name, function, Args)                                                                 \
+  ROOST_CPU_FUNCTION(                                                                                        \
+      name##_roost_run, Args, ROOST_CPU_ROW {                                                                \
+        const roost_team team_ = {k_, piece_->teams, 0, 1, piece_->buffer};                                  \
+        function(&team_, &args_);                                                                            \
+      })
 
 #endif

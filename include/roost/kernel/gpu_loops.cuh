@@ -1,4 +1,5 @@
-/* The GPU's loop of each pattern. A block has THREADS threads, a power of two, and works on tiles of the range. */
+/* The GPU's loop of each pattern. A block has THREADS threads, a power of two, and works on tiles of the
+ * range. */
 #ifndef ROOST_KERNEL_GPU_LOOPS_CUH
 #define ROOST_KERNEL_GPU_LOOPS_CUH
 
@@ -29,17 +30,21 @@ static constexpr __host__ __device__ uint32_t roost_pow2_within(uint64_t wanted,
 /* The indices that a thread asks about at once. More keep memory busier, and take more registers and code. */
 static constexpr uint32_t ROOST_GROUP_ITEMS = GROUP_ITEMS;
 
-/* Scans and selections keep a tile in 32 KiB of shared memory. Larger tiles would wait for their neighbours less
- * often, and leave a multiprocessor fewer blocks to run meanwhile. */
-static constexpr __host__ __device__ roost_gpu_shape roost_gpu_shape_of(roost_pattern pattern, uint32_t max_threads, size_t value_size) {
+/* Scans and selections keep a tile in 32 KiB of shared memory. Larger tiles would wait for their neighbours
+ * less often, and leave a multiprocessor fewer blocks to run meanwhile. */
+static constexpr __host__ __device__ roost_gpu_shape roost_gpu_shape_of(roost_pattern pattern,
+                                                                        uint32_t max_threads,
+                                                                        size_t value_size) {
   const uint32_t usual = TILE_THREADS, bound = max_threads ? max_threads : usual, tile_bytes = TILE_BYTES;
   if (pattern == ROOST_PATTERN_TEAM) return {bound < usual ? bound : usual, 1};
-  if (pattern == ROOST_PATTERN_FOR || pattern == ROOST_PATTERN_REDUCE) return {roost_pow2_within(bound, ROOST_MAX_BLOCK_THREADS), LOOP_ITEMS};
+  if (pattern == ROOST_PATTERN_FOR || pattern == ROOST_PATTERN_REDUCE)
+    return {roost_pow2_within(bound, ROOST_MAX_BLOCK_THREADS), LOOP_ITEMS};
   const uint32_t threads = roost_pow2_within(tile_bytes / value_size, roost_pow2_within(bound, usual));
   return {threads, roost_pow2_within(tile_bytes / usual / value_size, 32)};
 }
 
-/* The fewest blocks that launch bounds ask for, as far as the architecture being compiled for can hold them. */
+/* The fewest blocks that launch bounds ask for, as far as the architecture being compiled for can hold them.
+ */
 static constexpr __host__ __device__ uint32_t roost_gpu_blocks_within(uint32_t max_threads, uint32_t wanted) {
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
   const uint32_t unit_warps = 64, unit_blocks = 32;
@@ -55,29 +60,34 @@ static constexpr __host__ __device__ uint32_t roost_gpu_blocks_within(uint32_t m
 
 /* Visits a tile's cells `first`, `first + step` and so on below `end`, as far as they are in the range. */
 template <class Visit>
-ROOST_DEVICE void roost_visit_cells(const roost_tiling &tiling, uint32_t rank, uint64_t tile, uint32_t first, uint32_t end, uint32_t step, Visit visit) {
+ROOST_DEVICE void roost_visit_cells(const roost_tiling &tiling, uint32_t rank, uint64_t tile, uint32_t first,
+                                    uint32_t end, uint32_t step, Visit visit) {
   const roost_box box = roost_tile_box(&tiling, rank, tile);
   const uint32_t planes = (uint32_t)(box.end[0] - box.begin[0]), rows = (uint32_t)(box.end[1] - box.begin[1]),
                  columns = (uint32_t)(box.end[2] - box.begin[2]);
   for (uint32_t cell = first; cell < (rank == 1 ? min(end, columns) : end); cell += step) {
     const uint32_t row = rank > 1 ? cell >> tiling.shift[2] : 0, i = rank > 2 ? row >> tiling.shift[1] : 0;
     const uint32_t k = cell - (row << tiling.shift[2]), j = row - (i << tiling.shift[1]);
-    if (rank == 1 || (i < planes && j < rows && k < columns)) visit(box.begin[0] + i, box.begin[1] + j, box.begin[2] + k);
+    if (rank == 1 || (i < planes && j < rows && k < columns))
+      visit(box.begin[0] + i, box.begin[1] + j, box.begin[2] + k);
   }
 }
 
-template <uint32_t THREADS, class Visit> ROOST_DEVICE void roost_gpu_for(const roost_tiling &tiling, uint32_t rank, Visit visit) {
+template <uint32_t THREADS, class Visit>
+ROOST_DEVICE void roost_gpu_for(const roost_tiling &tiling, uint32_t rank, Visit visit) {
   for (uint64_t tile = blockIdx.x; tile < tiling.count; tile += gridDim.x)
     roost_visit_cells(tiling, rank, tile, threadIdx.x, 1U << tiling.cell_shift, THREADS, visit);
 }
 
-/* Each warp takes a stretch of the range, and each lane a few neighbouring cells at a time. The warp's last lane
- * gets the stretch's value. */
+/* Each warp takes a stretch of the range, and each lane a few neighbouring cells at a time. The warp's last
+ * lane gets the stretch's value. */
 template <uint32_t THREADS, class T, class Join, class Value>
-ROOST_DEVICE T roost_join_in_order(const roost_tiling &tiling, uint32_t rank, T identity, Join join, Value value) {
+ROOST_DEVICE T roost_join_in_order(const roost_tiling &tiling, uint32_t rank, T identity, Join join,
+                                   Value value) {
   constexpr uint32_t LANES = THREADS < ROOST_WARP ? THREADS : ROOST_WARP, WARPS = THREADS / LANES;
   const uint32_t cells = min((1U << tiling.cell_shift) / THREADS, 8U), step = LANES * cells;
-  const uint64_t all = tiling.count << tiling.cell_shift, stretch = roost_ceil_div(all, (uint64_t)gridDim.x * WARPS * step) * step;
+  const uint64_t all = tiling.count << tiling.cell_shift,
+                 stretch = roost_ceil_div(all, (uint64_t)gridDim.x * WARPS * step) * step;
   const uint64_t begin = (blockIdx.x * WARPS + roost_warp()) * stretch;
   T joined = identity;
   for (uint64_t at = begin; at < roost_min(all, begin + stretch); at += step) {
@@ -92,14 +102,17 @@ ROOST_DEVICE T roost_join_in_order(const roost_tiling &tiling, uint32_t rank, T 
 
 /* Several blocks leave their values on the board, for a second launch of one block to join. */
 template <uint32_t THREADS, class T, class Join, class Value>
-ROOST_DEVICE void roost_gpu_reduce(const roost_gpu_job &job, uint32_t rank, bool commutes, T identity, Join join, Value value) {
+ROOST_DEVICE void roost_gpu_reduce(const roost_gpu_job &job, uint32_t rank, bool commutes, T identity,
+                                   Join join, Value value) {
   T mine = identity, total;
   if (job.partials) {
     roost_take_turn();
     const uint32_t each = (job.partials - 1) / THREADS + 1;
-    for (uint32_t i = threadIdx.x * each; i < min(job.partials, (threadIdx.x + 1) * each); i++) mine = join(mine, ((const T *)job.board)[i]);
+    for (uint32_t i = threadIdx.x * each; i < min(job.partials, (threadIdx.x + 1) * each); i++)
+      mine = join(mine, ((const T *)job.board)[i]);
   } else if (commutes) {
-    roost_gpu_for<THREADS>(job.tiling, rank, [&](int64_t i, int64_t j, int64_t k) { mine = join(mine, value(i, j, k)); });
+    roost_gpu_for<THREADS>(job.tiling, rank,
+                           [&](int64_t i, int64_t j, int64_t k) { mine = join(mine, value(i, j, k)); });
   } else {
     mine = roost_join_in_order<THREADS>(job.tiling, rank, identity, join, value);
   }
@@ -116,40 +129,50 @@ template <uint32_t THREADS, uint32_t ITEMS, class T> struct roost_scan_tile {
   static constexpr bool gaps = ITEMS >= 8;
   T values[THREADS * (ITEMS + gaps)];
 
-  __device__ T &operator[](uint32_t place) { return values[place + (gaps ? place / ITEMS : 0)]; }
+  __device__ T &operator[](uint32_t place) {
+    return values[place + (gaps ? place / ITEMS : 0)];
+  }
 };
 
-/* One pass. Neighbouring threads take and are handed neighbouring indices, and scan in shared memory in between. */
+/* One pass. Neighbouring threads take and are handed neighbouring indices, and scan in shared memory in
+ * between. */
 template <uint32_t THREADS, uint32_t ITEMS, class T, class Join, class Value, class Emit>
 ROOST_DEVICE void roost_gpu_scan(const roost_gpu_job &job, T identity, Join join, Value value, Emit emit) {
   __shared__ roost_scan_tile<THREADS, ITEMS, T> tile;
   const roost_box box = roost_tile_box(&job.tiling, 1, blockIdx.x);
-  const uint32_t count = (uint32_t)(box.end[2] - box.begin[2]), each = (1U << job.tiling.cell_shift) / THREADS;
+  const uint32_t count = (uint32_t)(box.end[2] - box.begin[2]),
+                 each = (1U << job.tiling.cell_shift) / THREADS;
 #pragma unroll(ITEMS < ROOST_GROUP_ITEMS ? ITEMS : ROOST_GROUP_ITEMS)
-  for (uint32_t place = threadIdx.x; place < count; place += THREADS) tile[place] = value(box.begin[2] + place);
+  for (uint32_t place = threadIdx.x; place < count; place += THREADS)
+    tile[place] = value(box.begin[2] + place);
   __syncthreads();
 
   const uint32_t first = threadIdx.x * each, owned = first < count ? min(each, count - first) : 0;
   T *const mine = &tile[first], running = identity, total;
-  for (uint32_t i = 0; i < owned; i++) running = join(running, mine[i]);
+  for (uint32_t i = 0; i < owned; i++)
+    running = join(running, mine[i]);
   running = roost_block_join<THREADS>(THREADS, running, identity, join, &total);
-  for (uint32_t i = 0; i < owned; i++) mine[i] = running = join(running, mine[i]);
+  for (uint32_t i = 0; i < owned; i++)
+    mine[i] = running = join(running, mine[i]);
   __syncthreads();
 
   /* The last running value stands for the total, so that no float changes from one index to the next. */
-  const T before = roost_chain_join<THREADS>({job.board, job.before, job.result}, count ? tile[count - 1] : identity, identity, join);
+  const T before = roost_chain_join<THREADS>({job.board, job.before, job.result},
+                                             count ? tile[count - 1] : identity, identity, join);
   for (uint32_t place = threadIdx.x; place < count; place += THREADS)
     emit(box.begin[2] + place, place ? join(before, tile[place - 1]) : before, join(before, tile[place]));
 }
 
-/* Asks about the next GROUP indices of each lane before it packs any, so that their loads overlap. Returns how many items it kept. */
+/* Asks about the next GROUP indices of each lane before it packs any, so that their loads overlap. Returns
+ * how many items it kept. */
 template <uint32_t LANES, uint32_t GROUP, class T, class Keep>
 ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, Keep keep) {
   T items[GROUP];
   bool kept[GROUP];
   uint32_t count = 0;
 #pragma unroll
-  for (uint32_t i = 0; i < GROUP; i++) kept[i] = due && keep(first + i * LANES + roost_lane(), &items[i]);
+  for (uint32_t i = 0; i < GROUP; i++)
+    kept[i] = due && keep(first + i * LANES + roost_lane(), &items[i]);
 #pragma unroll
   for (uint32_t i = 0; i < GROUP; i++) {
     const uint32_t ballot = __ballot_sync(roost_first_lanes(LANES), kept[i]);
@@ -160,8 +183,10 @@ ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, Keep keep) 
 }
 
 /* Each warp packs a stretch of the tile into shared memory, and copies it out once it knows where. */
-template <uint32_t THREADS, uint32_t ITEMS, class T, class Keep> ROOST_DEVICE void roost_gpu_select(const roost_gpu_job &job, Keep keep) {
-  constexpr uint32_t LANES = THREADS < ROOST_WARP ? THREADS : ROOST_WARP, GROUP = ITEMS < ROOST_GROUP_ITEMS ? ITEMS : ROOST_GROUP_ITEMS;
+template <uint32_t THREADS, uint32_t ITEMS, class T, class Keep>
+ROOST_DEVICE void roost_gpu_select(const roost_gpu_job &job, Keep keep) {
+  constexpr uint32_t LANES = THREADS < ROOST_WARP ? THREADS : ROOST_WARP,
+                     GROUP = ITEMS < ROOST_GROUP_ITEMS ? ITEMS : ROOST_GROUP_ITEMS;
   __shared__ T tile[THREADS * ITEMS];
   const roost_box box = roost_tile_box(&job.tiling, 1, blockIdx.x);
   const uint32_t stretch = (1U << job.tiling.cell_shift) / THREADS * LANES, begin = roost_warp() * stretch;
@@ -169,13 +194,19 @@ template <uint32_t THREADS, uint32_t ITEMS, class T, class Keep> ROOST_DEVICE vo
   T *const packed = tile + begin;
   uint32_t count = 0, place = begin, total;
 #pragma unroll 1
-  for (; place + GROUP * LANES <= end; place += GROUP * LANES) count += roost_pack<LANES, GROUP>(box.begin[2] + place, true, packed + count, keep);
+  for (; place + GROUP * LANES <= end; place += GROUP * LANES)
+    count += roost_pack<LANES, GROUP>(box.begin[2] + place, true, packed + count, keep);
 #pragma unroll 1
-  for (; place < end; place += LANES) count += roost_pack<LANES, 1>(box.begin[2] + place, place + roost_lane() < end, packed + count, keep);
+  for (; place < end; place += LANES)
+    count += roost_pack<LANES, 1>(box.begin[2] + place, place + roost_lane() < end, packed + count, keep);
 
-  const uint32_t offset = roost_block_join<THREADS>(THREADS, roost_lane() == LANES - 1 ? count : 0, 0U, roost_sum_u32_roost_join, &total);
-  T *const to = (T *)job.kept + offset + roost_chain_join<THREADS, uint64_t>({job.board, job.before, job.result}, total, 0, roost_sum_u64_roost_join);
-  for (uint32_t i = roost_lane(); i < count; i += LANES) to[i] = packed[i];
+  const uint32_t offset = roost_block_join<THREADS>(THREADS, roost_lane() == LANES - 1 ? count : 0, 0U,
+                                                    roost_sum_u32_roost_join, &total);
+  T *const to = (T *)job.kept + offset +
+                roost_chain_join<THREADS, uint64_t>({job.board, job.before, job.result}, total, 0,
+                                                    roost_sum_u64_roost_join);
+  for (uint32_t i = roost_lane(); i < count; i += LANES)
+    to[i] = packed[i];
 }
 
 template <class Work> ROOST_DEVICE void roost_gpu_teams(const roost_gpu_job &job, Work work) {

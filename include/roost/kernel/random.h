@@ -1,5 +1,5 @@
-/* Counter-based random numbers: Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011). A seed has 2^64 streams of
- * 2^66 words each, which are the same on every back end. They are not for cryptography. */
+/* Counter-based random numbers: Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011). A seed has 2^64
+ * streams of 2^66 words each, which are the same on every back end. They are not for cryptography. */
 #ifndef ROOST_KERNEL_RANDOM_H
 #define ROOST_KERNEL_RANDOM_H
 
@@ -38,7 +38,8 @@ ROOST_INLINE uint32_t roost_random_u32(roost_random *random) {
   if (random->left == 0) roost_random_refill(random);
   /* The words move down, since a GPU cannot index its registers. */
   const uint32_t word = random->words[0];
-  random->words[0] = random->words[1], random->words[1] = random->words[2], random->words[2] = random->words[3];
+  random->words[0] = random->words[1], random->words[1] = random->words[2],
+  random->words[2] = random->words[3];
   random->left--;
   return word;
 }

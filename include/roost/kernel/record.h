@@ -1,5 +1,5 @@
-/* What the kernel macros put in a user's object file for the library, and what the library hands to that code.
- * Programs need none of it by name. */
+/* What the kernel macros put in a user's object file for the library, and what the library hands to that
+ * code. Programs need none of it by name. */
 #ifndef ROOST_KERNEL_RECORD_H
 #define ROOST_KERNEL_RECORD_H
 
@@ -38,7 +38,8 @@ ROOST_INLINE roost_box roost_tile_box(const roost_tiling *tiling, uint32_t rank,
     const uint64_t offset = (back + 1 < rank ? tile % tiling->along[d] : tile) << tiling->shift[d];
     if (back + 1 < rank) tile /= tiling->along[d];
     box.begin[d] = tiling->begin[d] + (int64_t)offset;
-    box.end[d] = box.begin[d] + (int64_t)roost_min(tiling->extent[d] - offset, (uint64_t)1 << tiling->shift[d]);
+    box.end[d] =
+        box.begin[d] + (int64_t)roost_min(tiling->extent[d] - offset, (uint64_t)1 << tiling->shift[d]);
   }
   return box;
 }
@@ -49,7 +50,8 @@ typedef struct roost_piece {
   roost_box box;
   const void *before; /* a scan's join of the earlier pieces, if it is known */
   void *buffer;       /* a scan's running values, a selection's items or a team's scratch memory */
-  void *result;       /* the join of this piece's values, or the count of its items */
+  bool *flags;        /* which of a selection's items are kept */
+  void *result;       /* the join of this piece's values */
   int64_t teams;
 } roost_piece;
 

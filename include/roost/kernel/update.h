@@ -82,7 +82,8 @@ static __device__ __forceinline__ bool roost_update_native(roost_update update, 
   case ROOST_UPDATE_ADD_FLOAT:
     if (size == 4 && (low & 0x7fffffff) < least_safe_float) return false;
     *was = size == 4 ? __float_as_uint(atomicAdd((float *)word, __uint_as_float(low)))
-              : (uint64_t)__double_as_longlong(atomicAdd((double *)word, __longlong_as_double((long long)value)));
+                     : (uint64_t)__double_as_longlong(
+                           atomicAdd((double *)word, __longlong_as_double((long long)value)));
     return true;
   case ROOST_UPDATE_MIN_UNSIGNED:
     *was = size == 4 ? atomicMin((roost_word32 *)word, low) : atomicMin((roost_word64 *)word, value);
@@ -91,10 +92,12 @@ static __device__ __forceinline__ bool roost_update_native(roost_update update, 
     *was = size == 4 ? atomicMax((roost_word32 *)word, low) : atomicMax((roost_word64 *)word, value);
     return true;
   case ROOST_UPDATE_MIN_SIGNED:
-    *was = size == 4 ? (uint32_t)atomicMin((int *)word, (int)low) : (uint64_t)atomicMin((long long *)word, (long long)value);
+    *was = size == 4 ? (uint32_t)atomicMin((int *)word, (int)low)
+                     : (uint64_t)atomicMin((long long *)word, (long long)value);
     return true;
   case ROOST_UPDATE_MAX_SIGNED:
-    *was = size == 4 ? (uint32_t)atomicMax((int *)word, (int)low) : (uint64_t)atomicMax((long long *)word, (long long)value);
+    *was = size == 4 ? (uint32_t)atomicMax((int *)word, (int)low)
+                     : (uint64_t)atomicMax((long long *)word, (long long)value);
     return true;
   default: return false;
   }
@@ -102,7 +105,8 @@ static __device__ __forceinline__ bool roost_update_native(roost_update update, 
 #endif
 
 /* Returns what the word was. */
-ROOST_INLINE uint64_t roost_update_in(roost_update update, uint32_t size, void *word, uint64_t value, roost_order order) {
+ROOST_INLINE uint64_t roost_update_in(roost_update update, uint32_t size, void *word, uint64_t value,
+                                      roost_order order) {
   if (update == ROOST_UPDATE_ADD) return roost_word_add_in(word, size, value, order);
 #ifdef __CUDA_ARCH__
   uint64_t was;
