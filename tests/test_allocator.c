@@ -130,9 +130,22 @@ static void any_allocation_may_fail(void **state) {
   }
 }
 
+static void a_large_batch_gets_what_memory_there_is(void **state) {
+  (void)state;
+  ledger book = {.largest = 2 << 20};
+  twin both = twin_open_on(open_with(&book, ROOST_MIN_SCRATCH_LIMIT * 16), shape_options(1));
+  both.may_starve = true;
+  assert_status(twin_insert(&both, sequence(0, ROWS), ROWS), ROOST_ERROR_NO_MEMORY, "");
+  assert_in_range(roost_map_memory(both.map), book.largest * 3 / 4, book.largest);
+  assert_int_equal(both.expected.size, roost_map_capacity(both.map));
+  twin_close(&both);
+  close_with(&book);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_map_keeps_the_allocator_that_made_it),
+      cmocka_unit_test(a_large_batch_gets_what_memory_there_is),
       cmocka_unit_test(scratch_stays_within_its_limits),
       cmocka_unit_test(a_map_that_cannot_grow_keeps_whole_keys),
       cmocka_unit_test(any_allocation_may_fail),

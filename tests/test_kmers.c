@@ -155,6 +155,7 @@ static void bad_input_names_its_cause(void **state) {
   assert_refused(3, saved("@read\nACGT\n+\nIIII\n", true), "FASTQ");
   assert_refused(3, saved("\xff\xfe>", false), "UTF-16");
   assert_refused(3, saved(">a\r\nACGT\r\nAC,GT\r\n", false), "line 3 has ','");
+  assert_refused(3, saved(">a\nAC>GT\nACGT\n", false), "line 2 has '>'");
   assert_refused(3, saved(">a\nACGT\n>chromos", false), "cut short");
   for (off_t length = 12; length <= 28; length += 16) {
     assert_int_equal(truncate(saved(">a\nGATTACACATTAGGC\n", true), length), 0);

@@ -66,6 +66,27 @@ static void a_far_overfull_batch_fills_a_map_exactly(void **state) {
   }
 }
 
+/* The table has more regions than a GPU has owners at a time. A full region would make misses slow. */
+static void an_overfull_batch_fills_the_regions_evenly(void **state) {
+  (void)state;
+
+  enum { CAPACITY = 1500000, ROWS = 2 * CAPACITY, SLOTS = ROOST_REGION_BYTES / 16 };
+
+  roost_map_options options = fixed_options(1, CAPACITY);
+  options.seed = 5;
+  roost_map *map;
+  uint64_t *keys = sequence(0, ROWS);
+  assert_ok(roost_map_create(ctx, &options, &map));
+  assert_status(roost_map_insert(ctx, map, keys, keys, ROWS, NULL), ROOST_ERROR_FULL, "full");
+  assert_ok(roost_map_export(ctx, map, keys, NULL, CAPACITY, NULL));
+  roost_table table = {NULL, roost_mix(options.seed), (uint32_t)(roost_map_memory(map) / ROOST_REGION_BYTES),
+                       ROOST_REGION_BYTES};
+  uint32_t *held = scratch(table.regions, sizeof *held);
+  for (size_t i = 0; i < CAPACITY; i++)
+    assert_true(++held[roost_probe_start(roost_shape_of(8, 8), table, keys[i]).region] < SLOTS);
+  assert_ok(roost_map_destroy(ctx, map));
+}
+
 static void memory_is_what_the_load_implies(void **state) {
   (void)state;
   for (size_t shape = 0; shape < SHAPES; shape++) {
@@ -123,6 +144,24 @@ static void a_low_forecast_loses_no_row(void **state) {
   }
 }
 
+/* A sample of the rows makes a few new keys that repeat look like many. */
+static void a_forecast_that_holds_prevents_growth(void **state) {
+  (void)state;
+
+  enum { OLD = 200000, NEW = 500, ROWS = 2 * OLD };
+
+  roost_map_options options = shape_options(1);
+  options.capacity = OLD + NEW;
+  twin both = twin_open(options);
+  uint64_t memory = roost_map_memory(both.map), *keys = scratch(ROWS, 8);
+  for (size_t i = 0; i < ROWS; i++)
+    keys[i] = i % 10 ? i % OLD : OLD + i / 10 % NEW;
+  twin_insert(&both, sequence(0, OLD), OLD);
+  twin_insert(&both, keys, ROWS);
+  assert_int_equal(roost_map_memory(both.map), memory);
+  twin_close(&both);
+}
+
 static void growth_by_small_batches_doubles(void **state) {
   (void)state;
   twin both = twin_open(shape_options(0));
@@ -152,9 +191,11 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_fixed_map_takes_its_whole_capacity),
       cmocka_unit_test(repeats_never_make_a_map_look_full),
       cmocka_unit_test(a_far_overfull_batch_fills_a_map_exactly),
+      cmocka_unit_test(an_overfull_batch_fills_the_regions_evenly),
       cmocka_unit_test(memory_is_what_the_load_implies),
       cmocka_unit_test(memory_follows_the_distinct_keys),
       cmocka_unit_test(a_low_forecast_loses_no_row),
+      cmocka_unit_test(a_forecast_that_holds_prevents_growth),
       cmocka_unit_test(growth_by_small_batches_doubles),
       cmocka_unit_test(reserving_keeps_the_keys_and_prevents_growth),
   };

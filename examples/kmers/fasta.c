@@ -48,7 +48,7 @@ static bool take_other(fasta_reader *reader, uint8_t byte) {
     return false;
   }
   if (reader->place == FASTA_IN_HEADER || isspace(byte)) return false;
-  if (byte == '>')
+  if (byte == '>' && !reader->line_has_text)
     reader->place = FASTA_IN_HEADER;
   else if (reader->place == FASTA_BEFORE_RECORDS ||
            !(isalpha(byte) || byte == '-' || byte == '.' || byte == '*'))
@@ -66,6 +66,7 @@ static size_t parse(fasta_reader *reader, uint8_t *text, size_t length) {
     else if (take_other(reader, byte))
       text[count++] = BASE_BREAK;
     reader->after_return = byte == '\r';
+    reader->line_has_text = byte > ' ' || (reader->line_has_text && byte != '\r' && byte != '\n');
   }
   reader->bytes += length;
   return count;

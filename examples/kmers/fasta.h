@@ -17,6 +17,7 @@ typedef struct fasta_reader {
   fasta_place place;
   uint64_t bytes, lines; /* read so far */
   bool after_return;     /* a line feed now ends no further line */
+  bool line_has_text;    /* a header cannot start now */
   char error[160];       /* empty until something is wrong */
 } fasta_reader;
 

@@ -79,8 +79,8 @@ ROOST_API roost_status roost_map_contains(roost_context *ctx, const roost_map *m
 ROOST_API roost_status roost_map_size(roost_context *ctx, const roost_map *map, uint64_t *size);
 
 /* Writes every key and its value, in no particular order, to arrays with room for `room` items, and the
- * number of keys to `size`. Each of the three may be NULL. With too little room it writes `size` alone, and
- * the fault is ROOST_ERROR_SHORT. Waits if any of the three is host memory. */
+ * number of keys to `size`. Each of the three may be NULL. If an array has too little room it writes `size`
+ * alone, and the fault is ROOST_ERROR_SHORT. Waits if any of the three is host memory. */
 ROOST_API roost_status roost_map_export(roost_context *ctx, const roost_map *map, void *keys, void *values,
                                         uint64_t room, uint64_t *size);
 

@@ -99,7 +99,8 @@ typedef struct stream_job {
 } stream_job;
 
 static void run_stream(const roost_context *ctx, size_t bytes, roost_task task, stream_job job) {
-  roost_threads_run(roost_threads_for(ctx, bytes, STREAM_GRAIN_BYTES), bytes, HUGE_PAGE_BYTES, task, &job);
+  roost_threads_run(ctx, roost_threads_for(ctx, bytes, STREAM_GRAIN_BYTES), bytes, HUGE_PAGE_BYTES, task,
+                    &job);
 }
 
 static void copy_piece(void *state, uint64_t begin, uint64_t end, int thread) {

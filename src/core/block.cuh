@@ -66,8 +66,8 @@ ROOST_DEVICE void roost_stream_set(void *array, uint64_t index, uint32_t size, u
 #endif
 }
 
-/* Waits for the kernel before this one and its writes. No kernel lets the next one start before its own blocks
- * have ended: the next one's would crowd onto whichever multiprocessors were idle first. */
+/* Waits for the kernel before this one and its writes. No kernel lets the next one start before its own
+ * blocks have ended: the next one's would crowd onto whichever multiprocessors were idle first. */
 ROOST_DEVICE void roost_take_turn(void) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

@@ -2,6 +2,7 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <roost/kernel/atomic.h>
 
 /* libgomp would wait in a forked child for threads that only the parent has. */
 static void stop_threads(void) {
@@ -22,14 +23,19 @@ int roost_threads_for(const roost_context *ctx, uint64_t items, uint64_t least) 
   return (int)roost_max(1, roost_min((uint64_t)ctx->threads, items / least));
 }
 
-void roost_threads_run(int threads, uint64_t items, uint64_t grain, roost_task task, void *state) {
+void roost_threads_run(const roost_context *ctx, int threads, uint64_t items, uint64_t grain, roost_task task,
+                       void *state) {
   if (items == 0) return;
   if (threads == 1) {
     task(state, 0, items, 0);
     return;
   }
-  uint64_t pieces = roost_ceil_div(items, grain);
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-  for (uint64_t piece = 0; piece < pieces; piece++)
-    task(state, piece * grain, roost_min(items, (piece + 1) * grain), omp_get_thread_num());
+  _Alignas(64) uint64_t next = 0;
+  /* libgomp ends the threads that a smaller team leaves out, and would have to start them again. */
+#pragma omp parallel num_threads(ctx->threads)
+  for (const int thread = omp_get_thread_num(); thread < threads;) {
+    uint64_t first = roost_word_add(&next, 8, grain);
+    if (first >= items) break;
+    task(state, first, roost_min(items, first + grain), thread);
+  }
 }

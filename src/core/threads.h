@@ -16,7 +16,7 @@ ROOST_INTERNAL int roost_threads_for(const roost_context *ctx, uint64_t items, u
 
 /* Runs the task on pieces of `grain` items, each taken by the next free thread. A single thread gets all the
  * items as one piece. */
-ROOST_INTERNAL void roost_threads_run(int threads, uint64_t items, uint64_t grain, roost_task task,
-                                      void *state);
+ROOST_INTERNAL void roost_threads_run(const roost_context *ctx, int threads, uint64_t items, uint64_t grain,
+                                      roost_task task, void *state);
 
 #endif

@@ -91,6 +91,6 @@ roost_status roost_map_combine_cpu(roost_context *ctx, const roost_write *job) {
   if (job->progress->route != ROOST_ROUTE_COMBINE) return ROOST_OK;
   int threads = roost_threads_for(ctx, job->count, MIN_GRAIN);
   uint64_t grain = roost_min(MAX_GRAIN, roost_max(MIN_GRAIN, job->count / (4 * (uint64_t)threads)));
-  roost_threads_run(threads, job->count, grain, combine_rows, (void *)job);
+  roost_threads_run(ctx, threads, job->count, grain, combine_rows, (void *)job);
   return ROOST_OK;
 }

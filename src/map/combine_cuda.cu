@@ -124,8 +124,7 @@ roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write
   uint32_t slot_size = write->shape.key_size + write->shape.value_size;
   uint64_t room = roost_min(CACHE_BYTES, ctx->hardware.shared_bytes * 3 / 4);
   combine_job job = {*write, roost_cache_bits(write->shape, room)};
-  roost_grid grid = {
-      roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units), THREADS,
-      slot_size << job.slot_bits};
+  roost_grid grid = {roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units), THREADS,
+                     slot_size << job.slot_bits};
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(combine_kernel, write->shape), grid, &job);
 }

@@ -1,7 +1,6 @@
 /* The direct write pass: one thread per row. Every route ends with it, and it alone refuses or defers a row.
  */
-#include "core/block.cuh"
-#include "map/cuda.h"
+#include "map/turns_cuda.cuh"
 
 enum { THREADS = 256, REGISTERS = 40, WAVES = 4 };
 
@@ -74,14 +73,15 @@ static __global__ void __maxnreg__(REGISTERS) write_kernel(const __grid_constant
   uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route), left_out = 0;
   if (blockIdx.x * THREADS >= count) return;
   const roost_rows &rows = job.rows[route];
+  const uint32_t stride = roost_turn_stride(job, count);
   admission block = {};
   /* Blocks may disagree on this. If any finds that all the rows fit, they do. */
   if (job.may_fill)
     block.ticketed = __syncthreads_or(threadIdx.x == 0 &&
                                       roost_word_load(&job.state->tally.size, 8) + count > job.capacity);
   for (uint32_t first = blockIdx.x * THREADS; first < count; first += gridDim.x * THREADS) {
-    uint32_t row = first + threadIdx.x;
-    bool due = row < count && roost_write_is_due(&job, row);
+    uint32_t turn = first + threadIdx.x, row = roost_row_of_turn(turn, stride, count);
+    bool due = turn < count && roost_write_is_due(&job, turn);
     uint64_t key = due ? roost_row_key(rows, row, KEY) : 0,
              value = due ? roost_write_value(shape, &job, rows, row) : 0;
     uint32_t leader = merge_runs(shape, job.update, due, key, &value);
@@ -91,7 +91,7 @@ static __global__ void __maxnreg__(REGISTERS) write_kernel(const __grid_constant
     left_out += put == ROOST_PUT_ABSENT;
     if (!job.may_fill || job.fault) continue;
     uint32_t pending = __ballot_sync(ROOST_WHOLE_WARP, put == ROOST_PUT_ABSENT);
-    if (roost_lane() == 0 && row < count) job.pending[row / ROOST_WARP] = pending;
+    if (roost_lane() == 0 && turn < count) job.pending[turn / ROOST_WARP] = pending;
   }
   if (!block.ticketed) settle(job, &block, 0);
   if (!block.full) return;
@@ -104,7 +104,8 @@ static __global__ void __maxnreg__(REGISTERS) write_kernel(const __grid_constant
 }
 
 roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job) {
-  roost_grid grid = roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, job->lists_only ? 1 : WAVES);
+  roost_grid grid =
+      roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, job->lists_only ? 1 : WAVES);
   grid.blocks /= job->lists_only ? KNOB(DD, 1) : 1;
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(write_kernel, job->shape), grid, job);
 }

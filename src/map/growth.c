@@ -26,14 +26,17 @@ static roost_status count_distinct(roost_context *ctx, const roost_write *job, u
   return ROOST_OK;
 }
 
-/* Doubling makes growth take linear time in all. Near the end of memory, an eighth more has to do. */
+/* Doubling makes growth take linear time in all. Near the end of memory less has to do, down to an eighth
+ * more. */
 static roost_status grow(roost_context *ctx, roost_map *map, double new_keys, uint64_t rows, bool *grown) {
-  uint64_t needed = map->size_bound + roost_min(rows, (uint64_t)(new_keys * ESTIMATE_MARGIN) + 1);
-  uint64_t generous = roost_max(needed, 2 * map->capacity),
-           modest = roost_max(needed, map->capacity + map->capacity / 8);
-  roost_status status = roost_map_resize(ctx, map, generous);
-  if ((status == ROOST_ERROR_NO_MEMORY || status == ROOST_ERROR_LIMIT) && modest < generous)
-    status = roost_map_resize(ctx, map, modest);
+  const uint64_t needed = map->size_bound + roost_min(rows, (uint64_t)(new_keys * ESTIMATE_MARGIN) + 1);
+  const uint64_t least = map->capacity + map->capacity / 8 + 1;
+  roost_status status;
+  for (uint64_t wanted = roost_max(needed, 2 * map->capacity);;
+       wanted = roost_max(least, wanted > needed ? needed : wanted - wanted / 8 - 1)) {
+    status = roost_map_resize(ctx, map, wanted);
+    if ((status != ROOST_ERROR_NO_MEMORY && status != ROOST_ERROR_LIMIT) || wanted <= least) break;
+  }
   *grown = status == ROOST_OK;
   map->sized_by_caller = false;
   return status == ROOST_ERROR_DEVICE ? status : ROOST_OK;
@@ -45,8 +48,17 @@ static roost_status grow(roost_context *ctx, roost_map *map, double new_keys, ui
 static double guess_new_keys(const roost_map *map, roost_findings found, double samples, double rows) {
   double most = found.absent_again + (found.absent - found.absent_again) * rows / samples;
   double most_repeats = found.repeats + 2 * sqrt(found.repeats) + 3;
-  double least = found.absent * samples / (2 * most_repeats);
+  double least = (double)found.absent * found.absent / (2 * most_repeats);
   return map->sized_by_caller ? fmin(least, most) : most;
+}
+
+/* The sample is of rows, so it overrates keys that repeat. A caller's forecast yields only to a bound that is
+ * all but certain: the batch's keys, less as many as can be in the map already. */
+static double fewest_new_keys(const roost_map *map, roost_findings found, double samples, double rows,
+                              double distinct) {
+  double size = (double)map->size_bound, others = samples - found.absent;
+  return distinct / (ESTIMATE_MARGIN * ESTIMATE_MARGIN) -
+         fmin(size, (others + 5 * sqrt(others) + 16) * rows / samples);
 }
 
 roost_status roost_growth_foresee(roost_context *ctx, roost_map *map, const roost_write *job,
@@ -71,9 +83,11 @@ roost_status roost_growth_foresee(roost_context *ctx, roost_map *map, const roos
   ROOST_TRY(count_distinct(ctx, job, scratch.registers, &distinct));
   double absent_share = (double)findings->absent / (samples - findings->repeats);
   double new_keys = fmax(distinct * absent_share, distinct / ESTIMATE_MARGIN - (double)map->size_bound);
-  bool grown;
   /* If in doubt the write goes ahead, so that a map that is large enough never grows. */
   if (new_keys <= room * ESTIMATE_MARGIN) return ROOST_OK;
+  if (map->sized_by_caller && fewest_new_keys(map, *findings, samples, job->count, distinct) <= room)
+    return ROOST_OK;
+  bool grown;
   return grow(ctx, map, new_keys, job->count, &grown);
 }
 

@@ -21,7 +21,8 @@ static lookup_plan lay_out(const roost_context *ctx, const roost_lookup *job, ro
                        .regions = job->table.regions,
                        .seed = job->table.seed,
                        .gate = {plan.progress ? &plan.progress->route : NULL, ROOST_ROUTE_SPLIT}};
-  uint32_t bin_regions = (uint32_t)(roost_map_ops_of(ctx)->window_bytes(ctx) / ROOST_REGION_BYTES);
+  uint32_t bin_regions =
+      (uint32_t)roost_ceil_div(roost_map_ops_of(ctx)->window_bytes(ctx), ROOST_REGION_BYTES);
   plan.tiles = roost_tiles_plan(ctx, split, bin_regions, &job->results, arena);
   plan.sorted = roost_tiles_results(&plan.tiles, job->results, arena);
   return plan;

@@ -25,7 +25,7 @@ static void look_up(void *state, uint64_t begin, uint64_t end, int thread) {
 
 roost_status roost_map_lookup_cpu(roost_context *ctx, const roost_lookup *job) {
   int threads = roost_threads_for(ctx, job->count, ROOST_ROWS_PER_THREAD);
-  roost_threads_run(threads, job->count, roost_cpu_grain(job->count, threads), look_up,
+  roost_threads_run(ctx, threads, job->count, roost_cpu_grain(job->count, threads), look_up,
                     &(lookup_task){ctx, *job, NULL});
   return ROOST_OK;
 }
@@ -35,7 +35,7 @@ roost_status roost_map_lookup_split_cpu(roost_context *ctx, const roost_lookup *
   if (roost_gate_is_shut(tiles->split.gate)) return roost_map_lookup_cpu(ctx, job);
   lookup_task task = {ctx, {job->table, job->shape, tiles->rows.keys, job->count, sorted}, tiles};
   roost_tiles_split_cpu(ctx, tiles, (roost_rows){.keys = (void *)job->keys});
-  roost_threads_run(roost_threads_for(ctx, job->count, ROOST_ROWS_PER_THREAD), tiles->bins, 1, look_up,
+  roost_threads_run(ctx, roost_threads_for(ctx, job->count, ROOST_ROWS_PER_THREAD), tiles->bins, 1, look_up,
                     &task);
   roost_tiles_unsplit_cpu(ctx, tiles, sorted, job->results);
   return ROOST_OK;

@@ -123,11 +123,11 @@ ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &jo
 /* Rows `first` to `first + 31`, and so on at a stride, while they start before `end`. */
 ROOST_DEVICE void look_up_rows(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t first,
                                uint32_t end, uint32_t stride, bool ahead) {
- if (!ahead)
+  if (!ahead)
 #pragma unroll 1
-  for (; first < end; first += stride)
-    look_up(shape, sorted, job, first + roost_lane(), load_key(shape, job, first + roost_lane()));
-if (first >= end) return;
+    for (; first < end; first += stride)
+      look_up(shape, sorted, job, first + roost_lane(), load_key(shape, job, first + roost_lane()));
+  if (first >= end) return;
   roost_held next = load_key(shape, job, first + roost_lane());
 #pragma unroll 1
   for (; first < end; first += stride) {

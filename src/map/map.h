@@ -35,7 +35,7 @@ typedef struct roost_write {
   roost_map_state *state;
   uint64_t capacity;
   bool known_empty; /* for the cost model alone */
- bool may_fill; /* the batch may bring more keys than there is room for */
+  bool may_fill;    /* the batch may bring more keys than there is room for */
   roost_update update;
   uint64_t constant; /* the value of rows that have none */
   uint32_t count;
@@ -43,8 +43,8 @@ typedef struct roost_write {
   roost_rows rows[ROOST_ROUTES];
   uint8_t *outcomes;
   roost_progress *progress; /* NULL if the route is direct */
-  bool lists_only; /* the route is not direct, so the direct pass seldom has much to do */
- uint32_t *pending;        /* a bit for each row of the direct pass */
+  bool lists_only;          /* the route is not direct, so the direct pass seldom has much to do */
+  uint32_t *pending;        /* a bit for each row of the direct pass */
   bool retry;               /* apply only the pending rows */
   uint32_t *fault;          /* raised by a row that finds no room; if NULL the row is left pending */
 } roost_write;

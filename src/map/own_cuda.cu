@@ -13,8 +13,8 @@
 #endif
 enum {
   THREADS = 512,
- /* Of rows in a thread's hand. */
- HAND_BYTES = 16,
+  /* Of rows in a thread's hand. */
+  HAND_BYTES = 16,
   WAVES = 8,
   /* A probe this long means a region that is all but full. */
   REACH_SLOTS = 1024
@@ -53,7 +53,8 @@ ROOST_DEVICE roost_put try_line(roost_shape shape, roost_table table, roost_prob
   return roost_word_equal(held, probe.key, shape.key_size) ? ROOST_PUT_UPDATED : ROOST_PUT_ABSENT;
 }
 
-/* For the rows that have passed a full line, and will likely pass more: their loads do not wait for each other. */
+/* For the rows that have passed a full line, and will likely pass more: their loads do not wait for each
+ * other. */
 ROOST_DEVICE bool line_is_others(roost_shape shape, roost_table table, roost_probe probe) {
   uint32_t start = (uint32_t)__cvta_generic_to_shared(roost_shared()) + roost_probe_offset(table, probe);
   uint32_t stops = 0;
@@ -65,13 +66,16 @@ ROOST_DEVICE bool line_is_others(roost_shape shape, roost_table table, roost_pro
   return !stops;
 }
 
-ROOST_DEVICE roost_put try_line_at_once(roost_shape shape, roost_table table, roost_probe probe, uint64_t value, char **slot) {
+ROOST_DEVICE roost_put try_line_at_once(roost_shape shape, roost_table table, roost_probe probe,
+                                        uint64_t value, char **slot) {
   uint32_t start = (uint32_t)__cvta_generic_to_shared(roost_shared()) + roost_probe_offset(table, probe);
   uint32_t stops = 0;
 #pragma unroll
   for (uint32_t i = 0; i < ROOST_LINE_BYTES / roost_slot_size(shape); i++) {
-    uint64_t held = roost_word_load(__cvta_shared_to_generic(start ^ i * roost_slot_size(shape)), shape.key_size);
-    if (roost_is_open(shape, held) | roost_word_equal(held, probe.key, shape.key_size)) stops |= 0x80000000U >> i;
+    uint64_t held =
+        roost_word_load(__cvta_shared_to_generic(start ^ i * roost_slot_size(shape)), shape.key_size);
+    if (roost_is_open(shape, held) | roost_word_equal(held, probe.key, shape.key_size))
+      stops |= 0x80000000U >> i;
   }
   while (stops) {
     uint32_t i = __clz(stops);
@@ -89,7 +93,7 @@ ROOST_DEVICE roost_put put_row(roost_shape shape, const roost_write &job, uint64
   roost_probe probe = roost_probe_start_plain(shape, job.table, key);
   roost_put put;
   char *slot;
-  #if LOOKALL == 0
+#if LOOKALL == 0
   do {
     put = try_line_at_once(shape, job.table, probe, value, &slot);
     probe.step += ROOST_LINE_BYTES;
@@ -102,12 +106,16 @@ ROOST_DEVICE roost_put put_row(roost_shape shape, const roost_write &job, uint64
   do {
     put = try_line(shape, job.table, probe, value, &slot);
     if (put != ROOST_PUT_ABSENT) break;
-    do probe.step += ROOST_LINE_BYTES; while (probe.step < reach && line_is_others(shape, job.table, probe));
+    do
+      probe.step += ROOST_LINE_BYTES;
+    while (probe.step < reach && line_is_others(shape, job.table, probe));
   } while (probe.step < reach);
 #elif LOOKALL == 3
   *(&slot) = roost_shared() + roost_probe_offset(job.table, probe);
   uint64_t held = roost_slot_claim(shape, slot, probe.key, value);
-  put = roost_is_empty(shape, held) ? ROOST_PUT_ADDED : roost_word_equal(held, probe.key, shape.key_size) ? ROOST_PUT_UPDATED : ROOST_PUT_ABSENT;
+  put = roost_is_empty(shape, held)                         ? ROOST_PUT_ADDED
+        : roost_word_equal(held, probe.key, shape.key_size) ? ROOST_PUT_UPDATED
+                                                            : ROOST_PUT_ABSENT;
   for (; put == ROOST_PUT_ABSENT && probe.step < reach; probe.step += ROOST_LINE_BYTES)
     put = try_line_at_once(shape, job.table, probe, value, &slot);
 #else
@@ -206,6 +214,7 @@ static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ 
         !(troubled && __syncthreads_or((report.trouble & STUCK) != 0)) && commit(job, added, ticketed);
     if (committed && (added || job.update != ROOST_UPDATE_KEEP))
       roost_block_copy(region, roost_shared(), job.table.region_bytes);
+    if (!committed && threadIdx.x == 0) roost_word_store(&job.progress->lists_bins, 4, 1);
     if (!committed || troubled) list_rows(shape, job, begin, end, !committed);
     __syncthreads();
   }

@@ -36,16 +36,17 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   double rows = job->count, row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
   /* A region has one owner, so a table with few of them leaves multiprocessors idle. */
   double idleness = fmax(1, 2.0 * ctx->hardware.units / job->table.regions);
-    /* Owners read their regions only if the table has keys. */
+  /* Owners read their regions only if the table has keys. */
   double table_cost = (double)roost_table_bytes(job->table) * (job->known_empty ? 1.2 : 2.2);
   double split_cost = (passes + 1) * PASS_START + rows * passes * (2 * row_bytes + PASS_WORK) +
                       rows * (row_bytes + OWNER_WORK) * idleness + table_cost;
-  double row_cost = direct_cost(ctx->hardware.cache_bytes, job->table, CACHED_WRITE, UNCACHED_WRITE) + WRITE_PER_SLOT_BYTE * roost_slot_size(job->shape);
+  double row_cost = direct_cost(ctx->hardware.cache_bytes, job->table, CACHED_WRITE, UNCACHED_WRITE) +
+                    WRITE_PER_SLOT_BYTE * roost_slot_size(job->shape);
   bool splits = split_cost < rows * row_cost;
-roost_routing routing = roost_routing_only(splits ? ROOST_ROUTE_SPLIT : ROOST_ROUTE_DIRECT);
+  roost_routing routing = roost_routing_only(splits ? ROOST_ROUTE_SPLIT : ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;
   routing.hot_percent = HOT_PERCENT;
- if (job->count >= (job->update == ROOST_UPDATE_KEEP ? MIN_SURVEYED_ROWS : MIN_SURVEYED_UPDATES)) {
+  if (job->count >= (job->update == ROOST_UPDATE_KEEP ? MIN_SURVEYED_ROWS : MIN_SURVEYED_UPDATES)) {
     routing.runs = ROOST_ROUTE_DIRECT;
     routing.hot = job->outcomes ? ROOST_ROUTE_DIRECT : ROOST_ROUTE_COMBINE;
   }
@@ -57,7 +58,7 @@ static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *
   double moved = 3.0 * job->shape.key_size + 3.0 * (job->results.words ? job->shape.value_size : 0) + 3 + 4;
   double split_cost =
       3 * PASS_START + rows * (moved + CACHED_READ / 2) + (double)roost_table_bytes(job->table);
-    /* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
+  /* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
   double row_cost = direct_cost(ctx->hardware.cache_bytes / 2, job->table, CACHED_READ, UNCACHED_READ);
   double saving = row_cost - split_cost / rows;
   roost_routing routing = roost_routing_only(ROOST_ROUTE_DIRECT);
@@ -65,14 +66,15 @@ static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *
   routing.hot_percent = HOT_PERCENT;
   if (saving <= 0) return routing;
   routing.even = ROOST_ROUTE_SPLIT;
-  /* The split loses its lead once this share of the rows has keys that stay in the cache. A sample sees about half of them repeat. */
+  /* The split loses its lead once this share of the rows has keys that stay in the cache. A sample sees about
+   * half of them repeat. */
   routing.hot_percent = (uint32_t)ceil(100 * saving / (row_cost - CACHED_READ) / 2);
   return routing;
 }
 
 /* Two windows are in use at a time, each in both halves of the cache, beside the rows that stream through. */
 static uint64_t window_bytes(const roost_context *ctx) {
-  return (uint64_t)KNOB(WIN, ctx->hardware.cache_bytes / 4 >> 20) << 20;
+  return ctx->hardware.cache_bytes / KNOB(WIN, 4);
 }
 
 static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan,

@@ -53,7 +53,7 @@ roost_status roost_map_rehash_cpu(roost_context *ctx, roost_shape shape, roost_t
                       {.table = to, .shape = shape, .state = roost_map_state_of(to)},
                       ROOST_ISA_PICK(ctx, roost_map_write),
                       threads > 1 ? ROOST_SHARED : ROOST_EXCLUSIVE};
-  roost_threads_run(threads, slots, SLOTS_PER_THREAD, rehash_slots, &task);
+  roost_threads_run(ctx, threads, slots, SLOTS_PER_THREAD, rehash_slots, &task);
   return ROOST_OK;
 }
 
@@ -74,7 +74,7 @@ roost_status roost_map_export_cpu(roost_context *ctx, const roost_export *job) {
   if (job->state->tally.size > job->room)
     roost_fault_raise(job->fault);
   else
-    roost_threads_run(roost_threads_for(ctx, job->slots, SLOTS_PER_THREAD), job->slots, SLOTS_PER_THREAD,
+    roost_threads_run(ctx, roost_threads_for(ctx, job->slots, SLOTS_PER_THREAD), job->slots, SLOTS_PER_THREAD,
                       export_slots, (void *)job);
   return ROOST_OK;
 }

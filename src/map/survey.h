@@ -45,6 +45,7 @@ typedef struct roost_findings {
 typedef struct roost_progress {
   roost_findings findings;
   uint32_t route;
+  uint32_t lists_bins; /* an owner has listed its whole bin */
   uint64_t size_before;
   roost_bins_counters counters; /* every route uses `listed` */
 } roost_progress;
@@ -112,7 +113,7 @@ ROOST_INLINE void roost_survey_conclude(const roost_survey *survey, roost_findin
   progress->findings = findings;
   progress->route = (uint32_t)roost_routing_pick(survey->routing, findings);
   progress->size_before = *survey->size;
-  progress->counters.listed = 0;
+  progress->lists_bins = progress->counters.listed = 0;
 }
 
 /* Gives the register that a key belongs to, and returns the least that the register must hold. */

@@ -51,7 +51,7 @@ static void sketch_rows(void *state, uint64_t begin, uint64_t end, int thread) {
 
 roost_status roost_map_sketch_cpu(roost_context *ctx, const roost_write *job, uint32_t *registers) {
   uint32_t route = roost_write_route(job), count = roost_write_count(job, route);
-  roost_threads_run(roost_threads_for(ctx, count, SKETCH_GRAIN), count, SKETCH_GRAIN, sketch_rows,
+  roost_threads_run(ctx, roost_threads_for(ctx, count, SKETCH_GRAIN), count, SKETCH_GRAIN, sketch_rows,
                     &(sketch_job){job, job->rows[route].keys, registers});
   return ROOST_OK;
 }

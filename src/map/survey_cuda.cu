@@ -1,5 +1,4 @@
-#include "core/block.cuh"
-#include "map/cuda.h"
+#include "map/turns_cuda.cuh"
 
 enum { THREADS = 1024, SAMPLES_PER_THREAD = ROOST_MAX_SAMPLES / THREADS, SKETCH_ITEMS = 4 };
 
@@ -57,17 +56,19 @@ static __global__ void __launch_bounds__(THREADS) sketch_kernel(const __grid_con
   __syncthreads();
   uint32_t route = roost_write_route(&job.write), count = roost_write_count(&job.write, route);
   const roost_rows &rows = job.write.rows[route];
+  const uint32_t stride = roost_turn_stride(job.write, count);
   for (uint32_t first = blockIdx.x * THREADS * SKETCH_ITEMS + threadIdx.x; first < count;
        first += gridDim.x * THREADS * SKETCH_ITEMS) {
     uint64_t keys[SKETCH_ITEMS];
 #pragma unroll
     for (uint32_t i = 0; i < SKETCH_ITEMS; i++)
-      keys[i] = roost_row_key(rows, min(first + i * THREADS, count - 1), KEY);
+      keys[i] =
+          roost_row_key(rows, roost_row_of_turn(min(first + i * THREADS, count - 1), stride, count), KEY);
 #pragma unroll
     for (uint32_t i = 0; i < SKETCH_ITEMS; i++) {
-      uint32_t row = first + i * THREADS, index,
+      uint32_t turn = first + i * THREADS, index,
                rank = roost_sketch_rank(keys[i], job.write.table.seed, &index);
-      if (row < count && roost_write_is_due(&job.write, row)) atomicMax(&registers[index], rank);
+      if (turn < count && roost_write_is_due(&job.write, turn)) atomicMax(&registers[index], rank);
     }
   }
   __syncthreads();

@@ -32,7 +32,7 @@ static void aim(roost_context *ctx, const write_call *call, roost_write *job) {
   job->table = map->table;
   job->state = roost_map_state_of(map->table);
   job->capacity = map->capacity;
- job->known_empty = map->size_bound == 0;
+  job->known_empty = map->size_bound == 0;
   job->may_fill = map->fixed || map->size_bound + job->count > map->capacity;
   job->fault = NULL;
   if (map->fixed || call->starved)
@@ -69,7 +69,7 @@ static void lay_out(const roost_context *ctx, roost_write *job, write_plan *plan
   bool splits = roost_routing_has(plan->routing, ROOST_ROUTE_SPLIT);
   job->progress = NULL;
   job->pending = NULL;
- job->lists_only = !roost_routing_has(plan->routing, ROOST_ROUTE_DIRECT);
+  job->lists_only = !roost_routing_has(plan->routing, ROOST_ROUTE_DIRECT);
   if (!combines && !splits && !may_grow(job)) return;
   plan->growth = take_growth_scratch(arena);
   job->pending = roost_arena_take(arena, roost_ceil_div(job->count, 32) * sizeof *job->pending);

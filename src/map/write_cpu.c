@@ -72,7 +72,7 @@ roost_status roost_map_write_cpu(roost_context *ctx, const roost_write *given) {
                      job.rows[route],
                      threads > 1 ? ROOST_SHARED : ROOST_EXCLUSIVE,
                      NULL};
-  roost_threads_run(threads, count, roost_cpu_grain(count, threads), write_rows, &task);
+  roost_threads_run(ctx, threads, count, roost_cpu_grain(count, threads), write_rows, &task);
   return ROOST_OK;
 }
 
@@ -96,7 +96,7 @@ roost_status roost_map_own_cpu(roost_context *ctx, const roost_write *job, const
   roost_tiles_split_cpu(ctx, tiles, job->rows[ROOST_ROUTE_DIRECT]);
   clear_pending(job);
   write_task task = {ctx, job, ROOST_ISA_PICK(ctx, roost_map_write), tiles->rows, ROOST_OWNER, tiles};
-  roost_threads_run(roost_threads_for(ctx, job->count, ROOST_ROWS_PER_THREAD), tiles->bins, 1, own_bins,
+  roost_threads_run(ctx, roost_threads_for(ctx, job->count, ROOST_ROWS_PER_THREAD), tiles->bins, 1, own_bins,
                     &task);
   return ROOST_OK;
 }

@@ -56,7 +56,7 @@ ROOST_INLINE roost_put put_in_slot(roost_shape shape, bool shared, char *slot, u
     if (shared) {
       held = roost_slot_claim(shape, slot, key, value);
     } else if (!ROOST_UNLIKELY(!roost_is_empty(shape, held))) {
- roost_word_set(slot, 0, shape.key_size, key);
+      roost_word_set(slot, 0, shape.key_size, key);
       roost_word_set(stored, 0, shape.value_size, value);
     }
     if (roost_is_empty(shape, held)) {
@@ -129,8 +129,8 @@ ROOST_INLINE void write_backlog(roost_shape shape, bool shared, roost_writer *wr
 
 /* Applies the rows that their home line settles at once. Lists the others, doubled, plus 1 if it was full.
  *
- * A group's lines are all searched before any is written. A search would otherwise wait for the one before it,
- * to learn whether its store goes to the same line. */
+ * A group's lines are all searched before any is written. A search would otherwise wait for the one before
+ * it, to learn whether its store goes to the same line. */
 ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update update, bool with_outcomes,
                                   roost_writer *writer, const roost_homes *homes, size_t first, size_t count,
                                   uint32_t *left) {
@@ -144,13 +144,15 @@ ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update u
     for (size_t i = group; i < end; i++) {
       const char *ahead = slots + homes->positions[i + ROOST_ROWS_AHEAD];
       shared ? __builtin_prefetch(ahead, 1, LOCALITY) : __builtin_prefetch(ahead, 0, LOCALITY);
-      turns[i] = roost_line_search(shape, slots, &homes->positions[i], roost_word_get(keys, i, shape.key_size));
+      turns[i] =
+          roost_line_search(shape, slots, &homes->positions[i], roost_word_get(keys, i, shape.key_size));
     }
     for (size_t i = group; i < end; i++) {
       uint64_t key = roost_word_get(keys, i, shape.key_size), value = roost_values_next(shape, &values);
       roost_put put = ROOST_PUT_ABSENT;
       if (!ROOST_UNLIKELY(turns[i] >= ROOST_LINE_BYTES || roost_is_mark(shape, key)))
-        put = put_in_slot(shape, shared, slots + (homes->positions[i] ^ turns[i]), key, value, update, &tickets);
+        put = put_in_slot(shape, shared, slots + (homes->positions[i] ^ turns[i]), key, value, update,
+                          &tickets);
       if (ROOST_UNLIKELY(put == ROOST_PUT_ABSENT))
         left[left_count++] = 2 * (uint32_t)i + (turns[i] >= ROOST_LINE_BYTES);
       else if (with_outcomes)

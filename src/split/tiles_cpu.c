@@ -12,7 +12,7 @@ typedef struct tiles_job {
 } tiles_job;
 
 static void run_tiles(roost_context *ctx, roost_task task, tiles_job job) {
-  roost_threads_run(roost_threads_for(ctx, job.tiles->count, 1), job.tiles->count, 1, task, &job);
+  roost_threads_run(ctx, roost_threads_for(ctx, job.tiles->count, 1), job.tiles->count, 1, task, &job);
 }
 
 static void split_tiles(void *state, uint64_t begin, uint64_t end, int thread) {

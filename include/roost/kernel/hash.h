@@ -24,7 +24,8 @@ ROOST_INLINE roost_hash roost_hash_word(uint64_t key, uint32_t size, uint64_t se
     uint32_t x = ((uint32_t)key ^ (uint32_t)seed) * 0x9e3779b1U;
     hash.coarse = (x ^ (x >> 16) ^ rest) * 0x85ebca6bU;
   } else {
-    uint64_t x = (key ^ seed) * 0x9e3779b97f4a7c15U;
+    /* A product carries bits upwards only, so high ones, such as a double's, are folded down first. */
+    uint64_t x = (key ^ key >> 32 ^ seed) * 0x9e3779b97f4a7c15U;
     x = (x ^ (x >> 32)) * 0xbf58476d1ce4e5b9U;
     hash.coarse = (uint32_t)(x >> 32);
     rest = (uint32_t)x;

@@ -9,7 +9,7 @@
 ROOST_INLINE uint32_t roost_bucket_size(roost_shape shape) {
 #ifdef __CUDA_ARCH__
   (void)shape;
-return 32;
+  return 32;
 #else
   return roost_slot_size(shape);
 #endif
@@ -48,7 +48,7 @@ ROOST_INLINE roost_bucket roost_bucket_load(roost_shape shape, roost_table table
       asm("ld.global.nc.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
           : "=r"(part.x), "=r"(part.y), "=r"(part.z), "=r"(part.w)
           : "l"(from));
-else
+    else
       asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];"
                    : "=l"(wide.x), "=l"(wide.y)
                    : "l"(from)
@@ -114,7 +114,7 @@ typedef enum roost_put { ROOST_PUT_UPDATED, ROOST_PUT_ADDED, ROOST_PUT_ABSENT } 
 ROOST_INLINE roost_put roost_table_put(roost_shape shape, roost_table table, roost_probe *probe,
                                        uint64_t value, roost_update update, bool may_add) {
   const uint32_t slot_size = roost_slot_size(shape), in_bucket = roost_bucket_size(shape) - 1;
-for (;; roost_probe_advance(table, probe, roost_bucket_size(shape))) {
+  for (;; roost_probe_advance(table, probe, roost_bucket_size(shape))) {
     uint64_t position = roost_probe_position(table, *probe);
     roost_bucket bucket = roost_bucket_load(shape, table, position, ROOST_RACING);
     roost_sighting sighting = roost_bucket_search(shape, &bucket, probe->key);
