@@ -214,6 +214,7 @@ static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ 
         !(troubled && __syncthreads_or((report.trouble & STUCK) != 0)) && commit(job, added, ticketed);
     if (committed && (added || job.update != ROOST_UPDATE_KEEP))
       roost_block_copy(region, roost_shared(), job.table.region_bytes);
+    if (!committed && threadIdx.x == 0) roost_word_store(&job.progress->lists_bins, 4, 1);
     if (!committed || troubled) list_rows(shape, job, begin, end, !committed);
     __syncthreads();
   }

@@ -128,7 +128,7 @@ static void run_rest(void *state, uint64_t begin, uint64_t end, int thread) {
   task->work(task, task->first + begin, task->first + end, thread);
 }
 
-static void share_out(cpu_task *task, uint64_t threads, bool small) {
+static void share_out(const roost_context *ctx, cpu_task *task, uint64_t threads, bool small) {
   if (threads > 1 && small) start_alone(task);
   uint64_t left = task->tiling.count - task->first;
   if (left == 0) return;
@@ -136,7 +136,7 @@ static void share_out(cpu_task *task, uint64_t threads, bool small) {
   task->alone = threads == 1;
   uint64_t grain =
       roost_is_chained(task->run->kernel) ? 1 : roost_ceil_div(left, threads * GRAINS_PER_THREAD);
-  roost_threads_run((int)threads, left, grain, run_rest, task);
+  roost_threads_run(ctx, (int)threads, left, grain, run_rest, task);
 }
 
 static roost_status run_teams(roost_context *ctx, cpu_task *task) {
@@ -146,7 +146,7 @@ static roost_status run_teams(roost_context *ctx, cpu_task *task) {
   roost_arena arena = {NULL, threads * task->stride};
   if (!roost_scratch_get(ctx, &arena)) return ROOST_ERROR_NO_MEMORY;
   task->memory = arena.base;
-  share_out(task, threads, false);
+  share_out(ctx, task, threads, false);
   return ROOST_OK;
 }
 
@@ -155,7 +155,7 @@ static void reduce(const roost_context *ctx, cpu_task *task, bool small) {
   _Alignas(64) char values[BUFFER_BYTES];
   task->memory = values;
   task->stride = kernel->value_size;
-  share_out(task, (uint64_t)ctx->threads, small);
+  share_out(ctx, task, (uint64_t)ctx->threads, small);
   for (uint64_t tile = 0; tile < task->tiling.count; tile++)
     kernel->cpu.join(task->run->carry, values + tile * task->stride);
   task->memory = NULL;
@@ -189,7 +189,7 @@ roost_status roost_run_cpu(roost_context *ctx, roost_run *run, roost_box box, co
   if (pattern == ROOST_PATTERN_REDUCE)
     reduce(ctx, &task, small);
   else
-    share_out(&task, (uint64_t)ctx->threads, small);
+    share_out(ctx, &task, (uint64_t)ctx->threads, small);
   if (last && run->result) memcpy(run->result, run->carry, roost_result_size(kernel));
   return ROOST_OK;
 }
