@@ -4,7 +4,7 @@
 
 #include <roost/kernel.h>
 
-ROOST_INLINE int64_t collisions(int64_t i, const bench_arrays *on) {
+ROOST_INLINE int32_t collisions(int64_t i, const bench_arrays *on) {
   (void)on;
   return collisions_of(i);
 }
@@ -32,12 +32,13 @@ ROOST_INLINE void transpose(int64_t row, int64_t column, const bench_arrays *on)
 
 ROOST_INLINE void sum_row(const roost_team *team, const bench_arrays *on) {
   uint32_t sum = 0;
-  ROOST_TEAM_FOR(team, column, 0, BENCH_COLUMNS) sum += on->in[team->index * BENCH_COLUMNS + column];
+  ROOST_TEAM_FOR (team, column, 0, BENCH_COLUMNS)
+    sum += on->in[team->index * BENCH_COLUMNS + column];
   sum = ROOST_TEAM_REDUCE(team, roost_sum_u32, sum);
   if (team->rank == 0) on->out[team->index] = sum;
 }
 
-ROOST_REDUCE_KERNEL(collisions_kernel, collisions, bench_arrays, roost_sum_i64);
+ROOST_REDUCE_KERNEL(collisions_kernel, collisions, bench_arrays, roost_sum_i32);
 ROOST_REDUCE_KERNEL(dot_kernel, product, bench_arrays, roost_sum_f64);
 ROOST_SCAN_KERNEL(scan_kernel, item, put_sum, bench_arrays, roost_sum_u32);
 ROOST_FOR_KERNEL(axpy_kernel, axpy, bench_arrays);

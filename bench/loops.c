@@ -51,10 +51,10 @@ static bool result_is_right(roost_context *ctx, const bench_arrays *arrays, benc
     return result.wide == bench_run_pass(ctx, (bench_pass){BENCH_COMPARE, zeros, arrays->flags, NULL});
   }
   if (arrays->op != BENCH_COLLISIONS) return true;
-  bench_result wanted = {.wide = COLLISIONS_OF_2_TO_28};
+  bench_result wanted = {.narrow = COLLISIONS_OF_2_TO_28};
   bench_arrays on_host = {.op = arrays->op, .threads = arrays->threads, .n = arrays->n, .result = &wanted};
   if (n != 1 << 28) bench_loop_openmp(ctx, &on_host);
-  return result.wide == wanted.wide;
+  return result.narrow == wanted.narrow;
 }
 
 static void check(roost_context *ctx, const bench_case *task, const bench_arrays *arrays, bench_call *call) {

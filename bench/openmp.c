@@ -9,12 +9,12 @@ static int threads_for(const bench_arrays *on) {
   return on->n < MIN_PARALLEL_ITEMS ? 1 : on->threads;
 }
 
-static uint64_t collisions(int64_t n, int threads) {
-  int64_t sum = 0;
+static uint32_t collisions(int64_t n, int threads) {
+  int32_t sum = 0;
 #pragma omp parallel for simd num_threads(threads) reduction(+ : sum)
   for (int64_t i = 0; i < n; i++)
     sum += collisions_of(i);
-  return (uint64_t)sum;
+  return (uint32_t)sum;
 }
 
 static double dot(const double *x, const double *y, int64_t n, int threads) {
@@ -110,7 +110,7 @@ void bench_loop_openmp(roost_context *ctx, const void *state) {
   const bench_arrays *on = state;
   const int threads = threads_for(on);
   switch (on->op) {
-  case BENCH_COLLISIONS: on->result->wide = collisions(on->n, threads); break;
+  case BENCH_COLLISIONS: on->result->narrow = collisions(on->n, threads); break;
   case BENCH_DOT: on->result->real = dot(on->x, on->y, on->n, threads); break;
   case BENCH_AXPY: axpy(on->x, on->y, on->n, threads); break;
   case BENCH_TRANSPOSE: transpose(on->in, on->out, on->n / BENCH_COLUMNS, threads); break;

@@ -5,16 +5,19 @@
 ROOST_INLINE void reverse_row(const roost_team *team, const row_args *args) {
   uint32_t *row = (uint32_t *)team->scratch;
   const int64_t first = team->index * args->columns;
-  ROOST_TEAM_FOR(team, i, 0, args->columns) row[i] = args->in[first + i];
+  ROOST_TEAM_FOR (team, i, 0, args->columns)
+    row[i] = args->in[first + i];
   roost_team_barrier(team);
-  ROOST_TEAM_FOR(team, i, 0, args->columns) args->out[first + i] = row[args->columns - 1 - i];
+  ROOST_TEAM_FOR (team, i, 0, args->columns)
+    args->out[first + i] = row[args->columns - 1 - i];
 }
 
 ROOST_TEAM_KERNEL(reverse_rows, reverse_row, row_args);
 
 ROOST_INLINE void sum_row(const roost_team *team, const row_args *args) {
   uint32_t sum = 0, *out = args->out + 4 * team->index;
-  ROOST_TEAM_FOR(team, i, 0, args->columns) sum += args->in[team->index * args->columns + i];
+  ROOST_TEAM_FOR (team, i, 0, args->columns)
+    sum += args->in[team->index * args->columns + i];
   sum = ROOST_TEAM_REDUCE(team, roost_sum_u32, sum);
   const uint32_t copies = ROOST_TEAM_REDUCE(team, roost_sum_u32, sum);
   if (team->rank != team->size - 1) return;
@@ -55,12 +58,14 @@ ROOST_TEAM_KERNEL(hash_rows, hash_row, row_args, ROOST_BOUNDS(1024, 1));
 
 ROOST_INLINE void count_row(const roost_team *team, const row_args *args) {
   uint32_t *counts = (uint32_t *)team->scratch;
-  ROOST_TEAM_FOR(team, i, 0, 16) counts[i] = 0;
+  ROOST_TEAM_FOR (team, i, 0, 16)
+    counts[i] = 0;
   roost_team_barrier(team);
-  ROOST_TEAM_FOR(team, i, 0, args->columns)
-  roost_atomic_add_u32(&counts[args->in[team->index * args->columns + i] % 16], 1, ROOST_RELAXED);
+  ROOST_TEAM_FOR (team, i, 0, args->columns)
+    roost_atomic_add_u32(&counts[args->in[team->index * args->columns + i] % 16], 1, ROOST_RELAXED);
   roost_team_barrier(team);
-  ROOST_TEAM_FOR(team, i, 0, 16) args->out[16 * team->index + i] = counts[i];
+  ROOST_TEAM_FOR (team, i, 0, 16)
+    args->out[16 * team->index + i] = counts[i];
 }
 
 ROOST_TEAM_KERNEL(count_rows, count_row, row_args);

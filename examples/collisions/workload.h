@@ -21,10 +21,12 @@ ROOST_INLINE int32_t collisions_of(int64_t i) {
   const uint32_t multipliers[HASHES] = {1, 3, 5, 7, 11, 17, 23, 29, 31, 37};
   int32_t buckets[HASHES], pairs = 0;
   ROOST_UNROLL
-  for (int a = 0; a < HASHES; a++) {
+  for (int a = 0; a < HASHES; a++)
     buckets[a] = hash_of((uint32_t)i * multipliers[a]) % 64;
+  ROOST_UNROLL
+  for (int a = 0; a < HASHES; a++) {
     ROOST_UNROLL
-    for (int b = 0; b < a; b++)
+    for (int b = a + 1; b < HASHES; b++)
       pairs += buckets[a] == buckets[b];
   }
   return pairs;

@@ -5,8 +5,8 @@
 #include <roost/kernel/atomic_word.h>
 #include <sched.h>
 
-/* About as long as a system call takes. After that, the thread waited for may need this core. */
-enum { SPINS = 1024 };
+/* A few microseconds. After that, the thread waited for may need this core. */
+enum { SPINS = 256 };
 
 /* libgomp would wait in a forked child for threads that only the parent has. */
 static void stop_threads(void) {
@@ -45,6 +45,10 @@ void roost_threads_run(const roost_context *ctx, int threads, uint64_t items, ui
 }
 
 void roost_threads_await(const uint64_t *word, uint64_t value) {
-  for (uint64_t tries = 1; roost_word_load_in(word, 8, ROOST_ACQUIRE) != value; tries++)
+  for (uint64_t tries = 1; roost_word_load_in(word, 8, ROOST_ACQUIRE) != value; tries++) {
+#ifdef __x86_64__
+    __builtin_ia32_pause(); /* leaves the core to its other thread */
+#endif
     if (tries % SPINS == 0) (void)sched_yield();
+  }
 }

@@ -2,7 +2,13 @@
  */
 #include "map/turns_cuda.cuh"
 
-enum { THREADS = 256, REGISTERS = 40, WAVES = 4 };
+enum {
+  THREADS = 256,
+  REGISTERS = 40,
+  WAVES = 4,
+  /* Per multiprocessor, for a list. It is most often empty, and then each block is only a delay. */
+  LIST_BLOCKS = 4
+};
 
 /* A block's dealings with the tally. */
 struct admission {
@@ -104,8 +110,7 @@ static __global__ void __maxnreg__(REGISTERS) write_kernel(const __grid_constant
 }
 
 roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job) {
-  roost_grid grid =
-      roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, job->lists_only ? 1 : WAVES);
-  grid.blocks /= job->lists_only ? KNOB(DD, 1) : 1;
+  roost_grid grid = roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, WAVES);
+  if (job->lists_only) grid.blocks = roost_min(grid.blocks, (uint64_t)ctx->hardware.units * LIST_BLOCKS);
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(write_kernel, job->shape), grid, job);
 }

@@ -163,9 +163,7 @@ ROOST_INLINE size_t roost_homes_advance(roost_shape shape, roost_table table, co
          count = roost_min(ROOST_BLOCK_ROWS, wanted);
   if (known)
     memcpy(homes->positions, homes->positions + ROOST_BLOCK_ROWS, ROOST_ROWS_AHEAD * sizeof(uint64_t));
-#ifndef NOPK
   roost_column_prefetch(keys, shape.key_size, first + ROOST_ROWS_AHEAD, end);
-#endif
   roost_homes_find(shape, table, keys, first + known, wanted - known, homes->positions + known);
   for (size_t i = roost_max(wanted, ROOST_ROWS_AHEAD); i < count + ROOST_ROWS_AHEAD; i++)
     homes->positions[i] = 0;

@@ -5,25 +5,21 @@
 #include "core/block.cuh"
 #include "map/cuda.h"
 
-#ifndef WT
-#define WT 128
-#endif
-#ifndef WR
-#define WR 32
-#endif
-#ifndef WA
-#define WA 0
-#endif
 #ifndef DR
 #define DR 40
 #endif
-#ifndef DA
-#define DA 1
-#endif
-#ifndef DENSE
-#define DENSE ROOST_QUIET_DENSE
-#endif
-enum { THREADS = WT, WARPS = THREADS / ROOST_WARP, PAIR = 2 };
+enum {
+  /* Small blocks, since a block keeps its place until its slowest warp is done. */
+  THREADS = 128,
+  WARPS = THREADS / ROOST_WARP,
+  PAIR = 2,
+  /* Windows wait for memory and need every warp that fits. A table in the cache is searched faster with more
+     registers. */
+  WINDOW_REGISTERS = 32,
+  DIRECT_REGISTERS = DR,
+  /* Of a run, for each warp. Fewer would have more warps start only to find nothing to do. */
+  RUN_ROWS = 128
+};
 
 struct window_job {
   roost_lookup batch, sorted;
@@ -106,11 +102,11 @@ ROOST_DEVICE roost_held load_key(roost_shape shape, const roost_lookup &job, uin
 }
 
 /* `sorted` says that the rows are a window's. */
-ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t row,
-                          roost_held key) {
+ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t row) {
+  const roost_held key = load_key(shape, job, row);
   const roost_results &results = job.results;
-  roost_sighting sighting =
-      find_at_home(shape, job.table, roost_held_word(key, shape.key_size), sorted ? DENSE : ROOST_QUIET);
+  roost_sighting sighting = find_at_home(shape, job.table, roost_held_word(key, shape.key_size),
+                                         sorted ? ROOST_QUIET_DENSE : ROOST_QUIET);
   if (!sighting.final)
     sighting = roost_table_find(shape, job.table, roost_held_word(load_key(shape, job, row), shape.key_size));
   uint32_t found = __ballot_sync(ROOST_WHOLE_WARP, sighting.found);
@@ -122,19 +118,10 @@ ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &jo
 
 /* Rows `first` to `first + 31`, and so on at a stride, while they start before `end`. */
 ROOST_DEVICE void look_up_rows(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t first,
-                               uint32_t end, uint32_t stride, bool ahead) {
-  if (!ahead)
+                               uint32_t end, uint32_t stride) {
 #pragma unroll 1
-    for (; first < end; first += stride)
-      look_up(shape, sorted, job, first + roost_lane(), load_key(shape, job, first + roost_lane()));
-  if (first >= end) return;
-  roost_held next = load_key(shape, job, first + roost_lane());
-#pragma unroll 1
-  for (; first < end; first += stride) {
-    roost_held key = next;
-    if (first + stride < end) next = load_key(shape, job, first + stride + roost_lane());
-    look_up(shape, sorted, job, first + roost_lane(), key);
-  }
+  for (; first < end; first += stride)
+    look_up(shape, sorted, job, first + roost_lane());
 }
 
 /* A warp's number, in a form that the compiler knows to be the same in all its lanes. */
@@ -143,9 +130,9 @@ ROOST_DEVICE uint32_t warp_of_row(void) {
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(DR) lookup_kernel(const __grid_constant__ roost_lookup job) {
+static __global__ void __maxnreg__(DIRECT_REGISTERS) lookup_kernel(const __grid_constant__ roost_lookup job) {
   roost_take_turn();
-  look_up_rows({KEY, VALUE}, false, job, warp_of_row() * ROOST_WARP, job.count, gridDim.x * THREADS, DA);
+  look_up({KEY, VALUE}, false, job, blockIdx.x * THREADS + threadIdx.x);
 }
 
 /* A warp takes a run, with its ends rounded so that no lane is idle and every access is aligned. */
@@ -156,7 +143,7 @@ ROOST_DEVICE uint32_t run_start(const roost_tiles &tiles, uint32_t bin, uint32_t
 /* Blocks start in order, and so work through the windows (z) one after another. If the survey has called the
  * split off, the same warps share out the batch itself. */
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(WR) window_kernel(const __grid_constant__ window_job job) {
+static __global__ void __maxnreg__(WINDOW_REGISTERS) window_kernel(const __grid_constant__ window_job job) {
   roost_take_turn();
   const roost_tiles &tiles = job.tiles;
   uint32_t tile = warp_of_row(), turn = blockIdx.y, bin = blockIdx.z;
@@ -165,14 +152,14 @@ static __global__ void __maxnreg__(WR) window_kernel(const __grid_constant__ win
   if (roost_gate_is_shut(tiles.split.gate)) {
     uint32_t first = ((bin * gridDim.y + turn) * tiles.count + tile) * ROOST_WARP;
     look_up_rows({KEY, VALUE}, false, job.batch, first, job.batch.count,
-                 gridDim.z * gridDim.y * tiles.count * ROOST_WARP, WA);
+                 gridDim.z * gridDim.y * tiles.count * ROOST_WARP);
   } else {
-    look_up_rows({KEY, VALUE}, true, job.sorted, begin + turn * ROOST_WARP, end, gridDim.y * ROOST_WARP, WA);
+    look_up_rows({KEY, VALUE}, true, job.sorted, begin + turn * ROOST_WARP, end, gridDim.y * ROOST_WARP);
   }
 }
 
 roost_status roost_map_lookup_cuda(roost_context *ctx, const roost_lookup *job) {
-  roost_grid grid = {roost_ceil_div(job->count, THREADS * KNOB(LD, 1)), THREADS, 0};
+  roost_grid grid = {roost_ceil_div(job->count, THREADS), THREADS, 0};
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(lookup_kernel, job->shape), grid, job);
 }
 
@@ -181,7 +168,7 @@ roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup 
   window_job job = {*batch, *batch, *tiles};
   job.sorted.keys = tiles->rows.keys;
   job.sorted.results = sorted;
-  uint32_t run_warps = (uint32_t)roost_ceil_div(tiles->tile_rows / tiles->bins, KNOB(RW, 128));
+  uint32_t run_warps = (uint32_t)roost_ceil_div(tiles->tile_rows / tiles->bins, RUN_ROWS);
   roost_grid grid = {roost_ceil_div(tiles->count, WARPS), THREADS, 0, {run_warps, tiles->bins}};
   ROOST_TRY(roost_tiles_split_cuda(ctx, tiles, batch->keys));
   ROOST_TRY(roost_launch_early(ctx, ROOST_KERNEL_FOR(window_kernel, batch->shape), grid, &job));

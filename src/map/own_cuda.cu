@@ -5,14 +5,10 @@
  * go there. */
 #include "map/shared_cuda.cuh"
 
-#ifndef OWN_REGS
-#define OWN_REGS 32
-#endif
-#ifndef LOOKALL
-#define LOOKALL 1000000
-#endif
 enum {
   THREADS = 512,
+  /* Four blocks then share a multiprocessor, and hide each other's loads and barriers. */
+  REGISTERS = 32,
   /* Of rows in a thread's hand. */
   HAND_BYTES = 16,
   WAVES = 8,
@@ -53,77 +49,15 @@ ROOST_DEVICE roost_put try_line(roost_shape shape, roost_table table, roost_prob
   return roost_word_equal(held, probe.key, shape.key_size) ? ROOST_PUT_UPDATED : ROOST_PUT_ABSENT;
 }
 
-/* For the rows that have passed a full line, and will likely pass more: their loads do not wait for each
- * other. */
-ROOST_DEVICE bool line_is_others(roost_shape shape, roost_table table, roost_probe probe) {
-  uint32_t start = (uint32_t)__cvta_generic_to_shared(roost_shared()) + roost_probe_offset(table, probe);
-  uint32_t stops = 0;
-#pragma unroll
-  for (uint32_t turn = 0; turn < ROOST_LINE_BYTES; turn += roost_slot_size(shape)) {
-    uint64_t held = roost_word_load(__cvta_shared_to_generic(start ^ turn), shape.key_size);
-    stops |= roost_is_open(shape, held) | roost_word_equal(held, probe.key, shape.key_size);
-  }
-  return !stops;
-}
-
-ROOST_DEVICE roost_put try_line_at_once(roost_shape shape, roost_table table, roost_probe probe,
-                                        uint64_t value, char **slot) {
-  uint32_t start = (uint32_t)__cvta_generic_to_shared(roost_shared()) + roost_probe_offset(table, probe);
-  uint32_t stops = 0;
-#pragma unroll
-  for (uint32_t i = 0; i < ROOST_LINE_BYTES / roost_slot_size(shape); i++) {
-    uint64_t held =
-        roost_word_load(__cvta_shared_to_generic(start ^ i * roost_slot_size(shape)), shape.key_size);
-    if (roost_is_open(shape, held) | roost_word_equal(held, probe.key, shape.key_size))
-      stops |= 0x80000000U >> i;
-  }
-  while (stops) {
-    uint32_t i = __clz(stops);
-    stops ^= 0x80000000U >> i;
-    *slot = (char *)__cvta_shared_to_generic(start ^ i * roost_slot_size(shape));
-    uint64_t held = roost_slot_claim(shape, *slot, probe.key, value);
-    if (roost_is_empty(shape, held)) return ROOST_PUT_ADDED;
-    if (roost_word_equal(held, probe.key, shape.key_size)) return ROOST_PUT_UPDATED;
-  }
-  return ROOST_PUT_ABSENT;
-}
-
 ROOST_DEVICE roost_put put_row(roost_shape shape, const roost_write &job, uint64_t key, uint64_t value) {
   const uint32_t reach = min(job.table.region_bytes, REACH_SLOTS * roost_slot_size(shape));
   roost_probe probe = roost_probe_start_plain(shape, job.table, key);
   roost_put put;
   char *slot;
-#if LOOKALL == 0
-  do {
-    put = try_line_at_once(shape, job.table, probe, value, &slot);
-    probe.step += ROOST_LINE_BYTES;
-  } while (put == ROOST_PUT_ABSENT && probe.step < reach);
-#elif LOOKALL == 1
-  put = try_line(shape, job.table, probe, value, &slot);
-  while (put == ROOST_PUT_ABSENT && (probe.step += ROOST_LINE_BYTES) < reach)
-    put = try_line_at_once(shape, job.table, probe, value, &slot);
-#elif LOOKALL == 2
-  do {
-    put = try_line(shape, job.table, probe, value, &slot);
-    if (put != ROOST_PUT_ABSENT) break;
-    do
-      probe.step += ROOST_LINE_BYTES;
-    while (probe.step < reach && line_is_others(shape, job.table, probe));
-  } while (probe.step < reach);
-#elif LOOKALL == 3
-  *(&slot) = roost_shared() + roost_probe_offset(job.table, probe);
-  uint64_t held = roost_slot_claim(shape, slot, probe.key, value);
-  put = roost_is_empty(shape, held)                         ? ROOST_PUT_ADDED
-        : roost_word_equal(held, probe.key, shape.key_size) ? ROOST_PUT_UPDATED
-                                                            : ROOST_PUT_ABSENT;
-  for (; put == ROOST_PUT_ABSENT && probe.step < reach; probe.step += ROOST_LINE_BYTES)
-    put = try_line_at_once(shape, job.table, probe, value, &slot);
-#else
   do {
     put = try_line(shape, job.table, probe, value, &slot);
     probe.step += ROOST_LINE_BYTES;
   } while (put == ROOST_PUT_ABSENT && probe.step < reach);
-#endif
   if (put == ROOST_PUT_UPDATED)
     roost_shared_update(job.update, shape.value_size, roost_slot_value(shape, slot), value);
   return put;
@@ -189,7 +123,7 @@ ROOST_DEVICE bool commit(const roost_write &job, uint32_t added, bool ticketed) 
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ own_job own) {
+static __global__ void __maxnreg__(REGISTERS) own_kernel(const __grid_constant__ own_job own) {
   roost_take_turn();
   const roost_shape shape = {KEY, VALUE};
   const roost_write &job = own.write;
@@ -222,8 +156,7 @@ static __global__ void __maxnreg__(OWN_REGS) own_kernel(const __grid_constant__ 
 
 static roost_status own_bins(roost_context *ctx, roost_bins bins, const void *state) {
   own_job job = {*(const roost_write *)state, bins};
-  roost_grid grid =
-      roost_grid_of(ctx, bins.count, KNOB(OT, THREADS), job.write.table.region_bytes, KNOB(OW, WAVES));
+  roost_grid grid = roost_grid_of(ctx, bins.count, THREADS, job.write.table.region_bytes, WAVES);
   return roost_launch_early(ctx, ROOST_KERNEL_FOR(own_kernel, job.write.shape), grid, &job);
 }
 

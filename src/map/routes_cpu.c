@@ -8,6 +8,8 @@ enum {
   MIN_SURVEYED_ROWS = 1 << 15,
   /* With this many repeats in the sample, threads would spend their time passing a few lines around. */
   HOT_PERCENT = 30,
+  /* A lone thread gains from combining only if nearly all the keys fit its small cache. */
+  LONE_HOT_PERCENT = 60,
   /* Owners need a few bins each to even out. */
   BINS_PER_THREAD = 4
 };
@@ -23,7 +25,7 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   (void)split;
   roost_routing routing = direct_routing(job->count);
   if (job->count < MIN_SURVEYED_ROWS) return routing;
-  if (ctx->threads == 1) routing.hot_percent = 60;
+  if (ctx->threads == 1) routing.hot_percent = LONE_HOT_PERCENT;
   if (job->update != ROOST_UPDATE_KEEP) routing.hot = ROOST_ROUTE_COMBINE;
   return routing;
 }
@@ -35,7 +37,7 @@ static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *
 
 /* The other half of a core's cache is for the rows that stream through. */
 static uint64_t window_bytes(const roost_context *ctx) {
-  return ctx->hardware.cache_bytes / KNOB(CWIN, 2);
+  return ctx->hardware.cache_bytes / 2;
 }
 
 static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan,

@@ -74,7 +74,7 @@ static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *
 
 /* Two windows are in use at a time, each in both halves of the cache, beside the rows that stream through. */
 static uint64_t window_bytes(const roost_context *ctx) {
-  return ctx->hardware.cache_bytes / KNOB(WIN, 4);
+  return ctx->hardware.cache_bytes / 4;
 }
 
 static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan,

@@ -3,11 +3,9 @@
 
 /* Tickets that a writer takes at a time. More would touch the shared tally less, and stall others sooner. */
 enum { TICKETS = 4096 };
-#ifndef GR
-#define GR 32
-#endif
+
 /* Few enough that the prefetches in flight outlast a group's writes. */
-enum { GROUP_ROWS = GR };
+enum { GROUP_ROWS = 32 };
 
 static void settle(roost_writer *writer) {
   uint64_t added = writer->tickets - writer->unused_tickets;
@@ -143,7 +141,11 @@ ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update u
     size_t end = roost_min(count, group + GROUP_ROWS);
     for (size_t i = group; i < end; i++) {
       const char *ahead = slots + homes->positions[i + ROOST_ROWS_AHEAD];
+#ifdef PW
+      __builtin_prefetch(ahead, 1, LOCALITY);
+#else
       shared ? __builtin_prefetch(ahead, 1, LOCALITY) : __builtin_prefetch(ahead, 0, LOCALITY);
+#endif
       turns[i] =
           roost_line_search(shape, slots, &homes->positions[i], roost_word_get(keys, i, shape.key_size));
     }

@@ -50,7 +50,7 @@ roost_status roost_run_range(roost_context *ctx, roost_run *run, roost_box box, 
 #ifdef ROOST_WITH_CUDA
   if (ctx->backend == ROOST_BACKEND_CUDA) ROOST_TRY(roost_run_cuda(ctx, run, box, args, last));
 #endif
-  run->continues = true;
+  run->ranges++;
   if (!last || !run->host_result) return ROOST_OK;
   ROOST_TRY(roost_wait(ctx));
   memcpy(run->host_result, run->result, roost_result_size(run->kernel));

@@ -14,8 +14,8 @@ typedef struct roost_run {
   roost_league league;
   void *result;      /* where the device leaves the last range's, or NULL */
   void *host_result; /* where that is copied to, if the device cannot write there */
-  bool continues;    /* the carry holds the result of the ranges so far */
-  char *scratch;     /* a GPU's carry and then its board */
+  uint64_t ranges;   /* so far, whose result the carry holds */
+  char *scratch;     /* a GPU's carries and then its board */
   size_t board_bytes;
   _Alignas(64) char carry[ROOST_MAX_VALUE_BYTES]; /* the CPU's */
 } roost_run;

@@ -13,12 +13,12 @@
 enum {
   /* This many of even the lightest indices are worth waking the threads for. */
   LARGE_RANGE = 1 << 17,
-  /* On the stack: a piece's running values or items, or all the pieces' values. It stays in a core's L2
+  /* On the stack: a piece's values or items, or all the pieces' values. It stays in a core's L2
      cache. */
   BUFFER_BYTES = 64 << 10,
   MAX_BUFFERED = 16 << 10,
   /* Enough to even out, and few enough for each to be a long stream. */
-  GRAINS_PER_THREAD = 16,
+  GRAINS_PER_THREAD = 64,
   /* Rows of a tile long enough for the hardware to prefetch. */
   ROW_SHIFT = 10
 };
@@ -26,14 +26,16 @@ enum {
 typedef struct cpu_task {
   /* Pieces of a scan or a selection take turns to join their value to the carry. */
   _Alignas(64) uint64_t turn;
+
   _Alignas(64) roost_run *run;
   const void *args;
   roost_tiling tiling;
   roost_task work;
   const roost_packer *packer;
   uint64_t first; /* the piece that the threads start from */
-  bool alone;     /* no other thread is at work */
-  char *memory;   /* each piece's value, or each thread's scratch */
+
+  bool alone;   /* no other thread is at work */
+  char *memory; /* each piece's value, or each thread's scratch */
   size_t stride;
 } cpu_task;
 
@@ -71,12 +73,11 @@ static void scan_pieces(void *state, uint64_t begin, uint64_t end, int thread) {
   (void)thread;
   cpu_task *task = state;
   const roost_kernel *kernel = task->run->kernel;
-  _Alignas(64) char running[BUFFER_BYTES + ROOST_MAX_VALUE_BYTES];
-  _Alignas(64) char total[ROOST_MAX_VALUE_BYTES], before[ROOST_MAX_VALUE_BYTES];
+  _Alignas(64) char values[BUFFER_BYTES], total[ROOST_MAX_VALUE_BYTES], before[ROOST_MAX_VALUE_BYTES];
   for (uint64_t tile = begin; tile < end; tile++) {
     roost_piece piece = piece_of(task, tile);
     piece.before = task->alone ? task->run->carry : NULL;
-    piece.buffer = running;
+    piece.buffer = values;
     piece.result = total;
     kernel->cpu.run(&piece);
     roost_threads_await(&task->turn, tile);
@@ -114,6 +115,7 @@ static void start_alone(cpu_task *task) {
   const uint64_t count = task->tiling.count;
   const double start = omp_get_wtime();
   task->alone = true;
+
   for (uint64_t end = 1;; end = roost_min(count, 4 * end)) {
     task->work(task, task->first, end, 0);
     task->first = end;
@@ -135,7 +137,7 @@ static void share_out(const roost_context *ctx, cpu_task *task, uint64_t threads
   threads = roost_min(threads, left);
   task->alone = threads == 1;
   uint64_t grain =
-      roost_is_chained(task->run->kernel) ? 1 : roost_ceil_div(left, threads * GRAINS_PER_THREAD);
+      roost_is_chained(task->run->kernel) ? 1 : roost_ceil_div(left, threads * KNOB(GPT, GRAINS_PER_THREAD));
   roost_threads_run(ctx, (int)threads, left, grain, run_rest, task);
 }
 
@@ -185,7 +187,7 @@ roost_status roost_run_cpu(roost_context *ctx, roost_run *run, roost_box box, co
                    .work = by_index ? run_line : works[pattern],
                    .packer = ROOST_ISA_PICK(ctx, roost_packer)};
   if (pattern == ROOST_PATTERN_TEAM) return run_teams(ctx, &task);
-  if (!run->continues && kernel->cpu.identity) kernel->cpu.identity(run->carry);
+  if (run->ranges == 0 && kernel->cpu.identity) kernel->cpu.identity(run->carry);
   if (pattern == ROOST_PATTERN_REDUCE)
     reduce(ctx, &task, small);
   else

@@ -6,6 +6,9 @@
 enum {
   /* A longer scan goes in rounds, each of a few hundred microseconds. */
   MAX_BOARD_BYTES = 512 << 10,
+  /* Launches take turns with two carries, since some blocks may still read one while the last writes the
+     next. */
+  CARRY_BYTES = 2 * ROOST_MAX_VALUE_BYTES,
   /* Grids, in multiples of the blocks that run at once. More even out uneven work, and leave more values to
      join. */
   WAVES = 16,
@@ -50,17 +53,21 @@ static roost_status get_scratch(roost_context *ctx, const gpu_task *task, uint64
   roost_run *run = task->run;
   if (run->scratch || (blocks == 1 && task->last)) return ROOST_OK;
   run->board_bytes = roost_min(blocks, MAX_BOARD_BYTES / block_bytes) * block_bytes;
-  roost_arena arena = {NULL, ROOST_MAX_VALUE_BYTES + run->board_bytes};
+  roost_arena arena = {NULL, CARRY_BYTES + run->board_bytes};
   if (!roost_scratch_get(ctx, &arena)) return ROOST_ERROR_NO_MEMORY;
   run->scratch = arena.base;
   return ROOST_OK;
 }
 
+static char *carry_after(const roost_run *run, uint64_t ranges) {
+  return run->scratch + (size_t)(ranges % 2) * ROOST_MAX_VALUE_BYTES;
+}
+
 static roost_gpu_job job_of(const roost_run *run, roost_tiling tiling, bool last) {
   return (roost_gpu_job){.tiling = tiling,
-                         .board = run->scratch ? run->scratch + ROOST_MAX_VALUE_BYTES : NULL,
-                         .before = run->continues ? run->scratch : NULL,
-                         .result = last ? run->result : run->scratch,
+                         .board = run->scratch ? run->scratch + CARRY_BYTES : NULL,
+                         .before = run->ranges ? carry_after(run, run->ranges) : NULL,
+                         .result = last ? run->result : carry_after(run, run->ranges + 1),
                          .kept = run->kept};
 }
 
@@ -86,7 +93,7 @@ static roost_status run_chain(roost_context *ctx, const gpu_task *task, roost_ti
     if (blocks > 1) ROOST_TRY(roost_set_bytes(ctx, job.board, blocks * news_bytes, 0));
     ROOST_TRY(launch(ctx, task, &job, blocks));
     if (blocks == tiling.count) return ROOST_OK;
-    run->continues = true;
+    run->ranges++;
     tiling.count -= blocks;
     tiling.begin[2] += (int64_t)(blocks << tiling.cell_shift);
     tiling.extent[2] -= blocks << tiling.cell_shift;

@@ -79,19 +79,21 @@ ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted
   uint64_t reserved = reserve(job, first_bin, mine);
   roost_tile_arrange(tile, &mine);
   if (job.split.with_ids) {
-    ROOST_FOR_TILE_ITEMS(tile, item) {
+    ROOST_FOR_TILE_ITEMS (tile, item) {
       uint32_t id = roost_row_id(job.from, first_row + roost_tile_row(tile, item));
       sorted.rows.ids[roost_tile_place(tile, job.split, rows[item], sorted.rows)] = id;
     }
   } else {
-    ROOST_FOR_TILE_ITEMS(tile, item) roost_tile_place(tile, job.split, rows[item], sorted.rows);
+    ROOST_FOR_TILE_ITEMS (tile, item)
+      roost_tile_place(tile, job.split, rows[item], sorted.rows);
   }
   bool overflows = roost_tile_minds_bins(tile) && route(job, first_bin, mine, reserved, sorted);
   if (__syncthreads_or(overflows) || job.split.with_ids) {
     for (uint32_t place = threadIdx.x; place < count; place += blockDim.x)
       store_row(tile, job, sorted, place, false);
   } else {
-    ROOST_FOR_TILE_ITEMS(tile, item) store_row(tile, job, sorted, roost_tile_row(tile, item), true);
+    ROOST_FOR_TILE_ITEMS (tile, item)
+      store_row(tile, job, sorted, roost_tile_row(tile, item), true);
   }
 }
 

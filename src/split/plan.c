@@ -11,6 +11,9 @@ enum {
   /* Larger tiles give longer runs, and fewer blocks to hide each other's barriers. */
   BIN_THREADS = 1024,
   TILE_THREADS = 512,
+  /* A warp takes a run 32 rows at a time. */
+  MIN_GPU_RUN_ROWS = 32,
+  GOOD_GPU_RUN_ROWS = 64,
   /* A rank has 16 bits. */
   MAX_CPU_TILE_ROWS = 1 << 16,
   MIN_CPU_TILE_ROWS = 1 << 12,
@@ -25,8 +28,7 @@ static uint32_t tile_threads(const roost_context *ctx, const roost_split *split,
                              uint32_t wanted) {
   uint32_t items = roost_tile_items(split->shape), per_thread = items * row_bytes + COUNTER_BYTES_PER_THREAD;
   /* A small batch would leave multiprocessors without a tile. Each thread looks after two bins at most. */
-  if (wanted > ROOST_MAX_FAN / 2 && split->rows / (wanted * items) < ctx->hardware.units * KNOB(FEW, 3) / 4)
-    wanted /= 2;
+  if (wanted > ROOST_MAX_FAN / 2 && split->rows / (wanted * items) < ctx->hardware.units * 3 / 4) wanted /= 2;
   while (wanted * per_thread + FIXED_SHARED_BYTES > ctx->hardware.shared_bytes)
     wanted /= 2;
   return wanted;
@@ -46,7 +48,7 @@ static uint32_t bins_of(uint32_t regions, uint32_t shift) {
 
 /* A tile and its sorted copy share a core's cache, and every thread gets a tile. */
 static uint32_t cpu_tile_rows(const roost_context *ctx, const roost_split *split) {
-  uint64_t rows = roost_min(ctx->hardware.cache_bytes / KNOB(CTILE, 4) / roost_split_row_bytes(split),
+  uint64_t rows = roost_min(ctx->hardware.cache_bytes / 4 / roost_split_row_bytes(split),
                             split->rows / ctx->hardware.units);
   return 1U << roost_ceil_log2(roost_max(MIN_CPU_TILE_ROWS, roost_min(rows, MAX_CPU_TILE_ROWS)));
 }
@@ -57,16 +59,16 @@ roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32
   uint64_t most_bins;
   if (ctx->backend == ROOST_BACKEND_CPU) {
     tiles.tile_rows = cpu_tile_rows(ctx, &split);
-    most_bins = tiles.tile_rows / KNOB(CRUN, MIN_CPU_RUN_ROWS);
+    most_bins = tiles.tile_rows / MIN_CPU_RUN_ROWS;
   } else {
+    /* With many windows, only a larger tile keeps a run long enough. */
+    uint32_t run_rows = TILE_THREADS * roost_tile_items(split.shape) / (split.regions / bin_regions + 1);
     /* Going back, a row is a word and a flag. */
     uint32_t threads =
         tile_threads(ctx, &split, (uint32_t)roost_max(split.shape.key_size, results->word_size) + 1,
-                     KNOB(TT, split.regions / bin_regions > TILE_THREADS * roost_tile_items(split.shape) / 64
-                                  ? 2 * TILE_THREADS
-                                  : TILE_THREADS));
+                     run_rows < GOOD_GPU_RUN_ROWS ? 2 * TILE_THREADS : TILE_THREADS);
     tiles.tile_rows = threads * roost_tile_items(split.shape);
-    most_bins = tiles.tile_rows / 32;
+    most_bins = tiles.tile_rows / MIN_GPU_RUN_ROWS;
   }
   while ((2U << tiles.shift) <= bin_regions ||
          bins_of(split.regions, tiles.shift) > roost_min(most_bins, ROOST_MAX_FAN))
@@ -92,7 +94,7 @@ roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted
 }
 
 static uint32_t bin_threads(const roost_context *ctx, const roost_split *split) {
-  return tile_threads(ctx, split, roost_split_row_bytes(split), KNOB(BT, BIN_THREADS));
+  return tile_threads(ctx, split, roost_split_row_bytes(split), BIN_THREADS);
 }
 
 uint32_t roost_bins_passes(const roost_context *ctx, const roost_split *split) {
@@ -116,7 +118,7 @@ roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, 
   uint32_t shift = roost_ceil_log2(split.regions);
   for (uint32_t pass = 0; pass < plan.passes; pass++) {
     roost_bins *level = &plan.levels[pass];
-    uint32_t bits = (shift + KNOB(BUP, 0) * (plan.passes - pass - 1)) / (plan.passes - pass);
+    uint32_t bits = shift / (plan.passes - pass);
     level->shift = shift -= bits;
     /* A later pass takes half of its source bins at a time, which keeps the pool under three batches. */
     level->count = pass == 0 ? bins_of(split.regions, shift) : (plan.levels[pass - 1].count + 1) / 2 << bits;

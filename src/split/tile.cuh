@@ -58,7 +58,8 @@ ROOST_DEVICE roost_tile_bins roost_tile_count(const roost_tile &tile, const roos
   uint2 *mine = (uint2 *)tile.counters + threadIdx.x;
   if (roost_tile_minds_bins(tile)) *mine = make_uint2(0, 0);
   __syncthreads();
-  ROOST_FOR_TILE_ITEMS(tile, item) atomicAdd(&tile.counters[roost_tile_bin(tile, split, rows[item].key)], 1);
+  ROOST_FOR_TILE_ITEMS (tile, item)
+    atomicAdd(&tile.counters[roost_tile_bin(tile, split, rows[item].key)], 1);
   __syncthreads();
   uint2 lengths = roost_tile_minds_bins(tile) ? *mine : make_uint2(0, 0);
   return {{0, 0}, {lengths.x, lengths.y}};

@@ -98,7 +98,7 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
   }
   roost_block_load_finish();
   size_t mine = (size_t)first_row + roost_tile_row(tile, 0);
-  ROOST_FOR_TILE_ITEMS(tile, item) {
+  ROOST_FOR_TILE_ITEMS (tile, item) {
     uint32_t place = pairs[item / 2] >> item % 2 * 16 & 0xffff, row = item * ROOST_WARP;
     if (WORD)
       roost_word_set((char *)job.to.words + mine * WORD, row, WORD, roost_word_get(words, place, WORD));

@@ -1,4 +1,4 @@
-/* Joining values of any type across a warp, a block, and the blocks of a grid. Every thread of the warp or
+/* Joining values of any type across a warp or a block. Every thread of the warp or
  * block must make these calls. Values are joined in the order of their threads, and grouped alike on every
  * run. */
 #ifndef ROOST_KERNEL_COLLECTIVE_CUH
@@ -42,15 +42,20 @@ template <class T> struct roost_words {
   uint32_t words[count];
 };
 
-/* The value of the lane `distance` below, in a warp of `lanes` threads. */
-template <class T> ROOST_DEVICE T roost_from_below(uint32_t lanes, T value, uint32_t distance) {
+/* The value of lane `source`, in a warp of `lanes` threads. */
+template <class T> ROOST_DEVICE T roost_from_lane(uint32_t lanes, T value, uint32_t source) {
   roost_words<T> parts = {};
   memcpy(&parts, &value, sizeof value);
 #pragma unroll
   for (uint32_t &word : parts.words)
-    word = __shfl_up_sync(roost_first_lanes(lanes), word, distance);
+    word = __shfl_sync(roost_first_lanes(lanes), word, (int)source);
   memcpy(&value, &parts, sizeof value);
   return value;
+}
+
+/* The lowest lanes get lane 0's. */
+template <class T> ROOST_DEVICE T roost_from_below(uint32_t lanes, T value, uint32_t distance) {
+  return roost_from_lane(lanes, value, roost_lane() - min(distance, roost_lane()));
 }
 
 /* Joins the values of the lanes up to this one. */
@@ -81,82 +86,6 @@ ROOST_DEVICE T roost_block_join(uint32_t threads, T value, T identity, Join join
   __syncthreads();
   *total = all;
   return roost_lane() ? join(before, in_warp) : before;
-}
-
-/* What a block has told the later ones. Each 4 bytes of a value travel in one word with the news, so a reader
- * that finds the same news in all the words has a whole value, and nobody needs a fence. */
-enum roost_news { ROOST_NO_NEWS, ROOST_OWN_TOTAL, ROOST_RUNNING_TOTAL };
-
-template <class T> ROOST_DEVICE void roost_news_post(void *board, uint32_t block, roost_news news, T value) {
-  roost_words<T> parts = {};
-  memcpy(&parts, &value, sizeof value);
-#pragma unroll
-  for (uint32_t i = 0; i < parts.count; i++)
-    ((volatile roost_word64 *)board)[block * parts.count + i] = (uint64_t)news << 32 | parts.words[i];
-}
-
-template <class T> ROOST_DEVICE roost_news roost_news_await(const void *board, uint32_t block, T *value) {
-  for (roost_words<T> parts;;) {
-    uint32_t in_all = ~0U;
-#pragma unroll
-    for (uint32_t i = 0; i < parts.count; i++) {
-      uint64_t word = ((const volatile roost_word64 *)board)[block * parts.count + i];
-      parts.words[i] = (uint32_t)word;
-      in_all &= (uint32_t)(word >> 32);
-    }
-    if (in_all != ROOST_NO_NEWS) {
-      memcpy(value, &parts, sizeof *value);
-      return (roost_news)in_all;
-    }
-#ifdef SLEEP
-    __nanosleep(SLEEP);
-#endif
-  }
-}
-
-/* The blocks of a grid, in a row. */
-struct roost_chain {
-  void *board;        /* a zeroed word for every 4 bytes of each block's value; unused by a single block */
-  const void *before; /* what comes before the first block, or NULL */
-  void *total;        /* gets the join of everything, or is NULL; it may be `before` */
-};
-
-/* Joins all that comes before this block, whose `own` total is thread 0's. Blocks start in order, so those
- * that it waits for are running. Passes barriers.
- *
- * A thread watches each of the last few blocks. The join goes from left to right, from the nearest running
- * total on, so its bits do not depend on which one that is. */
-template <uint32_t THREADS, class T, class Join>
-ROOST_DEVICE T roost_chain_join(const roost_chain &chain, T own, T identity, Join join) {
-#ifndef WINDOW_BYTES
-#define WINDOW_BYTES 2048
-#endif
-  constexpr uint32_t WINDOW = THREADS * sizeof(T) <= WINDOW_BYTES ? THREADS : WINDOW_BYTES / sizeof(T);
-  __shared__ T seen[WINDOW];
-  __shared__ uint32_t nearest;
-  const uint32_t block = blockIdx.x;
-  if (threadIdx.x == 0) {
-    nearest = WINDOW - 1;
-    if (block > 0) roost_news_post(chain.board, block, ROOST_OWN_TOTAL, own);
-  }
-  __syncthreads();
-  for (bool found = block == 0; !found; found = __syncthreads_or(found)) {
-    found = threadIdx.x < min(WINDOW, block) &&
-            roost_news_await(chain.board, block - 1 - threadIdx.x, &seen[threadIdx.x]) == ROOST_RUNNING_TOTAL;
-    if (found) atomicMin(&nearest, threadIdx.x);
-  }
-  if (threadIdx.x == 0) {
-    T before = block > 0 ? seen[nearest] : chain.before ? *(const T *)chain.before : identity;
-#pragma unroll(sizeof(T) <= 16 ? 8 : 1)
-    for (uint32_t back = block > 0 ? nearest : 0; back > 0; back--)
-      before = join(before, seen[back - 1]);
-    own = join(before, own);
-    if (block + 1 < gridDim.x) roost_news_post(chain.board, block, ROOST_RUNNING_TOTAL, own);
-    if (block + 1 == gridDim.x && chain.total) *(T *)chain.total = own;
-    seen[0] = before;
-  }
-  __syncthreads();
-  return seen[0];
 }
 
 #endif

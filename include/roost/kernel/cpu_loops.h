@@ -6,33 +6,37 @@
 #include <roost/kernel/record.h>
 #include <roost/kernel/reducer.h>
 
+#define ROOST_CPU_FUNCTION static __attribute__((unused))
+
 /* A copy of the arguments is one that no store of the kernel's can change. */
-#define ROOST_CPU_FUNCTION(function, Args, ...)                                                              \
-  static __attribute__((unused)) void function(const roost_piece *piece_) {                                  \
-    const Args args_ = *(const Args *)piece_->args;                                                          \
-    const roost_box box_ = piece_->box;                                                                      \
-    __VA_ARGS__                                                                                              \
-  }
+#define ROOST_CPU_LOCALS(Args)                                                                               \
+  const Args args_ = *(const Args *)piece_->args;                                                            \
+  const roost_box box_ = piece_->box
 
 #define ROOST_CPU_ROWS(rank)                                                                                 \
   for (int64_t i_ = (rank) > 2 ? box_.begin[0] : 0; i_ < ((rank) > 2 ? box_.end[0] : 1); i_++)               \
     for (int64_t j_ = (rank) > 1 ? box_.begin[1] : 0; j_ < ((rank) > 1 ? box_.end[1] : 1); j_++)
 
-#define ROOST_CPU_ROW for (int64_t k_ = box_.begin[2]; k_ < box_.end[2]; k_++)
+#define ROOST_CPU_ROW(from) for (int64_t k_ = from; k_ < box_.end[2]; k_++)
 
 /* For a loop that cannot be vectorised, and whose own instructions would show. */
-#define ROOST_CPU_CHAIN _Pragma("GCC unroll 4") ROOST_CPU_ROW
+#define ROOST_CPU_CHAIN(from) _Pragma("GCC unroll 4") ROOST_CPU_ROW (from)
 
 #define ROOST_CPU_REDUCER(name, R)                                                                           \
-  static __attribute__((unused)) void name##_roost_start(void *value_) {                                     \
+  ROOST_CPU_FUNCTION void name##_roost_start(void *value_) {                                                 \
     *(R *)value_ = ROOST_IDENTITY(R);                                                                        \
   }                                                                                                          \
-  static __attribute__((unused)) void name##_roost_merge(void *left_, const void *right_) {                  \
+  ROOST_CPU_FUNCTION void name##_roost_merge(void *left_, const void *right_) {                              \
     *(R *)left_ = ROOST_JOIN(R, *(R *)left_, *(const R *)right_);                                            \
   }
 
 #define ROOST_CPU_FOR(name, rank, call, Args)                                                                \
-  ROOST_CPU_FUNCTION(name##_roost_run, Args, ROOST_CPU_ROWS(rank) ROOST_CPU_ROW call;)
+  ROOST_CPU_FUNCTION void name##_roost_run(const roost_piece *piece_) {                                      \
+    ROOST_CPU_LOCALS(Args);                                                                                  \
+    ROOST_CPU_ROWS (rank)                                                                                    \
+      ROOST_CPU_ROW (box_.begin[2])                                                                          \
+        call;                                                                                                \
+  }
 
 /* A compiler may not regroup a float sum to vectorise it, so a commutative reducer's values go to lanes in
  * turn. */
@@ -40,60 +44,82 @@
 
 #define ROOST_CPU_REDUCE(name, rank, call, Args, R)                                                          \
   ROOST_CPU_REDUCER(name, R)                                                                                 \
-  ROOST_CPU_FUNCTION(                                                                                        \
-      name##_roost_run, Args, R lanes_[ROOST_CPU_LANES(R)], rest_ = ROOST_IDENTITY(R);                       \
-      const int64_t width_ = ROOST_CPU_LANES(R);                                                             \
-      const int64_t even_end_ =                                                                              \
-          width_ > 1 ? box_.end[2] - (box_.end[2] - box_.begin[2]) % width_ : box_.begin[2];                 \
-      for (int64_t lane_ = 0; lane_ < width_; lane_++) lanes_[lane_] = rest_; ROOST_CPU_ROWS(rank) {         \
-        for (int64_t first_ = box_.begin[2]; first_ < even_end_; first_ += width_)                           \
-          for (int64_t lane_ = 0; lane_ < width_; lane_++) {                                                 \
-            const int64_t k_ = first_ + lane_;                                                               \
-            lanes_[lane_] = ROOST_JOIN(R, lanes_[lane_], call);                                              \
-          }                                                                                                  \
-        for (int64_t k_ = even_end_; k_ < box_.end[2]; k_++)                                                 \
-          rest_ = ROOST_JOIN(R, rest_, call);                                                                \
-      } for (int64_t half_ = width_ / 2; half_ > 0;                                                          \
-             half_ /= 2) for (int64_t lane_ = 0; lane_ < half_;                                              \
-                              lane_++) lanes_[lane_] = ROOST_JOIN(R, lanes_[lane_], lanes_[lane_ + half_]);  \
-      *(R *)piece_->result = ROOST_JOIN(R, lanes_[0], rest_);)
+  ROOST_CPU_FUNCTION void name##_roost_run(const roost_piece *piece_) {                                      \
+    ROOST_CPU_LOCALS(Args);                                                                                  \
+    R lanes_[ROOST_CPU_LANES(R)], rest_ = ROOST_IDENTITY(R);                                                 \
+    const int64_t width_ = ROOST_CPU_LANES(R);                                                               \
+    const int64_t even_end_ =                                                                                \
+        width_ > 1 ? box_.end[2] - (box_.end[2] - box_.begin[2]) % width_ : box_.begin[2];                   \
+    for (int64_t lane_ = 0; lane_ < width_; lane_++)                                                         \
+      lanes_[lane_] = rest_;                                                                                 \
+    ROOST_CPU_ROWS (rank) {                                                                                  \
+      for (int64_t first_ = box_.begin[2]; first_ < even_end_; first_ += width_)                             \
+        for (int64_t lane_ = 0; lane_ < width_; lane_++) {                                                   \
+          const int64_t k_ = first_ + lane_;                                                                 \
+          lanes_[lane_] = ROOST_JOIN(R, lanes_[lane_], call);                                                \
+        }                                                                                                    \
+      ROOST_CPU_ROW (even_end_)                                                                              \
+        rest_ = ROOST_JOIN(R, rest_, call);                                                                  \
+    }                                                                                                        \
+    for (int64_t half_ = width_ / 2; half_ > 0; half_ /= 2)                                                  \
+      for (int64_t lane_ = 0; lane_ < half_; lane_++)                                                        \
+        lanes_[lane_] = ROOST_JOIN(R, lanes_[lane_], lanes_[lane_ + half_]);                                 \
+    *(R *)piece_->result = ROOST_JOIN(R, lanes_[0], rest_);                                                  \
+  }
 
-/* With `before` known it takes one pass, and otherwise two. Both group the values alike. */
+/* `next` gives each index's value. */
+#define ROOST_CPU_EMIT(next, emit, R)                                                                        \
+  const R before_ = *(const R *)piece_->before;                                                              \
+  R running_ = ROOST_IDENTITY(R), below_ = ROOST_JOIN(R, before_, running_);                                 \
+  ROOST_CPU_CHAIN (box_.begin[2]) {                                                                          \
+    running_ = ROOST_JOIN(R, running_, next);                                                                \
+    const R through_ = ROOST_JOIN(R, before_, running_);                                                     \
+    emit(k_, below_, through_, &args_);                                                                      \
+    below_ = through_;                                                                                       \
+  }                                                                                                          \
+  *(R *)piece_->result = running_
+
+/* With `before` known a scan takes one pass. Otherwise it joins the values and keeps them in the buffer, to
+ * finish later. Both ways group them alike. */
 #define ROOST_CPU_SCAN(name, value, emit, Args, R)                                                           \
   ROOST_CPU_REDUCER(name, R)                                                                                 \
-  ROOST_CPU_FUNCTION(                                                                                        \
-      name##_roost_run, Args, R running_ = ROOST_IDENTITY(R), *next_ = (R *)piece_->buffer;                  \
-      if (piece_->before) {                                                                                  \
-        const R before_ = *(const R *)piece_->before;                                                        \
-        R below_ = ROOST_JOIN(R, before_, running_);                                                         \
-        ROOST_CPU_CHAIN {                                                                                    \
-          running_ = ROOST_JOIN(R, running_, value(k_, &args_));                                             \
-          const R through_ = ROOST_JOIN(R, before_, running_);                                               \
-          emit(k_, below_, through_, &args_);                                                                \
-          below_ = through_;                                                                                 \
-        }                                                                                                    \
-      } else {                                                                                               \
-        *next_ = running_;                                                                                   \
-        ROOST_CPU_CHAIN *++next_ = running_ = ROOST_JOIN(R, running_, value(k_, &args_));                    \
-      } * (R *)piece_->result = running_;)                                                                   \
-  ROOST_CPU_FUNCTION(                                                                                        \
-      name##_roost_finish, Args,                                                                             \
-      const R before_ = *(const R *)piece_->before, *const running_ = (const R *)piece_->buffer;             \
-      ROOST_CPU_ROW emit(k_, ROOST_JOIN(R, before_, running_[k_ - box_.begin[2]]),                           \
-                         ROOST_JOIN(R, before_, running_[k_ - box_.begin[2] + 1]), &args_);)
+  ROOST_CPU_FUNCTION void name##_roost_run(const roost_piece *piece_) {                                      \
+    ROOST_CPU_LOCALS(Args);                                                                                  \
+    if (piece_->before) {                                                                                    \
+      ROOST_CPU_EMIT(value(k_, &args_), emit, R);                                                            \
+      return;                                                                                                \
+    }                                                                                                        \
+    R *next_ = (R *)piece_->buffer, total_ = ROOST_IDENTITY(R);                                              \
+    ROOST_CPU_ROW (box_.begin[2]) {                                                                          \
+      total_ = ROOST_JOIN(R, total_, *next_++ = value(k_, &args_));                                          \
+    }                                                                                                        \
+    *(R *)piece_->result = total_;                                                                           \
+  }                                                                                                          \
+  ROOST_CPU_FUNCTION void name##_roost_finish(const roost_piece *piece_) {                                   \
+    ROOST_CPU_LOCALS(Args);                                                                                  \
+    const R *next_ = (const R *)piece_->buffer;                                                              \
+    ROOST_CPU_EMIT(*next_++, emit, R);                                                                       \
+  }
 
 /* No store's place depends on an earlier answer, so the loop can be vectorised. The library packs the items.
  */
 #define ROOST_CPU_SELECT(name, keep, Args, T)                                                                \
-  ROOST_CPU_FUNCTION(name##_roost_run, Args, T *const items_ = (T *)piece_->buffer;                          \
-                     bool *const flags_ = piece_->flags; ROOST_CPU_ROW flags_[k_ - box_.begin[2]] =          \
-                                                             keep(k_, &items_[k_ - box_.begin[2]], &args_);)
+  ROOST_CPU_FUNCTION void name##_roost_run(const roost_piece *piece_) {                                      \
+    ROOST_CPU_LOCALS(Args);                                                                                  \
+    T *item_ = (T *)piece_->buffer;                                                                          \
+    bool *flag_ = piece_->flags;                                                                             \
+    ROOST_CPU_ROW (box_.begin[2]) {                                                                          \
+      *flag_++ = keep(k_, item_++, &args_);                                                                  \
+    }                                                                                                        \
+  }
 
 #define ROOST_CPU_TEAM(name, function, Args)                                                                 \
-  ROOST_CPU_FUNCTION(                                                                                        \
-      name##_roost_run, Args, ROOST_CPU_ROW {                                                                \
-        const roost_team team_ = {k_, piece_->teams, 0, 1, piece_->buffer};                                  \
-        function(&team_, &args_);                                                                            \
-      })
+  ROOST_CPU_FUNCTION void name##_roost_run(const roost_piece *piece_) {                                      \
+    ROOST_CPU_LOCALS(Args);                                                                                  \
+    ROOST_CPU_ROW (box_.begin[2]) {                                                                          \
+      const roost_team team_ = {k_, piece_->teams, 0, 1, piece_->buffer};                                    \
+      function(&team_, &args_);                                                                              \
+    }                                                                                                        \
+  }
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef ROOST_KERNEL_GPU_LOOPS_CUH
 #define ROOST_KERNEL_GPU_LOOPS_CUH
 
+#include <roost/kernel/chain.cuh>
 #include <roost/kernel/record.h>
 #include <roost/kernel/reducer.h>
 
@@ -13,6 +14,10 @@ struct roost_gpu_shape {
 
 static constexpr __host__ __device__ uint32_t roost_pow2_within(uint64_t wanted, uint32_t most) {
   return most > 1 && most > wanted ? roost_pow2_within(wanted, most / 2) : most;
+}
+
+static constexpr __host__ __device__ uint32_t roost_lanes_of(uint32_t threads) {
+  return threads < ROOST_WARP ? threads : ROOST_WARP;
 }
 
 #ifndef TILE_BYTES
@@ -84,7 +89,7 @@ ROOST_DEVICE void roost_gpu_for(const roost_tiling &tiling, uint32_t rank, Visit
 template <uint32_t THREADS, class T, class Join, class Value>
 ROOST_DEVICE T roost_join_in_order(const roost_tiling &tiling, uint32_t rank, T identity, Join join,
                                    Value value) {
-  constexpr uint32_t LANES = THREADS < ROOST_WARP ? THREADS : ROOST_WARP, WARPS = THREADS / LANES;
+  constexpr uint32_t LANES = roost_lanes_of(THREADS), WARPS = THREADS / LANES;
   const uint32_t cells = min((1U << tiling.cell_shift) / THREADS, 8U), step = LANES * cells;
   const uint64_t all = tiling.count << tiling.cell_shift,
                  stretch = roost_ceil_div(all, (uint64_t)gridDim.x * WARPS * step) * step;
@@ -152,15 +157,22 @@ ROOST_DEVICE void roost_gpu_scan(const roost_gpu_job &job, T identity, Join join
   for (uint32_t i = 0; i < owned; i++)
     running = join(running, mine[i]);
   running = roost_block_join<THREADS>(THREADS, running, identity, join, &total);
+#ifdef EARLY
+  const roost_link<T> link =
+      roost_chain_join<roost_lanes_of(THREADS)>({job.board, job.before, job.result}, total, identity, join);
   for (uint32_t i = 0; i < owned; i++)
     mine[i] = running = join(running, mine[i]);
   __syncthreads();
-
-  /* The last running value stands for the total, so that no float changes from one index to the next. */
-  const T before = roost_chain_join<THREADS>({job.board, job.before, job.result},
-                                             count ? tile[count - 1] : identity, identity, join);
+#else
+  for (uint32_t i = 0; i < owned; i++)
+    mine[i] = running = join(running, mine[i]);
+  const roost_link<T> link =
+      roost_chain_join<roost_lanes_of(THREADS)>({job.board, job.before, job.result}, total, identity, join);
+#endif
+#pragma unroll(ITEMS < ROOST_GROUP_ITEMS ? ITEMS : ROOST_GROUP_ITEMS)
   for (uint32_t place = threadIdx.x; place < count; place += THREADS)
-    emit(box.begin[2] + place, place ? join(before, tile[place - 1]) : before, join(before, tile[place]));
+    emit(box.begin[2] + place, place ? join(link.before, tile[place - 1]) : link.before,
+         place + 1 < count ? join(link.before, tile[place]) : link.through);
 }
 
 /* Asks about the next GROUP indices of each lane before it packs any, so that their loads overlap. Returns
@@ -185,7 +197,7 @@ ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, Keep keep) 
 /* Each warp packs a stretch of the tile into shared memory, and copies it out once it knows where. */
 template <uint32_t THREADS, uint32_t ITEMS, class T, class Keep>
 ROOST_DEVICE void roost_gpu_select(const roost_gpu_job &job, Keep keep) {
-  constexpr uint32_t LANES = THREADS < ROOST_WARP ? THREADS : ROOST_WARP,
+  constexpr uint32_t LANES = roost_lanes_of(THREADS),
                      GROUP = ITEMS < ROOST_GROUP_ITEMS ? ITEMS : ROOST_GROUP_ITEMS;
   __shared__ T tile[THREADS * ITEMS];
   const roost_box box = roost_tile_box(&job.tiling, 1, blockIdx.x);
@@ -203,8 +215,9 @@ ROOST_DEVICE void roost_gpu_select(const roost_gpu_job &job, Keep keep) {
   const uint32_t offset = roost_block_join<THREADS>(THREADS, roost_lane() == LANES - 1 ? count : 0, 0U,
                                                     roost_sum_u32_roost_join, &total);
   T *const to = (T *)job.kept + offset +
-                roost_chain_join<THREADS, uint64_t>({job.board, job.before, job.result}, total, 0,
-                                                    roost_sum_u64_roost_join);
+                roost_chain_join<LANES, uint64_t>({job.board, job.before, job.result}, total, 0,
+                                                  roost_sum_u64_roost_join)
+                    .before;
   for (uint32_t i = roost_lane(); i < count; i += LANES)
     to[i] = packed[i];
 }

@@ -49,7 +49,7 @@ typedef struct roost_piece {
   const void *args;
   roost_box box;
   const void *before; /* a scan's join of the earlier pieces, if it is known */
-  void *buffer;       /* a scan's running values, a selection's items or a team's scratch memory */
+  void *buffer;       /* a scan's values, a selection's items or a team's scratch memory */
   bool *flags;        /* which of a selection's items are kept */
   void *result;       /* the join of this piece's values */
   int64_t teams;
