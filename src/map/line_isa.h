@@ -9,14 +9,8 @@
 #include <immintrin.h>
 #endif
 
-#ifndef AHEAD
-#define AHEAD 128
-#endif
-#ifndef LOCALITY
-#define LOCALITY 3
-#endif
 /* Lines are prefetched this many rows ahead, which covers the latency of memory at full speed. */
-enum { ROOST_ROWS_AHEAD = AHEAD };
+enum { ROOST_ROWS_AHEAD = 128 };
 
 #ifdef __AVX2__
 /* Of a line's 4-byte lanes, those that start a slot. */
@@ -146,13 +140,12 @@ ROOST_INLINE void roost_homes_find(roost_shape shape, roost_table table, const v
     positions[i] = roost_position_at(shape, table, roost_word_get(keys, i, shape.key_size), 0);
 }
 
-/* A block's rows are read or written in one burst, which the hardware's prefetcher cannot keep up with. This
- * fetches those of a column, which may be NULL, that come a block after row `first`. */
-ROOST_INLINE void roost_column_prefetch(const void *column, uint32_t size, size_t first, size_t end) {
+/* A block's keys are read in one burst, which the hardware's prefetcher cannot keep up with. This fetches
+ * those that come a block after row `first`. */
+ROOST_INLINE void roost_keys_prefetch(const void *keys, uint32_t size, size_t first, size_t end) {
   first += ROOST_BLOCK_ROWS;
-  if (column && first < end)
-    roost_prefetch_range((const char *)column + first * size,
-                         roost_min(ROOST_BLOCK_ROWS, end - first) * size);
+  if (first < end)
+    roost_prefetch_range((const char *)keys + first * size, roost_min(ROOST_BLOCK_ROWS, end - first) * size);
 }
 
 /* Moves on to the block from row `first`, of a range from `begin` to `end`. Returns its rows. */
@@ -163,12 +156,12 @@ ROOST_INLINE size_t roost_homes_advance(roost_shape shape, roost_table table, co
          count = roost_min(ROOST_BLOCK_ROWS, wanted);
   if (known)
     memcpy(homes->positions, homes->positions + ROOST_BLOCK_ROWS, ROOST_ROWS_AHEAD * sizeof(uint64_t));
-  roost_column_prefetch(keys, shape.key_size, first + ROOST_ROWS_AHEAD, end);
+  roost_keys_prefetch(keys, shape.key_size, first + ROOST_ROWS_AHEAD, end);
   roost_homes_find(shape, table, keys, first + known, wanted - known, homes->positions + known);
   for (size_t i = roost_max(wanted, ROOST_ROWS_AHEAD); i < count + ROOST_ROWS_AHEAD; i++)
     homes->positions[i] = 0;
   for (size_t i = known; i < roost_min(ROOST_ROWS_AHEAD, wanted); i++)
-    __builtin_prefetch(table.slots + homes->positions[i], 0, LOCALITY);
+    __builtin_prefetch(table.slots + homes->positions[i]);
   return count;
 }
 

@@ -5,9 +5,6 @@
 #include "core/block.cuh"
 #include "map/cuda.h"
 
-#ifndef DR
-#define DR 40
-#endif
 enum {
   /* Small blocks, since a block keeps its place until its slowest warp is done. */
   THREADS = 128,
@@ -16,7 +13,7 @@ enum {
   /* Windows wait for memory and need every warp that fits. A table in the cache is searched faster with more
      registers. */
   WINDOW_REGISTERS = 32,
-  DIRECT_REGISTERS = DR,
+  DIRECT_REGISTERS = 48,
   /* Of a run, for each warp. Fewer would have more warps start only to find nothing to do. */
   RUN_ROWS = 128
 };

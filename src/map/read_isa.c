@@ -15,7 +15,7 @@ ROOST_INLINE void scan(roost_shape shape, uint32_t word_size, const char *slots,
                        const uint64_t *positions, size_t count, bool ahead, sightings *seen) {
 #pragma GCC unroll 2
   for (size_t i = 0; i < count; i++) {
-    if (ahead) __builtin_prefetch(slots + positions[i + ROOST_ROWS_AHEAD], 0, LOCALITY);
+    if (ahead) __builtin_prefetch(slots + positions[i + ROOST_ROWS_AHEAD]);
     const char *line = slots + (positions[i] & -(uint64_t)ROOST_LINE_BYTES);
     uint32_t same = roost_line_match(shape, line, roost_word_get(keys, i, shape.key_size));
     seen->empty[i] = (uint16_t)roost_line_match(shape, line, roost_mark(shape, ROOST_MARK_EMPTY));
@@ -72,7 +72,7 @@ ROOST_INLINE void aim_backlog(roost_shape shape, roost_reader *reader) {
     reader->positions[i] =
         roost_position_at(shape, table, roost_word_get(reader->keys, i, shape.key_size), reader->steps[i]);
   for (size_t i = 0; i < count; i++)
-    __builtin_prefetch(table.slots + reader->positions[i], 0, LOCALITY);
+    __builtin_prefetch(table.slots + reader->positions[i]);
 }
 
 /* Packs 64 bytes that are each 0 or 1. */
@@ -130,10 +130,6 @@ ROOST_INLINE void read_range(roost_shape shape, uint32_t word_size, roost_reader
     size_t count =
         takes_rows ? roost_homes_advance(shape, job->table, job->keys, begin, first, end, &homes) : 0;
     const void *keys = (const char *)job->keys + first * shape.key_size;
-#ifdef PO
-    roost_column_prefetch(job->results.words, word_size, first, end);
-    roost_column_prefetch(job->results.flags, 1, first, end);
-#endif
     scan(shape, word_size, job->table.slots, keys, homes.positions, count, true, &seen);
     read_backlog(shape, word_size, reader);
     extend_backlog(shape, reader, keys, first, count, &seen);

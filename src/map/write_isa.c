@@ -141,11 +141,7 @@ ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update u
     size_t end = roost_min(count, group + GROUP_ROWS);
     for (size_t i = group; i < end; i++) {
       const char *ahead = slots + homes->positions[i + ROOST_ROWS_AHEAD];
-#ifdef PW
-      __builtin_prefetch(ahead, 1, LOCALITY);
-#else
-      shared ? __builtin_prefetch(ahead, 1, LOCALITY) : __builtin_prefetch(ahead, 0, LOCALITY);
-#endif
+      shared ? __builtin_prefetch(ahead, 1) : __builtin_prefetch(ahead);
       turns[i] =
           roost_line_search(shape, slots, &homes->positions[i], roost_word_get(keys, i, shape.key_size));
     }
@@ -194,9 +190,6 @@ ROOST_INLINE void write_range(roost_shape shape, bool shared, roost_writer *writ
   for (size_t first = begin; first < end; first += ROOST_BLOCK_ROWS) {
     size_t count =
         roost_homes_advance(shape, writer->job->table, writer->rows.keys, begin, first, end, &homes);
-#ifdef PO
-    roost_column_prefetch(writer->rows.values, shape.value_size, first, end);
-#endif
     write_block(shape, shared, writer, &homes, first, count);
   }
   while (begin == end && writer->backlog.count)

@@ -1,6 +1,5 @@
 /* Kernels on CPU threads. A range's pieces depend on its size alone, and are joined in order, so that no
  * result depends on the threads. */
-#include "core/knob.h"
 #include "core/threads.h"
 #include "primitives/pack.h"
 #include "primitives/run.h"
@@ -137,7 +136,7 @@ static void share_out(const roost_context *ctx, cpu_task *task, uint64_t threads
   threads = roost_min(threads, left);
   task->alone = threads == 1;
   uint64_t grain =
-      roost_is_chained(task->run->kernel) ? 1 : roost_ceil_div(left, threads * KNOB(GPT, GRAINS_PER_THREAD));
+      roost_is_chained(task->run->kernel) ? 1 : roost_ceil_div(left, threads * GRAINS_PER_THREAD);
   roost_threads_run(ctx, (int)threads, left, grain, run_rest, task);
 }
 
@@ -167,8 +166,7 @@ static void reduce(const roost_context *ctx, cpu_task *task, bool small) {
 static roost_tiling pieces_of(const roost_kernel *kernel, roost_box box) {
   const uint64_t buffered = roost_min(MAX_BUFFERED, BUFFER_BYTES / kernel->value_size);
   uint32_t shift = roost_ceil_log2(roost_box_cells(box)) / 2 + 3;
-  if (roost_is_chained(kernel))
-    shift = (uint32_t)roost_min(shift, 63 - roost_leading_zeros(buffered / KNOB(CB, 1)));
+  if (roost_is_chained(kernel)) shift = (uint32_t)roost_min(shift, 63 - roost_leading_zeros(buffered));
   for (;; shift++) {
     roost_tiling tiling = roost_tiling_of(kernel, box, shift, ROW_SHIFT);
     if (kernel->pattern != ROOST_PATTERN_REDUCE || tiling.count <= buffered) return tiling;

@@ -1,6 +1,5 @@
 /* Kernels on a GPU: their tiles, grids and launches. */
 #include "core/cuda.h"
-#include "core/knob.h"
 #include "primitives/run.h"
 
 enum {
@@ -44,7 +43,7 @@ static roost_tiling tiles_of(const gpu_task *task, roost_box box) {
   uint64_t cells = roost_box_cells(box), whole = (uint64_t)task->loaded.threads * task->loaded.items;
   if (kernel->pattern == ROOST_PATTERN_FOR || cells > whole) cells /= task->resident;
   uint32_t shift = roost_ceil_log2(roost_min(whole, roost_max(task->loaded.threads, cells)));
-  return roost_tiling_of(kernel, box, shift, KNOB(RS, ROW_SHIFT));
+  return roost_tiling_of(kernel, box, shift, ROW_SHIFT);
 }
 
 /* The carry and the board are taken once, for all the ranges of a run. */
@@ -73,7 +72,7 @@ static roost_gpu_job job_of(const roost_run *run, roost_tiling tiling, bool last
 
 static roost_status reduce(roost_context *ctx, const gpu_task *task, roost_tiling tiling) {
   const uint32_t size = task->run->kernel->value_size;
-  uint64_t blocks = roost_min(tiling.count, task->resident * KNOB(RWAVES, REDUCE_WAVES));
+  uint64_t blocks = roost_min(tiling.count, task->resident * REDUCE_WAVES);
   ROOST_TRY(get_scratch(ctx, task, blocks, size));
   blocks = roost_max(1, roost_min(blocks, task->run->board_bytes / size));
   roost_gpu_job job = job_of(task->run, tiling, task->last);
@@ -115,8 +114,7 @@ roost_status roost_run_cuda(roost_context *ctx, roost_run *run, roost_box box, c
   if (run->kernel->pattern == ROOST_PATTERN_TEAM) return run_teams(ctx, &task, box);
   roost_gpu_job job = {.tiling = tiles_of(&task, box)};
   switch (run->kernel->pattern) {
-  case ROOST_PATTERN_FOR:
-    return launch(ctx, &task, &job, roost_min(job.tiling.count, task.resident * KNOB(FWAVES, WAVES)));
+  case ROOST_PATTERN_FOR: return launch(ctx, &task, &job, roost_min(job.tiling.count, task.resident * WAVES));
   case ROOST_PATTERN_REDUCE: return reduce(ctx, &task, job.tiling);
   default: return run_chain(ctx, &task, job.tiling);
   }

@@ -3,7 +3,6 @@
 #ifndef ROOST_SPLIT_SPLIT_H
 #define ROOST_SPLIT_SPLIT_H
 
-#include "core/knob.h"
 #include "core/memory.h"
 
 #include <roost/kernel/hash.h>

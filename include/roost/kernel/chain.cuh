@@ -34,9 +34,6 @@ template <class T> ROOST_DEVICE roost_news roost_news_await(const void *board, u
       memcpy(value, &parts, sizeof *value);
       return (roost_news)in_all;
     }
-#ifdef SLEEP
-    __nanosleep(SLEEP);
-#endif
   }
 }
 

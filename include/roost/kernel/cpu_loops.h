@@ -67,12 +67,17 @@
     *(R *)piece_->result = ROOST_JOIN(R, lanes_[0], rest_);                                                  \
   }
 
-/* `next` gives each index's value. */
+#define ROOST_IS_INTEGER(value) (__builtin_classify_type(value) == __builtin_classify_type(0))
+
+/* `next` gives each index's value. Its origin is hidden, or a product could fuse with the join in one of the
+ * two ways alone, and round differently. */
 #define ROOST_CPU_EMIT(next, emit, R)                                                                        \
   const R before_ = *(const R *)piece_->before;                                                              \
   R running_ = ROOST_IDENTITY(R), below_ = ROOST_JOIN(R, before_, running_);                                 \
   ROOST_CPU_CHAIN (box_.begin[2]) {                                                                          \
-    running_ = ROOST_JOIN(R, running_, next);                                                                \
+    R value_ = next;                                                                                         \
+    if (!ROOST_IS_INTEGER(value_)) __asm__("" : "+g"(value_));                                               \
+    running_ = ROOST_JOIN(R, running_, value_);                                                              \
     const R through_ = ROOST_JOIN(R, before_, running_);                                                     \
     emit(k_, below_, through_, &args_);                                                                      \
     below_ = through_;                                                                                       \

@@ -139,6 +139,23 @@ template <uint32_t THREADS, uint32_t ITEMS, class T> struct roost_scan_tile {
   }
 };
 
+/* Visits the thread's places below `count`. Groups of them have no test in between, so that their loads
+ * overlap. */
+template <uint32_t THREADS, uint32_t ITEMS, class Visit>
+ROOST_DEVICE void roost_visit_places(uint32_t count, Visit visit) {
+  constexpr uint32_t GROUP = roost_pow2_within(ITEMS, ROOST_GROUP_ITEMS);
+  uint32_t place = threadIdx.x;
+#pragma unroll 1
+  for (; GROUP > 1 && place + (GROUP - 1) * THREADS < count; place += GROUP * THREADS) {
+#pragma unroll
+    for (uint32_t i = 0; i < GROUP; i++)
+      visit(place + i * THREADS);
+  }
+#pragma unroll 1
+  for (; place < count; place += THREADS)
+    visit(place);
+}
+
 /* One pass. Neighbouring threads take and are handed neighbouring indices, and scan in shared memory in
  * between. */
 template <uint32_t THREADS, uint32_t ITEMS, class T, class Join, class Value, class Emit>
@@ -147,9 +164,8 @@ ROOST_DEVICE void roost_gpu_scan(const roost_gpu_job &job, T identity, Join join
   const roost_box box = roost_tile_box(&job.tiling, 1, blockIdx.x);
   const uint32_t count = (uint32_t)(box.end[2] - box.begin[2]),
                  each = (1U << job.tiling.cell_shift) / THREADS;
-#pragma unroll(ITEMS < ROOST_GROUP_ITEMS ? ITEMS : ROOST_GROUP_ITEMS)
-  for (uint32_t place = threadIdx.x; place < count; place += THREADS)
-    tile[place] = value(box.begin[2] + place);
+  roost_visit_places<THREADS, ITEMS>(count,
+                                     [&](uint32_t place) { tile[place] = value(box.begin[2] + place); });
   __syncthreads();
 
   const uint32_t first = threadIdx.x * each, owned = first < count ? min(each, count - first) : 0;
@@ -169,10 +185,10 @@ ROOST_DEVICE void roost_gpu_scan(const roost_gpu_job &job, T identity, Join join
   const roost_link<T> link =
       roost_chain_join<roost_lanes_of(THREADS)>({job.board, job.before, job.result}, total, identity, join);
 #endif
-#pragma unroll(ITEMS < ROOST_GROUP_ITEMS ? ITEMS : ROOST_GROUP_ITEMS)
-  for (uint32_t place = threadIdx.x; place < count; place += THREADS)
-    emit(box.begin[2] + place, place ? join(link.before, tile[place - 1]) : link.before,
-         place + 1 < count ? join(link.before, tile[place]) : link.through);
+  roost_visit_places<THREADS, ITEMS>(count, [&](uint32_t place) {
+    const T before = join(link.before, tile[max(place, 1U) - 1]), through = join(link.before, tile[place]);
+    emit(box.begin[2] + place, place > 0 ? before : link.before, place + 1 < count ? through : link.through);
+  });
 }
 
 /* Asks about the next GROUP indices of each lane before it packs any, so that their loads overlap. Returns
@@ -197,8 +213,7 @@ ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, Keep keep) 
 /* Each warp packs a stretch of the tile into shared memory, and copies it out once it knows where. */
 template <uint32_t THREADS, uint32_t ITEMS, class T, class Keep>
 ROOST_DEVICE void roost_gpu_select(const roost_gpu_job &job, Keep keep) {
-  constexpr uint32_t LANES = roost_lanes_of(THREADS),
-                     GROUP = ITEMS < ROOST_GROUP_ITEMS ? ITEMS : ROOST_GROUP_ITEMS;
+  constexpr uint32_t LANES = roost_lanes_of(THREADS), GROUP = roost_pow2_within(ITEMS, ROOST_GROUP_ITEMS);
   __shared__ T tile[THREADS * ITEMS];
   const roost_box box = roost_tile_box(&job.tiling, 1, blockIdx.x);
   const uint32_t stretch = (1U << job.tiling.cell_shift) / THREADS * LANES, begin = roost_warp() * stretch;
@@ -218,8 +233,14 @@ ROOST_DEVICE void roost_gpu_select(const roost_gpu_job &job, Keep keep) {
                 roost_chain_join<LANES, uint64_t>({job.board, job.before, job.result}, total, 0,
                                                   roost_sum_u64_roost_join)
                     .before;
-  for (uint32_t i = roost_lane(); i < count; i += LANES)
-    to[i] = packed[i];
+#ifdef NOALIGN
+  const int skew = 0;
+#else
+  /* Each store of the warp then fills whole lines. */
+  const int skew = (int)((uintptr_t)to / sizeof(T) % LANES);
+#endif
+  for (int i = (int)roost_lane() - skew; i < (int)count; i += LANES)
+    if (i >= 0) to[i] = packed[i];
 }
 
 template <class Work> ROOST_DEVICE void roost_gpu_teams(const roost_gpu_job &job, Work work) {
