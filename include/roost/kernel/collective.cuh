@@ -10,6 +10,9 @@
 #define ROOST_WARP 32U
 #define ROOST_MAX_BLOCK_THREADS 1024U
 
+/* Code for larger values is kept short rather than fast. */
+static constexpr uint32_t ROOST_SMALL_BYTES = 16;
+
 /* Waits for the kernel before this one and its writes. No kernel lets the next one start before its own
  * blocks have ended: the next one's would crowd onto whichever multiprocessors were idle first. */
 ROOST_DEVICE void roost_take_turn(void) {
@@ -60,7 +63,7 @@ template <class T> ROOST_DEVICE T roost_from_below(uint32_t lanes, T value, uint
 
 /* Joins the values of the lanes up to this one. */
 template <class T, class Join> ROOST_DEVICE T roost_warp_join(uint32_t lanes, T value, Join join) {
-#pragma unroll(sizeof(T) <= 16 ? 5 : 1)
+#pragma unroll(sizeof(T) <= ROOST_SMALL_BYTES ? 5 : 1)
   for (uint32_t step = 0; step < 5; step++) {
     T below = roost_from_below(lanes, value, 1U << step);
     if (roost_lane() >= 1U << step) value = join(below, value);
@@ -78,7 +81,7 @@ ROOST_DEVICE T roost_block_join(uint32_t threads, T value, T identity, Join join
   if (roost_lane() == lanes - 1) warp_totals[roost_warp()] = value;
   T in_warp = roost_from_below(lanes, value, 1), before = identity, all = identity;
   __syncthreads();
-#pragma unroll(sizeof(T) <= 16 ? 8 : 1)
+#pragma unroll(sizeof(T) <= ROOST_SMALL_BYTES ? 8 : 1)
   for (uint32_t warp = 0; warp * ROOST_WARP < threads; warp++) {
     if (warp == roost_warp()) before = all;
     all = join(all, warp_totals[warp]);

@@ -20,30 +20,19 @@ static constexpr __host__ __device__ uint32_t roost_lanes_of(uint32_t threads) {
   return threads < ROOST_WARP ? threads : ROOST_WARP;
 }
 
-#ifndef TILE_BYTES
-#define TILE_BYTES 32768
-#endif
-#ifndef TILE_THREADS
-#define TILE_THREADS 256
-#endif
-#ifndef LOOP_ITEMS
-#define LOOP_ITEMS 16
-#endif
-#ifndef GROUP_ITEMS
-#define GROUP_ITEMS 8
-#endif
 /* The indices that a thread asks about at once. More keep memory busier, and take more registers and code. */
-static constexpr uint32_t ROOST_GROUP_ITEMS = GROUP_ITEMS;
+static constexpr uint32_t ROOST_GROUP_ITEMS = 8;
 
 /* Scans and selections keep a tile in 32 KiB of shared memory. Larger tiles would wait for their neighbours
  * less often, and leave a multiprocessor fewer blocks to run meanwhile. */
 static constexpr __host__ __device__ roost_gpu_shape roost_gpu_shape_of(roost_pattern pattern,
                                                                         uint32_t max_threads,
                                                                         size_t value_size) {
-  const uint32_t usual = TILE_THREADS, bound = max_threads ? max_threads : usual, tile_bytes = TILE_BYTES;
+  const uint32_t usual = 256, bound = max_threads ? max_threads : usual, tile_bytes = 32 << 10,
+                 loop_items = 16;
   if (pattern == ROOST_PATTERN_TEAM) return {bound < usual ? bound : usual, 1};
   if (pattern == ROOST_PATTERN_FOR || pattern == ROOST_PATTERN_REDUCE)
-    return {roost_pow2_within(bound, ROOST_MAX_BLOCK_THREADS), LOOP_ITEMS};
+    return {roost_pow2_within(bound, ROOST_MAX_BLOCK_THREADS), loop_items};
   const uint32_t threads = roost_pow2_within(tile_bytes / value_size, roost_pow2_within(bound, usual));
   return {threads, roost_pow2_within(tile_bytes / usual / value_size, 32)};
 }
@@ -173,18 +162,10 @@ ROOST_DEVICE void roost_gpu_scan(const roost_gpu_job &job, T identity, Join join
   for (uint32_t i = 0; i < owned; i++)
     running = join(running, mine[i]);
   running = roost_block_join<THREADS>(THREADS, running, identity, join, &total);
-#ifdef EARLY
-  const roost_link<T> link =
-      roost_chain_join<roost_lanes_of(THREADS)>({job.board, job.before, job.result}, total, identity, join);
-  for (uint32_t i = 0; i < owned; i++)
-    mine[i] = running = join(running, mine[i]);
-  __syncthreads();
-#else
   for (uint32_t i = 0; i < owned; i++)
     mine[i] = running = join(running, mine[i]);
   const roost_link<T> link =
       roost_chain_join<roost_lanes_of(THREADS)>({job.board, job.before, job.result}, total, identity, join);
-#endif
   roost_visit_places<THREADS, ITEMS>(count, [&](uint32_t place) {
     const T before = join(link.before, tile[max(place, 1U) - 1]), through = join(link.before, tile[place]);
     emit(box.begin[2] + place, place > 0 ? before : link.before, place + 1 < count ? through : link.through);
@@ -194,8 +175,8 @@ ROOST_DEVICE void roost_gpu_scan(const roost_gpu_job &job, T identity, Join join
 /* Asks about the next GROUP indices of each lane before it packs any, so that their loads overlap. Returns
  * how many items it kept. */
 template <uint32_t LANES, uint32_t GROUP, class T, class Keep>
-ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, Keep keep) {
-  T items[GROUP];
+ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, T *spare, Keep keep) {
+  T items[GROUP] = {};
   bool kept[GROUP];
   uint32_t count = 0;
 #pragma unroll
@@ -204,7 +185,8 @@ ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, Keep keep) 
 #pragma unroll
   for (uint32_t i = 0; i < GROUP; i++) {
     const uint32_t ballot = __ballot_sync(roost_first_lanes(LANES), kept[i]);
-    if (kept[i]) packed[count + __popc(ballot & ((1U << roost_lane()) - 1))] = items[i];
+    T *const place = kept[i] ? &packed[count + __popc(ballot & ((1U << roost_lane()) - 1))] : spare;
+    if (kept[i] || sizeof(T) <= ROOST_SMALL_BYTES) *place = items[i];
     count += __popc(ballot);
   }
   return count;
@@ -214,18 +196,25 @@ ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, Keep keep) 
 template <uint32_t THREADS, uint32_t ITEMS, class T, class Keep>
 ROOST_DEVICE void roost_gpu_select(const roost_gpu_job &job, Keep keep) {
   constexpr uint32_t LANES = roost_lanes_of(THREADS), GROUP = roost_pow2_within(ITEMS, ROOST_GROUP_ITEMS);
-  __shared__ T tile[THREADS * ITEMS];
+  /* A small item that is not kept goes to a spare place, or the compiler would put its load behind a branch.
+   */
+  constexpr uint32_t SPARES = sizeof(T) <= ROOST_SMALL_BYTES ? THREADS : 0;
+  __shared__ T tile[THREADS * ITEMS + SPARES];
+  T *const spare = SPARES ? &tile[THREADS * ITEMS + threadIdx.x] : NULL;
   const roost_box box = roost_tile_box(&job.tiling, 1, blockIdx.x);
-  const uint32_t stretch = (1U << job.tiling.cell_shift) / THREADS * LANES, begin = roost_warp() * stretch;
+  /* From a shuffle, the compiler knows that the loops' bounds are the same in all lanes. */
+  const uint32_t stretch = (1U << job.tiling.cell_shift) / THREADS * LANES,
+                 begin = roost_from_lane(LANES, roost_warp(), 0) * stretch;
   const uint32_t end = min(begin + stretch, (uint32_t)(box.end[2] - box.begin[2]));
   T *const packed = tile + begin;
   uint32_t count = 0, place = begin, total;
 #pragma unroll 1
   for (; place + GROUP * LANES <= end; place += GROUP * LANES)
-    count += roost_pack<LANES, GROUP>(box.begin[2] + place, true, packed + count, keep);
+    count += roost_pack<LANES, GROUP>(box.begin[2] + place, true, packed + count, spare, keep);
 #pragma unroll 1
   for (; place < end; place += LANES)
-    count += roost_pack<LANES, 1>(box.begin[2] + place, place + roost_lane() < end, packed + count, keep);
+    count +=
+        roost_pack<LANES, 1>(box.begin[2] + place, place + roost_lane() < end, packed + count, spare, keep);
 
   const uint32_t offset = roost_block_join<THREADS>(THREADS, roost_lane() == LANES - 1 ? count : 0, 0U,
                                                     roost_sum_u32_roost_join, &total);
@@ -233,14 +222,8 @@ ROOST_DEVICE void roost_gpu_select(const roost_gpu_job &job, Keep keep) {
                 roost_chain_join<LANES, uint64_t>({job.board, job.before, job.result}, total, 0,
                                                   roost_sum_u64_roost_join)
                     .before;
-#ifdef NOALIGN
-  const int skew = 0;
-#else
-  /* Each store of the warp then fills whole lines. */
-  const int skew = (int)((uintptr_t)to / sizeof(T) % LANES);
-#endif
-  for (int i = (int)roost_lane() - skew; i < (int)count; i += LANES)
-    if (i >= 0) to[i] = packed[i];
+  for (uint32_t i = roost_lane(); i < count; i += LANES)
+    to[i] = packed[i];
 }
 
 template <class Work> ROOST_DEVICE void roost_gpu_teams(const roost_gpu_job &job, Work work) {
