@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 file(STRINGS include/roost/types.h version_line REGEX "define ROOST_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(roost VERSION ${version} LANGUAGES C
-        DESCRIPTION "Concurrent containers for CPU threads and NVIDIA GPUs")
+        DESCRIPTION "Concurrent containers and parallel kernels for CPU threads and NVIDIA GPUs")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -53,6 +53,10 @@ ROOST_INLINE bool index_of(int64_t i, const args_type *args, uint64_t *index) {
   return *index < args->limit;
 }
 
+/* Shared memory allows no more blocks. Knowing that, the compiler finds registers for all of a group's loads.
+ */
+#define SELECT_BOUNDS ROOST_BOUNDS(256, 6)
+
 #define MOVERS(S, T)                                                                                         \
   ROOST_INLINE void count_##S(int64_t i, const args_type *args) {                                            \
     ((T *)args->to)[i] = (T)(args->first + (args->offset + (uint64_t)i) * args->step);                       \
@@ -72,7 +76,7 @@ ROOST_INLINE bool index_of(int64_t i, const args_type *args, uint64_t *index) {
   ROOST_FOR_KERNEL(sequence_##S, count_##S, args_type);                                                      \
   ROOST_FOR_KERNEL(gather_##S, pull_##S, args_type);                                                         \
   ROOST_FOR_KERNEL(scatter_##S, push_##S, args_type);                                                        \
-  ROOST_SELECT_KERNEL(select_##S, keep_##S, args_type, T)
+  ROOST_SELECT_KERNEL(select_##S, keep_##S, args_type, T, SELECT_BOUNDS)
 
 /* The build keeps the product and the sum apart, so that every back end rounds alike. */
 #define WIDE_MOVERS(S, T, Float)                                                                             \
