@@ -220,8 +220,8 @@ static void only_heavy_small_ranges_wake_the_threads(void **state) {
   for (int try = 0; try < 100 && strangers; try++)
     assert_ok(roost_parallel_reduce(ctx, &count_strangers, 0, 200, &(cell_args){.in = &caller}, &strangers));
   assert_int_equal(strangers, 0);
-  assert_ok(roost_parallel_reduce(ctx, &count_strangers, 0, 1000,
-                                  &(cell_args){.in = &caller, .keep_below = 50}, &strangers));
+  assert_ok(roost_parallel_reduce(ctx, &count_strangers, 0, 64,
+                                  &(cell_args){.in = &caller, .keep_below = 1000}, &strangers));
   assert_true(strangers > 0);
 }
 

@@ -4,7 +4,8 @@
  *
  * An `item_size` is 1, 2, 4 or 8, and an `index_size` 4 or 8. Indices are unsigned. An `op` is any but
  * ROOST_COUNT, and for floats not a bitwise one. Results have the type of the items. Floats get the same bits
- * on every run on one device. */
+ * on every run on one device, except that a GPU groups a host array's by the pieces that it has memory to
+ * copy. */
 #ifndef ROOST_ARRAY_H
 #define ROOST_ARRAY_H
 
@@ -36,7 +37,8 @@ ROOST_API roost_status roost_inclusive_scan(roost_context *ctx, void *to, const 
 ROOST_API roost_status roost_exclusive_scan(roost_context *ctx, void *to, const void *from, uint64_t n,
                                             roost_op op, roost_type type, void *total);
 
-/* Copies the items whose flag is not 0, in order. `to` needs room for those alone. `count` may be NULL. */
+/* Copies the items whose flag is not 0, in order. `to` needs room for those alone, but is NULL only if `n` is
+ * 0. `count` may be NULL. */
 ROOST_API roost_status roost_select(roost_context *ctx, void *to, const void *from, size_t item_size,
                                     const uint8_t *flags, uint64_t n, uint64_t *count);
 

@@ -43,7 +43,8 @@ ROOST_API roost_status roost_parallel_scan(roost_context *ctx, const roost_kerne
                                            int64_t end, const void *args, void *total);
 
 /* Writes the items that the kernel keeps to `kept`, in the order of their indices. `kept` is on the device,
- * has room for those items, and is not read by the kernel. `count` may be NULL. */
+ * has room for those items, is NULL only for an empty range, and is not read by the kernel. `count` may be
+ * NULL. */
 ROOST_API roost_status roost_parallel_select(roost_context *ctx, const roost_kernel *kernel, int64_t begin,
                                              int64_t end, const void *args, void *kept, uint64_t *count);
 

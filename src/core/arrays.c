@@ -55,9 +55,10 @@ static roost_status inspect(roost_context *ctx, const roost_bulk_call *call, sta
   if (call->whole_items) ROOST_TRY(roost_array_locate(ctx, &call->whole, &whole_on_host));
   stage->whole = call->whole.data;
   stage->staged_whole_bytes = whole_on_host ? call->whole_items * call->whole.item_size : 0;
-  uint64_t per_row = (uint64_t)call->scratch_factor * stage->row_bytes + stage->staged_row_bytes;
+  uint64_t factor = roost_max(call->scratch_factor, stage->staged_row_bytes != 0);
+  uint64_t per_row = factor * stage->row_bytes + stage->staged_row_bytes;
   uint64_t room = ctx->scratch_limit - ROOST_BASE_SCRATCH - (size_t)ROOST_MAX_ARRAYS * ROOST_ALIGNMENT;
-  uint64_t most = roost_min(ROOST_MAX_CHUNK_ROWS, room / roost_max(per_row, 1));
+  uint64_t most = roost_min(ROOST_MAX_CHUNK_ROWS, per_row ? room / per_row : UINT64_MAX);
   if (stage->staged_row_bytes) most = roost_min(most, MAX_STAGED_BYTES / stage->staged_row_bytes);
   /* Equal chunks, so that the last is not too small for the path that the others take. */
   stage->chunk_rows = roost_ceil_div(call->rows, roost_ceil_div(call->rows, most));

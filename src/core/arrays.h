@@ -38,7 +38,8 @@ typedef struct roost_bulk_call {
   roost_array whole; /* any row may use any of its items, and an output keeps those that none writes */
   uint64_t whole_items;
   uint64_t rows;
-  uint32_t scratch_factor; /* the most scratch, in multiples of the arrays' bytes */
+  uint32_t
+      scratch_factor; /* the most scratch, in multiples of the arrays' bytes; 0 if it is within any limit */
   roost_status (*work)(roost_context *ctx, roost_chunk *chunk, void *state);
   void *state;
 } roost_bulk_call;

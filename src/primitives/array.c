@@ -58,7 +58,6 @@ static roost_status run_call(roost_context *ctx, array_call *call, uint64_t n) {
   if (n == 0 && call->run.result)
     return roost_run_range(ctx, &call->run, roost_line(0, 0), &call->args, true);
   call->bulk.rows = n;
-  call->bulk.scratch_factor = 1;
   call->bulk.state = call;
   if (!call->bulk.work) call->bulk.work = run_chunk;
   return roost_bulk_run(ctx, &call->bulk);

@@ -13,7 +13,7 @@ static roost_status check_kernel(roost_context *ctx, const roost_kernel *kernel,
   ROOST_TRY(ctx->ops->load(ctx, kernel, loaded));
   ROOST_REQUIRE(kernel->pattern == pattern, "%s is a %s kernel, not a %s kernel", kernel->name,
                 patterns[kernel->pattern], patterns[pattern]);
-  if (!*args && kernel->args_size == sizeof nothing) *args = &nothing;
+  if (!*args && strcmp(kernel->args_name, "roost_no_args") == 0) *args = &nothing;
   ROOST_REQUIRE(*args, "args is NULL");
   return ROOST_OK;
 }

@@ -18,6 +18,11 @@ enum {
   MAX_BUFFERED = 16 << 10,
   /* Enough to even out, and few enough for each to be a long stream. */
   GRAINS_PER_THREAD = 64,
+  /* Even a tiny range has up to 2^this pieces, in case its indices are heavy. Each costs a light one some 20
+     ns. */
+  MIN_PIECES_SHIFT = 4,
+  /* In the course of a small range, since its later indices may be heavier than its first. */
+  CLOCK_CHECKS = 8,
   /* Rows of a tile long enough for the hardware to prefetch. */
   ROW_SHIFT = 10
 };
@@ -115,7 +120,8 @@ static void start_alone(cpu_task *task) {
   const double start = omp_get_wtime();
   task->alone = true;
 
-  for (uint64_t end = 1;; end = roost_min(count, 4 * end)) {
+  for (uint64_t end = 1;;
+       end = roost_min(count, end + roost_min(3 * end, roost_ceil_div(count, CLOCK_CHECKS)))) {
     task->work(task, task->first, end, 0);
     task->first = end;
     if (end == count) return;
@@ -136,7 +142,7 @@ static void share_out(const roost_context *ctx, cpu_task *task, uint64_t threads
   threads = roost_min(threads, left);
   task->alone = threads == 1;
   uint64_t grain =
-      roost_is_chained(task->run->kernel) ? 1 : roost_ceil_div(left, threads * GRAINS_PER_THREAD);
+      roost_is_chained(task->run->kernel) ? 1 : (left - 1) / ((uint64_t)ctx->threads * GRAINS_PER_THREAD) + 1;
   roost_threads_run(ctx, (int)threads, left, grain, run_rest, task);
 }
 
@@ -165,7 +171,8 @@ static void reduce(const roost_context *ctx, cpu_task *task, bool small) {
 /* The square root keeps pieces both many and long. */
 static roost_tiling pieces_of(const roost_kernel *kernel, roost_box box) {
   const uint64_t buffered = roost_min(MAX_BUFFERED, BUFFER_BYTES / kernel->value_size);
-  uint32_t shift = roost_ceil_log2(roost_box_cells(box)) / 2 + 3;
+  const uint32_t bits = roost_ceil_log2(roost_box_cells(box));
+  uint32_t shift = (uint32_t)roost_min(bits / 2 + 3, roost_max(bits, MIN_PIECES_SHIFT) - MIN_PIECES_SHIFT);
   if (roost_is_chained(kernel)) shift = (uint32_t)roost_min(shift, 63 - roost_leading_zeros(buffered));
   for (;; shift++) {
     roost_tiling tiling = roost_tiling_of(kernel, box, shift, ROW_SHIFT);

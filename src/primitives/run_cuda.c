@@ -59,7 +59,7 @@ static roost_status get_scratch(roost_context *ctx, const gpu_task *task, uint64
 }
 
 static char *carry_after(const roost_run *run, uint64_t ranges) {
-  return run->scratch + (size_t)(ranges % 2) * ROOST_MAX_VALUE_BYTES;
+  return run->scratch ? run->scratch + (size_t)(ranges % 2) * ROOST_MAX_VALUE_BYTES : NULL;
 }
 
 static roost_gpu_job job_of(const roost_run *run, roost_tiling tiling, bool last) {

@@ -40,6 +40,9 @@ programs="user/collisions without_nvcc/collisions by_cc"
     nvcc -x cu -O3 -Werror all-warnings -c "$example/kernels.c" $(pkg-config --cflags roost)
     nvcc main.o kernels.o $(pkg-config --libs roost) -Xlinker -rpath="$lib" -o by_nvcc
     programs="$programs by_nvcc"
+    printf '#include <roost/kernel.h>\nint host(void);\nROOST_INLINE int f(int64_t, const int *) { return host(); }
+      ROOST_REDUCE_KERNEL(k, f, int, roost_sum_i32);\n' >calls_host.c
+    nvcc -x cu -c calls_host.c $(pkg-config --cflags roost) 2>&1 | grep -q 'error.*__host__ function'
     for program in user/collisions by_nvcc; do readelf --sections "$program" | grep -q nv_fatbin; done
   fi
 }

@@ -47,41 +47,44 @@ template <class T> struct roost_link {
   T before, through; /* a block; the second is the next block's first, bit for bit */
 };
 
-template <uint32_t LANES, class T, class Join>
-ROOST_DEVICE T roost_before_group(const roost_chain &chain, uint32_t group, T identity, Join join) {
-  if (group == 0) return chain.before ? *(const T *)chain.before : identity;
-  T seen = identity;
-  uint32_t running;
-  do {
+/* Gives what comes before the group, and that joined with `in_group`. One loop does all the joins, so that
+ * the compiler cannot round any in a way of its own. */
+template <uint32_t Lanes, class T, class Join>
+ROOST_DEVICE roost_link<T> roost_link_group(const roost_chain &chain, uint32_t group, T in_group, T identity,
+                                            Join join) {
+  T seen = group == 0 && chain.before ? *(const T *)chain.before : identity;
+  uint32_t running = group == 0;
+  while (!running) {
     bool watches = roost_lane() < group;
-    running = __ballot_sync(roost_first_lanes(LANES),
-                            watches && roost_news_await(chain.board, (group - roost_lane()) * LANES - 1,
+    running = __ballot_sync(roost_first_lanes(Lanes),
+                            watches && roost_news_await(chain.board, (group - roost_lane()) * Lanes - 1,
                                                         &seen) == ROOST_RUNNING_TOTAL);
-  } while (!running);
-  uint32_t back = (uint32_t)__ffs((int)running) - 1;
-  T before = roost_from_lane(LANES, seen, back);
+  }
+  const uint32_t nearest = (uint32_t)__ffs((int)running) - 1;
+  roost_link<T> link = {identity, roost_from_lane(Lanes, seen, nearest)};
 #pragma unroll 1
-  while (back > 0)
-    before = join(before, roost_from_lane(LANES, seen, --back));
-  return before;
+  for (int back = (int)nearest - 1; back >= -1; back--) {
+    const T next = roost_from_lane(Lanes, seen, (uint32_t)max(back, 0));
+    link = {link.through, join(link.through, back >= 0 ? next : in_group)};
+  }
+  return link;
 }
 
-/* `own` is the block's total, in all the LANES threads of its first warp. Passes a barrier. */
-template <uint32_t LANES, class T, class Join>
+/* `own` is the block's total, in all the Lanes threads of its first warp. Passes a barrier. */
+template <uint32_t Lanes, class T, class Join>
 ROOST_DEVICE roost_link<T> roost_chain_join(const roost_chain &chain, T own, T identity, Join join) {
   __shared__ roost_link<T> link;
   if (roost_warp() == 0) {
-    const uint32_t block = blockIdx.x, place = block % LANES;
+    const uint32_t block = blockIdx.x, place = block % Lanes;
     const bool is_own = roost_lane() == place, posts = is_own && block + 1 < gridDim.x,
-               closes = place == LANES - 1;
+               closes = place == Lanes - 1;
     if (posts && !closes) roost_news_post(chain.board, block, ROOST_OWN_TOTAL, own);
-    __syncwarp(roost_first_lanes(LANES));
+    __syncwarp(roost_first_lanes(Lanes));
     if (roost_lane() < place) roost_news_await(chain.board, block - place + roost_lane(), &own);
-    const T in_group = roost_warp_join(LANES, own, join), below = roost_from_below(LANES, in_group, 1);
+    const T in_group = roost_warp_join(Lanes, own, join), below = roost_from_below(Lanes, in_group, 1);
     if (posts && closes) roost_news_post(chain.board, block, ROOST_OWN_TOTAL, in_group);
-    __syncwarp(roost_first_lanes(LANES));
-    const T before = roost_before_group<LANES>(chain, block / LANES, identity, join),
-            through = join(before, in_group);
+    __syncwarp(roost_first_lanes(Lanes));
+    const auto [before, through] = roost_link_group<Lanes>(chain, block / Lanes, in_group, identity, join);
     if (posts && closes) roost_news_post(chain.board, block, ROOST_RUNNING_TOTAL, through);
     if (is_own && !posts && chain.total) *(T *)chain.total = through;
     if (is_own) link = {place ? join(before, below) : before, through};

@@ -72,9 +72,9 @@ template <class T, class Join> ROOST_DEVICE T roost_warp_join(uint32_t lanes, T 
 }
 
 /* Joins the values of the threads before this one, and those of all `threads`. Passes barriers. */
-template <uint32_t MOST_THREADS, class T, class Join>
+template <uint32_t MostThreads, class T, class Join>
 ROOST_DEVICE T roost_block_join(uint32_t threads, T value, T identity, Join join, T *total) {
-  __shared__ T warp_totals[(MOST_THREADS + ROOST_WARP - 1) / ROOST_WARP];
+  __shared__ T warp_totals[(MostThreads + ROOST_WARP - 1) / ROOST_WARP];
   const uint32_t lanes =
       threads % ROOST_WARP ? min(threads - roost_warp() * ROOST_WARP, ROOST_WARP) : ROOST_WARP;
   value = roost_warp_join(lanes, value, join);

@@ -67,17 +67,20 @@
     *(R *)piece_->result = ROOST_JOIN(R, lanes_[0], rest_);                                                  \
   }
 
-#define ROOST_IS_INTEGER(value) (__builtin_classify_type(value) == __builtin_classify_type(0))
+/* GCC would fuse products and sums differently in a scan's two ways. Clang fuses them only within an
+ * expression. */
+#ifdef __clang__
+#define ROOST_CPU_UNFUSED ROOST_CPU_FUNCTION
+#else
+#define ROOST_CPU_UNFUSED ROOST_CPU_FUNCTION __attribute__((optimize("fp-contract=off")))
+#endif
 
-/* `next` gives each index's value. Its origin is hidden, or a product could fuse with the join in one of the
- * two ways alone, and round differently. */
+/* `next` gives each index's value. */
 #define ROOST_CPU_EMIT(next, emit, R)                                                                        \
   const R before_ = *(const R *)piece_->before;                                                              \
   R running_ = ROOST_IDENTITY(R), below_ = ROOST_JOIN(R, before_, running_);                                 \
   ROOST_CPU_CHAIN (box_.begin[2]) {                                                                          \
-    R value_ = next;                                                                                         \
-    if (!ROOST_IS_INTEGER(value_)) __asm__("" : "+g"(value_));                                               \
-    running_ = ROOST_JOIN(R, running_, value_);                                                              \
+    running_ = ROOST_JOIN(R, running_, next);                                                                \
     const R through_ = ROOST_JOIN(R, before_, running_);                                                     \
     emit(k_, below_, through_, &args_);                                                                      \
     below_ = through_;                                                                                       \
@@ -88,7 +91,7 @@
  * finish later. Both ways group them alike. */
 #define ROOST_CPU_SCAN(name, value, emit, Args, R)                                                           \
   ROOST_CPU_REDUCER(name, R)                                                                                 \
-  ROOST_CPU_FUNCTION void name##_roost_run(const roost_piece *piece_) {                                      \
+  ROOST_CPU_UNFUSED void name##_roost_run(const roost_piece *piece_) {                                       \
     ROOST_CPU_LOCALS(Args);                                                                                  \
     if (piece_->before) {                                                                                    \
       ROOST_CPU_EMIT(value(k_, &args_), emit, R);                                                            \
@@ -100,7 +103,7 @@
     }                                                                                                        \
     *(R *)piece_->result = total_;                                                                           \
   }                                                                                                          \
-  ROOST_CPU_FUNCTION void name##_roost_finish(const roost_piece *piece_) {                                   \
+  ROOST_CPU_UNFUSED void name##_roost_finish(const roost_piece *piece_) {                                    \
     ROOST_CPU_LOCALS(Args);                                                                                  \
     const R *next_ = (const R *)piece_->buffer;                                                              \
     ROOST_CPU_EMIT(*next_++, emit, R);                                                                       \

@@ -21,6 +21,11 @@
 #ifdef __CUDACC__
 #include <roost/kernel/gpu_loops.cuh>
 
+/* nvcc would only warn of a call to a function without ROOST_INLINE, and leave a kernel that does nothing. */
+#ifdef __NVCC__
+#pragma nv_diag_error 20011, 20013, 20014, 20015
+#endif
+
 #define ROOST_GPU_CODE(name) name##_roost_locate
 #define ROOST_GPU_FUNCTION(name, pattern, Args, T, max_threads, min_blocks, ...)                             \
   static __global__ void __launch_bounds__(max_threads, roost_gpu_blocks_within(max_threads, min_blocks))    \
@@ -48,8 +53,8 @@
   const roost_kernel name = {ROOST_KERNEL_LAYOUT,                                                            \
                              pattern,                                                                        \
                              #name,                                                                          \
+                             #Args,                                                                          \
                              rank,                                                                           \
-                             sizeof(Args),                                                                   \
                              sizeof(T),                                                                      \
                              __alignof__(T),                                                                 \
                              max_threads,                                                                    \

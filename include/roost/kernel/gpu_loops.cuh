@@ -1,4 +1,4 @@
-/* The GPU's loop of each pattern. A block has THREADS threads, a power of two, and works on tiles of the
+/* The GPU's loop of each pattern. A block has Threads threads, a power of two, and works on tiles of the
  * range. */
 #ifndef ROOST_KERNEL_GPU_LOOPS_CUH
 #define ROOST_KERNEL_GPU_LOOPS_CUH
@@ -67,50 +67,50 @@ ROOST_DEVICE void roost_visit_cells(const roost_tiling &tiling, uint32_t rank, u
   }
 }
 
-template <uint32_t THREADS, class Visit>
+template <uint32_t Threads, class Visit>
 ROOST_DEVICE void roost_gpu_for(const roost_tiling &tiling, uint32_t rank, Visit visit) {
   for (uint64_t tile = blockIdx.x; tile < tiling.count; tile += gridDim.x)
-    roost_visit_cells(tiling, rank, tile, threadIdx.x, 1U << tiling.cell_shift, THREADS, visit);
+    roost_visit_cells(tiling, rank, tile, threadIdx.x, 1U << tiling.cell_shift, Threads, visit);
 }
 
 /* Each warp takes a stretch of the range, and each lane a few neighbouring cells at a time. The warp's last
  * lane gets the stretch's value. */
-template <uint32_t THREADS, class T, class Join, class Value>
+template <uint32_t Threads, class T, class Join, class Value>
 ROOST_DEVICE T roost_join_in_order(const roost_tiling &tiling, uint32_t rank, T identity, Join join,
                                    Value value) {
-  constexpr uint32_t LANES = roost_lanes_of(THREADS), WARPS = THREADS / LANES;
-  const uint32_t cells = min((1U << tiling.cell_shift) / THREADS, 8U), step = LANES * cells;
+  constexpr uint32_t Lanes = roost_lanes_of(Threads), Warps = Threads / Lanes;
+  const uint32_t cells = min((1U << tiling.cell_shift) / Threads, 8U), step = Lanes * cells;
   const uint64_t all = tiling.count << tiling.cell_shift,
-                 stretch = roost_ceil_div(all, (uint64_t)gridDim.x * WARPS * step) * step;
-  const uint64_t begin = (blockIdx.x * WARPS + roost_warp()) * stretch;
+                 stretch = roost_ceil_div(all, (uint64_t)gridDim.x * Warps * step) * step;
+  const uint64_t begin = (blockIdx.x * Warps + roost_warp()) * stretch;
   T joined = identity;
   for (uint64_t at = begin; at < roost_min(all, begin + stretch); at += step) {
     const uint32_t first = ((uint32_t)at & ((1U << tiling.cell_shift) - 1)) + roost_lane() * cells;
     T mine = identity;
     roost_visit_cells(tiling, rank, at >> tiling.cell_shift, first, first + cells, 1,
                       [&](int64_t i, int64_t j, int64_t k) { mine = join(mine, value(i, j, k)); });
-    joined = join(joined, roost_warp_join(LANES, mine, join));
+    joined = join(joined, roost_warp_join(Lanes, mine, join));
   }
-  return roost_lane() == LANES - 1 ? joined : identity;
+  return roost_lane() == Lanes - 1 ? joined : identity;
 }
 
 /* Several blocks leave their values on the board, for a second launch of one block to join. */
-template <uint32_t THREADS, class T, class Join, class Value>
+template <uint32_t Threads, class T, class Join, class Value>
 ROOST_DEVICE void roost_gpu_reduce(const roost_gpu_job &job, uint32_t rank, bool commutes, T identity,
                                    Join join, Value value) {
   T mine = identity, total;
   if (job.partials) {
     roost_take_turn();
-    const uint32_t each = (job.partials - 1) / THREADS + 1;
+    const uint32_t each = (job.partials - 1) / Threads + 1;
     for (uint32_t i = threadIdx.x * each; i < min(job.partials, (threadIdx.x + 1) * each); i++)
       mine = join(mine, ((const T *)job.board)[i]);
   } else if (commutes) {
-    roost_gpu_for<THREADS>(job.tiling, rank,
+    roost_gpu_for<Threads>(job.tiling, rank,
                            [&](int64_t i, int64_t j, int64_t k) { mine = join(mine, value(i, j, k)); });
   } else {
-    mine = roost_join_in_order<THREADS>(job.tiling, rank, identity, join, value);
+    mine = roost_join_in_order<Threads>(job.tiling, rank, identity, join, value);
   }
-  roost_block_join<THREADS>(THREADS, mine, identity, join, &total);
+  roost_block_join<Threads>(Threads, mine, identity, join, &total);
   if (threadIdx.x != 0) return;
   if (gridDim.x > 1)
     ((T *)job.board)[blockIdx.x] = total;
@@ -119,41 +119,41 @@ ROOST_DEVICE void roost_gpu_reduce(const roost_gpu_job &job, uint32_t rank, bool
 }
 
 /* A tile in shared memory. Gaps keep threads that walk along their own items off each other's banks. */
-template <uint32_t THREADS, uint32_t ITEMS, class T> struct roost_scan_tile {
-  static constexpr bool gaps = ITEMS >= 8;
-  T values[THREADS * (ITEMS + gaps)];
+template <uint32_t Threads, uint32_t Items, class T> struct roost_scan_tile {
+  static constexpr bool gaps = Items >= 8;
+  T values[Threads * (Items + gaps)];
 
   __device__ T &operator[](uint32_t place) {
-    return values[place + (gaps ? place / ITEMS : 0)];
+    return values[place + (gaps ? place / Items : 0)];
   }
 };
 
 /* Visits the thread's places below `count`. Groups of them have no test in between, so that their loads
  * overlap. */
-template <uint32_t THREADS, uint32_t ITEMS, class Visit>
+template <uint32_t Threads, uint32_t Items, class Visit>
 ROOST_DEVICE void roost_visit_places(uint32_t count, Visit visit) {
-  constexpr uint32_t GROUP = roost_pow2_within(ITEMS, ROOST_GROUP_ITEMS);
+  constexpr uint32_t Group = roost_pow2_within(Items, ROOST_GROUP_ITEMS);
   uint32_t place = threadIdx.x;
 #pragma unroll 1
-  for (; GROUP > 1 && place + (GROUP - 1) * THREADS < count; place += GROUP * THREADS) {
+  for (; Group > 1 && place + (Group - 1) * Threads < count; place += Group * Threads) {
 #pragma unroll
-    for (uint32_t i = 0; i < GROUP; i++)
-      visit(place + i * THREADS);
+    for (uint32_t i = 0; i < Group; i++)
+      visit(place + i * Threads);
   }
 #pragma unroll 1
-  for (; place < count; place += THREADS)
+  for (; place < count; place += Threads)
     visit(place);
 }
 
 /* One pass. Neighbouring threads take and are handed neighbouring indices, and scan in shared memory in
  * between. */
-template <uint32_t THREADS, uint32_t ITEMS, class T, class Join, class Value, class Emit>
+template <uint32_t Threads, uint32_t Items, class T, class Join, class Value, class Emit>
 ROOST_DEVICE void roost_gpu_scan(const roost_gpu_job &job, T identity, Join join, Value value, Emit emit) {
-  __shared__ roost_scan_tile<THREADS, ITEMS, T> tile;
+  __shared__ roost_scan_tile<Threads, Items, T> tile;
   const roost_box box = roost_tile_box(&job.tiling, 1, blockIdx.x);
   const uint32_t count = (uint32_t)(box.end[2] - box.begin[2]),
-                 each = (1U << job.tiling.cell_shift) / THREADS;
-  roost_visit_places<THREADS, ITEMS>(count,
+                 each = (1U << job.tiling.cell_shift) / Threads;
+  roost_visit_places<Threads, Items>(count,
                                      [&](uint32_t place) { tile[place] = value(box.begin[2] + place); });
   __syncthreads();
 
@@ -161,30 +161,30 @@ ROOST_DEVICE void roost_gpu_scan(const roost_gpu_job &job, T identity, Join join
   T *const mine = &tile[first], running = identity, total;
   for (uint32_t i = 0; i < owned; i++)
     running = join(running, mine[i]);
-  running = roost_block_join<THREADS>(THREADS, running, identity, join, &total);
+  running = roost_block_join<Threads>(Threads, running, identity, join, &total);
   for (uint32_t i = 0; i < owned; i++)
     mine[i] = running = join(running, mine[i]);
   const roost_link<T> link =
-      roost_chain_join<roost_lanes_of(THREADS)>({job.board, job.before, job.result}, total, identity, join);
-  roost_visit_places<THREADS, ITEMS>(count, [&](uint32_t place) {
+      roost_chain_join<roost_lanes_of(Threads)>({job.board, job.before, job.result}, total, identity, join);
+  roost_visit_places<Threads, Items>(count, [&](uint32_t place) {
     const T before = join(link.before, tile[max(place, 1U) - 1]), through = join(link.before, tile[place]);
     emit(box.begin[2] + place, place > 0 ? before : link.before, place + 1 < count ? through : link.through);
   });
 }
 
-/* Asks about the next GROUP indices of each lane before it packs any, so that their loads overlap. Returns
+/* Asks about the next Group indices of each lane before it packs any, so that their loads overlap. Returns
  * how many items it kept. */
-template <uint32_t LANES, uint32_t GROUP, class T, class Keep>
+template <uint32_t Lanes, uint32_t Group, class T, class Keep>
 ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, T *spare, Keep keep) {
-  T items[GROUP] = {};
-  bool kept[GROUP];
+  T items[Group] = {};
+  bool kept[Group];
   uint32_t count = 0;
 #pragma unroll
-  for (uint32_t i = 0; i < GROUP; i++)
-    kept[i] = due && keep(first + i * LANES + roost_lane(), &items[i]);
+  for (uint32_t i = 0; i < Group; i++)
+    kept[i] = due && keep(first + i * Lanes + roost_lane(), &items[i]);
 #pragma unroll
-  for (uint32_t i = 0; i < GROUP; i++) {
-    const uint32_t ballot = __ballot_sync(roost_first_lanes(LANES), kept[i]);
+  for (uint32_t i = 0; i < Group; i++) {
+    const uint32_t ballot = __ballot_sync(roost_first_lanes(Lanes), kept[i]);
     T *const place = kept[i] ? &packed[count + __popc(ballot & ((1U << roost_lane()) - 1))] : spare;
     if (kept[i] || sizeof(T) <= ROOST_SMALL_BYTES) *place = items[i];
     count += __popc(ballot);
@@ -193,36 +193,36 @@ ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, T *spare, K
 }
 
 /* Each warp packs a stretch of the tile into shared memory, and copies it out once it knows where. */
-template <uint32_t THREADS, uint32_t ITEMS, class T, class Keep>
+template <uint32_t Threads, uint32_t Items, class T, class Keep>
 ROOST_DEVICE void roost_gpu_select(const roost_gpu_job &job, Keep keep) {
-  constexpr uint32_t LANES = roost_lanes_of(THREADS), GROUP = roost_pow2_within(ITEMS, ROOST_GROUP_ITEMS);
+  constexpr uint32_t Lanes = roost_lanes_of(Threads), Group = roost_pow2_within(Items, ROOST_GROUP_ITEMS);
   /* A small item that is not kept goes to a spare place, or the compiler would put its load behind a branch.
    */
-  constexpr uint32_t SPARES = sizeof(T) <= ROOST_SMALL_BYTES ? THREADS : 0;
-  __shared__ T tile[THREADS * ITEMS + SPARES];
-  T *const spare = SPARES ? &tile[THREADS * ITEMS + threadIdx.x] : NULL;
+  constexpr uint32_t Spares = sizeof(T) <= ROOST_SMALL_BYTES ? Threads : 0;
+  __shared__ T tile[Threads * Items + Spares];
+  T *const spare = Spares ? &tile[Threads * Items + threadIdx.x] : NULL;
   const roost_box box = roost_tile_box(&job.tiling, 1, blockIdx.x);
   /* From a shuffle, the compiler knows that the loops' bounds are the same in all lanes. */
-  const uint32_t stretch = (1U << job.tiling.cell_shift) / THREADS * LANES,
-                 begin = roost_from_lane(LANES, roost_warp(), 0) * stretch;
+  const uint32_t stretch = (1U << job.tiling.cell_shift) / Threads * Lanes,
+                 begin = roost_from_lane(Lanes, roost_warp(), 0) * stretch;
   const uint32_t end = min(begin + stretch, (uint32_t)(box.end[2] - box.begin[2]));
   T *const packed = tile + begin;
   uint32_t count = 0, place = begin, total;
 #pragma unroll 1
-  for (; place + GROUP * LANES <= end; place += GROUP * LANES)
-    count += roost_pack<LANES, GROUP>(box.begin[2] + place, true, packed + count, spare, keep);
+  for (; place + Group * Lanes <= end; place += Group * Lanes)
+    count += roost_pack<Lanes, Group>(box.begin[2] + place, true, packed + count, spare, keep);
 #pragma unroll 1
-  for (; place < end; place += LANES)
+  for (; place < end; place += Lanes)
     count +=
-        roost_pack<LANES, 1>(box.begin[2] + place, place + roost_lane() < end, packed + count, spare, keep);
+        roost_pack<Lanes, 1>(box.begin[2] + place, place + roost_lane() < end, packed + count, spare, keep);
 
-  const uint32_t offset = roost_block_join<THREADS>(THREADS, roost_lane() == LANES - 1 ? count : 0, 0U,
+  const uint32_t offset = roost_block_join<Threads>(Threads, roost_lane() == Lanes - 1 ? count : 0, 0U,
                                                     roost_sum_u32_roost_join, &total);
   T *const to = (T *)job.kept + offset +
-                roost_chain_join<LANES, uint64_t>({job.board, job.before, job.result}, total, 0,
+                roost_chain_join<Lanes, uint64_t>({job.board, job.before, job.result}, total, 0,
                                                   roost_sum_u64_roost_join)
                     .before;
-  for (uint32_t i = roost_lane(); i < count; i += LANES)
+  for (uint32_t i = roost_lane(); i < count; i += Lanes)
     to[i] = packed[i];
 }
 

@@ -80,9 +80,9 @@ typedef struct roost_gpu_code {
 struct roost_kernel {
   uint32_t layout;
   roost_pattern pattern;
-  const char *name;
+  const char *name, *args_name;
   uint32_t rank;
-  uint32_t args_size, value_size, value_alignment;
+  uint32_t value_size, value_alignment;
   uint32_t max_threads; /* 0 without launch bounds */
   bool commutes;
   roost_cpu_code cpu;
