@@ -16,6 +16,9 @@ enum {
      cache. */
   BUFFER_BYTES = 64 << 10,
   MAX_BUFFERED = 16 << 10,
+  /* With no turns to wait for, short pieces let a selection's reads and writes overlap. Its result is the
+     same. */
+  LONE_SELECT_BYTES = 4 << 10,
   /* Enough to even out, and few enough for each to be a long stream. */
   GRAINS_PER_THREAD = 64,
   /* Even a tiny range has up to 2^this pieces, in case its indices are heavy. Each costs a light one some 20
@@ -169,8 +172,10 @@ static void reduce(const roost_context *ctx, cpu_task *task, bool small) {
 }
 
 /* The square root keeps pieces both many and long. */
-static roost_tiling pieces_of(const roost_kernel *kernel, roost_box box) {
-  const uint64_t buffered = roost_min(MAX_BUFFERED, BUFFER_BYTES / kernel->value_size);
+static roost_tiling pieces_of(const roost_context *ctx, const roost_kernel *kernel, roost_box box) {
+  const bool selects_alone = kernel->pattern == ROOST_PATTERN_SELECT && ctx->threads == 1;
+  const uint64_t buffered =
+      roost_min(MAX_BUFFERED, (selects_alone ? LONE_SELECT_BYTES : BUFFER_BYTES) / kernel->value_size);
   const uint32_t bits = roost_ceil_log2(roost_box_cells(box));
   uint32_t shift = (uint32_t)roost_min(bits / 2 + 3, roost_max(bits, MIN_PIECES_SHIFT) - MIN_PIECES_SHIFT);
   if (roost_is_chained(kernel)) shift = (uint32_t)roost_min(shift, 63 - roost_leading_zeros(buffered));
@@ -188,7 +193,7 @@ roost_status roost_run_cpu(roost_context *ctx, roost_run *run, roost_box box, co
   const bool by_index = pattern == ROOST_PATTERN_TEAM || (pattern == ROOST_PATTERN_FOR && kernel->rank == 1);
   cpu_task task = {.run = run,
                    .args = args,
-                   .tiling = by_index ? roost_tiling_of(kernel, box, 0, 0) : pieces_of(kernel, box),
+                   .tiling = by_index ? roost_tiling_of(kernel, box, 0, 0) : pieces_of(ctx, kernel, box),
                    .work = by_index ? run_line : works[pattern],
                    .packer = ROOST_ISA_PICK(ctx, roost_packer)};
   if (pattern == ROOST_PATTERN_TEAM) return run_teams(ctx, &task);

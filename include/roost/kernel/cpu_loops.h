@@ -39,8 +39,9 @@
   }
 
 /* A compiler may not regroup a float sum to vectorise it, so a commutative reducer's values go to lanes in
- * turn. */
-#define ROOST_CPU_LANES(R) (R##_roost_commutes && sizeof(R) <= 8 ? 32 : 1)
+ * turn. They span a cache line: longer strides are prefetched less well. */
+#define ROOST_CPU_LANES(R)                                                                                   \
+  (!R##_roost_commutes || sizeof(R) > 8 ? 1 : sizeof(R) > 4 ? 8 : sizeof(R) > 2 ? 16 : 64 / sizeof(R))
 
 #define ROOST_CPU_REDUCE(name, rank, call, Args, R)                                                          \
   ROOST_CPU_REDUCER(name, R)                                                                                 \
