@@ -98,9 +98,10 @@ ROOST_INLINE roost_sighting roost_table_find(roost_shape shape, roost_table tabl
 
 /* A bit for each slot that is empty or busy. */
 ROOST_INLINE uint32_t roost_bucket_open_slots(roost_shape shape, const roost_bucket *bucket) {
+  const uint32_t slots = roost_bucket_size(shape) / roost_slot_size(shape);
   uint32_t open = 0;
   ROOST_UNROLL
-  for (uint32_t i = 0; i < roost_bucket_size(shape) / roost_slot_size(shape); i++)
+  for (uint32_t i = 0; i < slots; i++)
     open |=
         (uint32_t)roost_is_open(shape, roost_bucket_word(bucket, i * roost_slot_size(shape), shape.key_size))
         << i;
