@@ -57,6 +57,9 @@ extern "C" {
 /* Returns how many cases it has written. */
 int bench_list_cases(bench_case *cases);
 
+/* On the device. Zero bytes give NULL. */
+void *bench_allocate(roost_context *ctx, size_t bytes);
+
 bench_data bench_data_make(roost_context *ctx, const bench_case *task, uint64_t seed);
 void bench_data_free(roost_context *ctx, const bench_data *data);
 

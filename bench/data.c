@@ -4,14 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void *allocate(roost_context *ctx, size_t bytes) {
+void *bench_allocate(roost_context *ctx, size_t bytes) {
   void *array;
   bench_must(roost_alloc(ctx, bytes, &array));
   return array;
 }
 
 static void *make(roost_context *ctx, bench_column column) {
-  void *array = allocate(ctx, column.rows * column.size);
+  void *array = bench_allocate(ctx, column.rows * column.size);
   if (array) bench_run_pass(ctx, (bench_pass){BENCH_FILL, column, array, NULL});
   return array;
 }
@@ -37,7 +37,7 @@ bench_data bench_data_make(roost_context *ctx, const bench_case *task, uint64_t 
   if (task->op == BENCH_MISS) data.value_column.order = BENCH_FIRST, data.value_column.offset = 0;
   data.keys = make(ctx, data.key_column);
   data.values = make(ctx, data.value_column);
-  data.flags = allocate(ctx, task->rows);
+  data.flags = bench_allocate(ctx, task->rows);
   if (looks_up) spoil_outputs(ctx, task, &data);
   return data;
 }

@@ -10,12 +10,6 @@ typedef struct contender {
   double seconds[1 + BENCH_WALL_RUNS];
 } contender;
 
-static void *allocate(roost_context *ctx, size_t bytes) {
-  void *array;
-  bench_must(roost_alloc(ctx, bytes, &array));
-  return array;
-}
-
 static void reset_outputs(roost_context *ctx, const bench_arrays *arrays) {
   const uint64_t n = (uint64_t)arrays->n;
   if (arrays->y) bench_must(roost_fill(ctx, arrays->y, n, &(double){0.5}, sizeof(double)));
@@ -27,14 +21,15 @@ static bench_arrays make_arrays(roost_context *ctx, const bench_case *task, int 
   const uint64_t n = task->rows;
   const bool real = task->op == BENCH_DOT || task->op == BENCH_AXPY,
              whole = !real && task->op != BENCH_COLLISIONS;
-  bench_arrays arrays = {.op = task->op,
-                         .threads = threads,
-                         .n = (int64_t)n,
-                         .x = allocate(ctx, real ? n * sizeof(double) : 0),
-                         .y = allocate(ctx, real ? n * sizeof(double) : 0),
-                         .in = allocate(ctx, whole ? n * sizeof(uint32_t) : 0),
-                         .out = allocate(ctx, whole && task->op != BENCH_REDUCE ? n * sizeof(uint32_t) : 0),
-                         .flags = allocate(ctx, task->op == BENCH_SELECT ? n : 0)};
+  bench_arrays arrays = {
+      .op = task->op,
+      .threads = threads,
+      .n = (int64_t)n,
+      .x = bench_allocate(ctx, real ? n * sizeof(double) : 0),
+      .y = bench_allocate(ctx, real ? n * sizeof(double) : 0),
+      .in = bench_allocate(ctx, whole ? n * sizeof(uint32_t) : 0),
+      .out = bench_allocate(ctx, whole && task->op != BENCH_REDUCE ? n * sizeof(uint32_t) : 0),
+      .flags = bench_allocate(ctx, task->op == BENCH_SELECT ? n : 0)};
   if (arrays.x) bench_must(roost_sequence(ctx, arrays.x, n, ROOST_F64, &(double){1}, NULL));
   if (arrays.in) bench_must(roost_sequence(ctx, arrays.in, n, ROOST_U32, NULL, NULL));
   bench_column flags = {.order = BENCH_UNIFORM, .rows = n, .population = 2, .size = 1};
@@ -73,7 +68,7 @@ static bool find_peer(roost_context *ctx, bench_arrays *arrays, contender *peer)
 #ifdef BENCH_WITH_CUDA
   peer->library = "cub", peer->call = bench_loop_cub;
   arrays->peer_scratch_bytes = bench_cub_scratch(arrays);
-  arrays->peer_scratch = allocate(ctx, arrays->peer_scratch_bytes);
+  arrays->peer_scratch = bench_allocate(ctx, arrays->peer_scratch_bytes);
 #endif
   return arrays->peer_scratch != NULL;
 }
@@ -82,7 +77,7 @@ int bench_loops(roost_context *ctx, const bench_case *task, int threads, bool wi
                 bench_score *scores) {
   bench_result host_result;
   bench_arrays arrays = make_arrays(ctx, task, threads);
-  void *device_result = allocate(ctx, sizeof host_result);
+  void *device_result = bench_allocate(ctx, sizeof host_result);
   arrays.result = task->wall ? &host_result : device_result;
   contender contenders[BENCH_MAX_SCORES] = {{.library = "roost", .call = bench_loop_roost}};
   const int count = 1 + (with_peer && find_peer(ctx, &arrays, &contenders[1])),

@@ -19,6 +19,7 @@ extern "C" {
 #define assert_ok(call) assert_status(call, ROOST_OK, "")
 /* The call gives the status, and a message that holds `words`. */
 #define assert_status(call, status, words) check_status(call, status, words, __FILE__, __LINE__)
+#define assert_invalid(call, words) assert_status(call, ROOST_ERROR_INVALID, words)
 void check_status(roost_status got, roost_status expected, const char *words, const char *file, int line);
 
 typedef enum suite_reach {

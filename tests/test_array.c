@@ -4,8 +4,6 @@
 #include <math.h>
 #include <roost/kernel/base.h>
 
-#define assert_invalid(call, words) assert_status(call, ROOST_ERROR_INVALID, words)
-
 static const roost_op ops[] = {ROOST_SUM, ROOST_MIN, ROOST_MAX, ROOST_PRODUCT, ROOST_AND, ROOST_OR};
 static const uint32_t type_sizes[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
 

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define assert_invalid(call, words) assert_status(call, ROOST_ERROR_INVALID, words)
-
 static roost_status try_create(roost_map_options options) {
   roost_map *map = (roost_map *)&options;
   roost_status status = roost_map_create(ctx, &options, &map);

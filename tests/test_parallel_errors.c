@@ -3,7 +3,6 @@
 
 #include <roost/kernel.h>
 
-#define assert_invalid(call, words) assert_status(call, ROOST_ERROR_INVALID, words)
 #define assert_limit(call, words) assert_status(call, ROOST_ERROR_LIMIT, words)
 
 ROOST_DECLARE_KERNEL(line_kernel);

@@ -72,15 +72,6 @@ ROOST_DEVICE uint64_t roost_grid_threads(void) {
   return (uint64_t)gridDim.x * blockDim.x;
 }
 
-ROOST_DEVICE uint32_t roost_ones(uint32_t bits) {
-  return (uint32_t)__popc(bits);
-}
-
-/* The lanes of a ballot that come before this one. */
-ROOST_DEVICE uint32_t roost_lanes_before(uint32_t ballot) {
-  return roost_ones(ballot & ((1U << roost_lane()) - 1));
-}
-
 ROOST_DEVICE uint32_t roost_warp_sum(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_add_sync(ROOST_WHOLE_WARP, value);

@@ -63,7 +63,6 @@ static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *
   double saving = row_cost - split_cost / rows;
   roost_routing routing = roost_routing_only(ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;
-  routing.hot_percent = HOT_PERCENT;
   if (saving <= 0) return routing;
   routing.even = ROOST_ROUTE_SPLIT;
   /* The split loses its lead once this share of the rows has keys that stay in the cache. A sample sees about

@@ -5,12 +5,13 @@
 #include <inttypes.h>
 #include <roost/kernel.h>
 
-static roost_status check_kernel(roost_context *ctx, const roost_kernel *kernel, roost_pattern pattern,
-                                 const void **args, roost_loaded *loaded) {
+static roost_status check_kernel(roost_context *ctx, roost_run *run, roost_pattern pattern,
+                                 const void **args) {
   static const char *const patterns[] = {"for", "reduce", "scan", "select", "team"};
   static const roost_no_args nothing;
+  const roost_kernel *kernel = run->kernel;
   ROOST_TRY(roost_kernel_check(kernel));
-  ROOST_TRY(ctx->ops->load(ctx, kernel, loaded));
+  ROOST_TRY(ctx->ops->load(ctx, kernel, &run->loaded));
   ROOST_REQUIRE(kernel->pattern == pattern, "%s is a %s kernel, not a %s kernel", kernel->name,
                 patterns[kernel->pattern], patterns[pattern]);
   if (!*args && strcmp(kernel->args_name, "roost_no_args") == 0) *args = &nothing;
@@ -53,9 +54,8 @@ static roost_status check_kept(const roost_context *ctx, const roost_run *run, u
 static roost_status run_box(roost_context *ctx, roost_run *run, roost_pattern pattern, roost_box given,
                             const void *args, void *result) {
   static const char *const result_names[] = {"", "result", "total", "count"};
-  roost_loaded loaded;
   roost_box box;
-  ROOST_TRY(check_kernel(ctx, run->kernel, pattern, &args, &loaded));
+  ROOST_TRY(check_kernel(ctx, run, pattern, &args));
   ROOST_TRY(check_box(run->kernel, given, &box));
   if (pattern == ROOST_PATTERN_SELECT) ROOST_TRY(check_kept(ctx, run, roost_box_cells(box)));
   ROOST_TRY(roost_run_aim(ctx, run, result_names[pattern], result));
@@ -104,19 +104,18 @@ roost_status roost_parallel_select(roost_context *ctx, const roost_kernel *kerne
 
 static roost_status run_teams(roost_context *ctx, const roost_kernel *kernel, roost_league league,
                               const void *args) {
-  roost_loaded loaded;
-  ROOST_TRY(check_kernel(ctx, kernel, ROOST_PATTERN_TEAM, &args, &loaded));
+  roost_run run = {.kernel = kernel, .league = league};
+  ROOST_TRY(check_kernel(ctx, &run, ROOST_PATTERN_TEAM, &args));
   ROOST_REQUIRE(league.teams >= 0 && league.threads >= 0,
                 "the league has a negative number of teams or threads");
   if ((uint64_t)league.teams > ROOST_MAX_INDICES)
     return ROOST_FAIL(ROOST_ERROR_LIMIT, "the league is past the limit of 2^62 teams");
-  if ((uint32_t)league.threads > loaded.max_threads)
+  if ((uint32_t)league.threads > run.loaded.max_threads)
     return ROOST_FAIL(ROOST_ERROR_LIMIT, "%d threads per team are too many: %s allows %u", league.threads,
-                      kernel->name, loaded.max_threads);
-  if (league.scratch_bytes > loaded.max_scratch_bytes)
+                      kernel->name, run.loaded.max_threads);
+  if (league.scratch_bytes > run.loaded.max_scratch_bytes)
     return ROOST_FAIL(ROOST_ERROR_LIMIT, "%zu bytes of scratch per team are too many: %s allows %u on %s",
-                      league.scratch_bytes, kernel->name, loaded.max_scratch_bytes, ctx->name);
-  roost_run run = {.kernel = kernel, .league = league};
+                      league.scratch_bytes, kernel->name, run.loaded.max_scratch_bytes, ctx->name);
   return league.teams ? roost_run_range(ctx, &run, roost_line(0, league.teams), args, true) : ROOST_OK;
 }
 

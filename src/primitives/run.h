@@ -10,6 +10,7 @@
 /* Start with the kernel and what its pattern needs, and zeros in the rest. */
 typedef struct roost_run {
   const roost_kernel *kernel;
+  roost_loaded loaded; /* by the caller's checks, or else for the first range that needs it */
   void *kept;
   roost_league league;
   void *result;      /* where the device leaves the last range's, or NULL */

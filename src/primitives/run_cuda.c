@@ -18,7 +18,6 @@ enum {
 
 typedef struct gpu_task {
   roost_run *run;
-  roost_loaded loaded;
   const void *args;
   uint64_t resident; /* blocks on the whole device */
   bool last;
@@ -28,21 +27,22 @@ static roost_status launch(roost_context *ctx, const gpu_task *task, const roost
                            uint64_t blocks) {
   const roost_league *league = &task->run->league;
   roost_grid grid = {blocks,
-                     league->threads ? (uint32_t)league->threads : task->loaded.threads,
+                     league->threads ? (uint32_t)league->threads : task->run->loaded.threads,
                      (uint32_t)league->scratch_bytes,
                      {0}};
   void *arguments[] = {(void *)job, (void *)task->args};
-  return roost_launch_with(ctx, task->loaded.handle, grid, arguments,
-                           job->partials && task->loaded.starts_early);
+  return roost_launch_with(ctx, task->run->loaded.handle, grid, arguments,
+                           job->partials && task->run->loaded.starts_early);
 }
 
 /* Smaller tiles spread a small range over the device. Where blocks must meet, one alone is faster for up to a
  * tile. */
 static roost_tiling tiles_of(const gpu_task *task, roost_box box) {
   const roost_kernel *kernel = task->run->kernel;
-  uint64_t cells = roost_box_cells(box), whole = (uint64_t)task->loaded.threads * task->loaded.items;
+  uint64_t cells = roost_box_cells(box),
+           whole = (uint64_t)task->run->loaded.threads * task->run->loaded.items;
   if (kernel->pattern == ROOST_PATTERN_FOR || cells > whole) cells /= task->resident;
-  uint32_t shift = roost_ceil_log2(roost_min(whole, roost_max(task->loaded.threads, cells)));
+  uint32_t shift = roost_ceil_log2(roost_min(whole, roost_max(task->run->loaded.threads, cells)));
   return roost_tiling_of(kernel, box, shift, ROW_SHIFT);
 }
 
@@ -102,15 +102,15 @@ static roost_status run_chain(roost_context *ctx, const gpu_task *task, roost_ti
 static roost_status run_teams(roost_context *ctx, const gpu_task *task, roost_box box) {
   const roost_league *league = &task->run->league;
   roost_gpu_job job = {.tiling = roost_tiling_of(task->run->kernel, box, 0, 0)};
-  uint32_t threads = league->threads ? (uint32_t)league->threads : task->loaded.threads;
+  uint32_t threads = league->threads ? (uint32_t)league->threads : task->run->loaded.threads;
   return launch(ctx, task, &job,
                 roost_grid_of(ctx, job.tiling.count, threads, (uint32_t)league->scratch_bytes, WAVES).blocks);
 }
 
 roost_status roost_run_cuda(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last) {
   gpu_task task = {.run = run, .args = args, .last = last};
-  ROOST_TRY(roost_cuda_load(ctx, run->kernel, &task.loaded));
-  task.resident = (uint64_t)ctx->hardware.units * task.loaded.blocks;
+  if (!run->loaded.kernel) ROOST_TRY(roost_cuda_load(ctx, run->kernel, &run->loaded));
+  task.resident = (uint64_t)ctx->hardware.units * run->loaded.blocks;
   if (run->kernel->pattern == ROOST_PATTERN_TEAM) return run_teams(ctx, &task, box);
   roost_gpu_job job = {.tiling = tiles_of(&task, box)};
   switch (run->kernel->pattern) {

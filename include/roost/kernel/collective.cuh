@@ -35,6 +35,15 @@ ROOST_DEVICE uint32_t roost_warp(void) {
   return threadIdx.x / ROOST_WARP;
 }
 
+ROOST_DEVICE uint32_t roost_ones(uint32_t bits) {
+  return (uint32_t)__popc(bits);
+}
+
+/* The lanes of a ballot that come before this one. */
+ROOST_DEVICE uint32_t roost_lanes_before(uint32_t ballot) {
+  return roost_ones(ballot & ((1U << roost_lane()) - 1));
+}
+
 /* A bit for each of a warp's first `lanes` lanes, of which there is at least one. */
 ROOST_DEVICE uint32_t roost_first_lanes(uint32_t lanes) {
   return 0xffffffffU >> (ROOST_WARP - lanes);

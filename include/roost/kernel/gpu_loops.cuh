@@ -185,9 +185,9 @@ ROOST_DEVICE uint32_t roost_pack(int64_t first, bool due, T *packed, T *spare, K
 #pragma unroll
   for (uint32_t i = 0; i < Group; i++) {
     const uint32_t ballot = __ballot_sync(roost_first_lanes(Lanes), kept[i]);
-    T *const place = kept[i] ? &packed[count + __popc(ballot & ((1U << roost_lane()) - 1))] : spare;
+    T *const place = kept[i] ? &packed[count + roost_lanes_before(ballot)] : spare;
     if (kept[i] || sizeof(T) <= ROOST_SMALL_BYTES) *place = items[i];
-    count += __popc(ballot);
+    count += roost_ones(ballot);
   }
   return count;
 }
