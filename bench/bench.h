@@ -9,6 +9,9 @@ typedef enum bench_op {
   BENCH_ACCUMULATE,
   BENCH_HIT,
   BENCH_MISS,
+  BENCH_ERASE,
+  BENCH_CHURN, /* erase the rows' keys, and insert as many others */
+  BENCH_IDS,
   /* The rest are loops over arrays, and use a case's name, rows and wall alone. */
   BENCH_COLLISIONS,
   BENCH_DOT,
@@ -21,7 +24,7 @@ typedef enum bench_op {
   BENCH_SELECT
 } bench_op;
 
-/* The map before a write. Lookups have all the keys in it. */
+/* The map before a write. Lookups and erases have all the keys in it. */
 typedef enum bench_start { BENCH_EMPTY, BENCH_HALF_FULL, BENCH_UNSIZED } bench_start;
 
 typedef struct bench_case {
@@ -35,6 +38,8 @@ typedef struct bench_case {
   bench_start start;
   bool wall; /* time on the host, with the wait for the result */
   bool with_outcomes;
+  bool with_mask; /* that picks every row */
+  bool through_view;
   bool with_boost;  /* on the CPU */
   bool with_direct; /* Roost's direct path as well */
 } bench_case;
@@ -48,7 +53,7 @@ typedef struct bench_data {
   bench_column key_column, value_column;
 } bench_data;
 
-enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 128 };
+enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 192 };
 
 #ifdef __cplusplus
 extern "C" {

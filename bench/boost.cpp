@@ -30,6 +30,11 @@ template <class T> struct flat {
       map[keys[i]] += values[i];
   }
 
+  void erase(const T *keys, uint64_t rows, int /*threads*/) {
+    for (uint64_t i = 0; i < rows; i++)
+      map.erase(keys[i]);
+  }
+
   void find(const T *keys, T *values, uint8_t *found, uint64_t begin, uint64_t end) const {
     for (uint64_t i = begin; i < end; i++) {
       auto entry = map.find(keys[i]);
@@ -61,6 +66,13 @@ template <class T> struct concurrent {
     });
   }
 
+  void erase(const T *keys, uint64_t rows, int threads) {
+    in_pieces(rows, threads, [&](uint64_t begin, uint64_t end) {
+      for (uint64_t i = begin; i < end; i++)
+        map.erase(keys[i]);
+    });
+  }
+
   // A bulk visit gives the hits in order, without their rows.
   void find(const T *keys, T *values, uint8_t *found, uint64_t begin, uint64_t end) const {
     std::fill(values + begin, values + end, 0);
@@ -84,15 +96,15 @@ public:
   contender(roost_context *context, const bench_case &which, const bench_data &arrays, int thread_count)
       : ctx(context), task(which), data(arrays), threads(thread_count) {
     table.map.reserve(task.keys);
-    table.insert(static_cast<T *>(data.stored_keys), static_cast<T *>(data.stored_values), data.stored,
-                 omp_get_max_threads());
+    fill();
   }
 
   double run() {
     T *keys = static_cast<T *>(data.keys), *values = static_cast<T *>(data.values);
-    if (writes()) table.map.clear();
+    if (writes()) fill();
     double start = omp_get_wtime();
     if (task.op == BENCH_INSERT) table.insert(keys, values, task.rows, threads);
+    if (task.op == BENCH_ERASE) table.erase(keys, task.rows, threads);
     if (task.op == BENCH_ACCUMULATE) table.accumulate(keys, values, task.rows, threads);
     if (!writes())
       in_pieces(task.rows, threads,
@@ -113,7 +125,9 @@ public:
     double seconds[BENCH_RUNS];
     for (double &each : seconds)
       each = run();
-    if (writes())
+    if (task.op == BENCH_ERASE)
+      bench_expect(table.map.size() == data.stored - task.rows, &task, "size in Boost's map");
+    else if (writes())
       check_entries();
     else
       bench_check_lookup(ctx, &task, &data);
@@ -122,7 +136,13 @@ public:
 
 private:
   bool writes() const {
-    return task.op == BENCH_INSERT || task.op == BENCH_ACCUMULATE;
+    return task.op != BENCH_HIT && task.op != BENCH_MISS;
+  }
+
+  void fill() {
+    table.map.clear();
+    table.insert(static_cast<T *>(data.stored_keys), static_cast<T *>(data.stored_values), data.stored,
+                 omp_get_max_threads());
   }
 
   void check_entries() const {

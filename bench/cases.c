@@ -13,9 +13,11 @@ typedef struct case_list {
 } case_list;
 
 static void add(case_list *list, const char *family, const char *variant, bench_case task) {
-  (void)snprintf(task.name, sizeof task.name, "%s.u%u.%s", family, 8 * list->width, variant);
+  (void)snprintf(task.name, sizeof task.name, "%s%s.u%u.%s", list->width > 8 ? "wide." : "", family,
+                 8 * list->width, variant);
   task.key_size = list->width;
-  task.value_size = strncmp(family, "set.", 4) == 0 ? 0 : list->width;
+  task.value_size = strncmp(family, "set.", 4) == 0 ? 0 : bench_value_size(list->width);
+  task.with_boost &= list->width <= 8;
   if (task.load == 0) task.load = 0.5;
   list->cases[list->count++] = task;
 }
@@ -34,6 +36,8 @@ static void add_uniform(case_list *list) {
                        .load = tables[i].load,
                        .with_boost = tables[i].load == 0.5};
     add(list, "map.insert", tables[i].name, task);
+    task.op = BENCH_ERASE;
+    add(list, "map.erase", tables[i].name, task);
     task.op = BENCH_MISS;
     add(list, "map.find_miss", tables[i].name, task);
     task.op = BENCH_HIT, task.order = BENCH_SHUFFLED;
@@ -51,12 +55,30 @@ static void add_uniform(case_list *list) {
       (bench_case){.op = BENCH_HIT, .keys = LARGE, .rows = LARGE, .order = BENCH_SHUFFLED});
 }
 
+static void add_views(case_list *list) {
+  for (int large = 1; large >= 0; large--) {
+    bench_case task = {.keys = large ? LARGE : SMALL, .rows = large ? LARGE : SMALL, .through_view = true};
+    const char *table = large ? "large.50" : "small.50";
+    add(list, "view.map_insert", table, task);
+    task.op = BENCH_ERASE;
+    add(list, "view.map_erase", table, task);
+    task.op = BENCH_HIT, task.order = BENCH_SHUFFLED;
+    add(list, "view.map_find_hit", table, task);
+  }
+}
+
 /* Where a split is the least sure to pay. */
 static void add_awkward(case_list *list) {
   const bench_case large = {.keys = LARGE, .rows = LARGE, .with_direct = true};
   bench_case task = large;
   task.with_outcomes = true;
   add(list, "mixed.insert", "outcomes", task);
+  task = large, task.with_mask = true;
+  add(list, "mixed.insert", "masked", task);
+  task = large, task.op = BENCH_CHURN, task.rows = LARGE / 8;
+  add(list, "mixed.churn", "eighth", task);
+  task = large, task.op = BENCH_IDS;
+  add(list, "mixed.ids", "new", task);
   task = large, task.start = BENCH_HALF_FULL, task.rows = LARGE / 2;
   add(list, "mixed.insert", "half_full", task);
   task = large, task.start = BENCH_UNSIZED;
@@ -94,8 +116,11 @@ int bench_list_cases(bench_case *cases) {
   case_list list = {.cases = cases};
   for (list.width = 4; list.width <= 8; list.width += 4) {
     add_uniform(&list);
+    add_views(&list);
     add_awkward(&list);
   }
+  for (list.width = 12; list.width <= 16; list.width += 4)
+    add_uniform(&list);
   list.width = 8;
   add(&list, "map.find_wall", "1k",
       (bench_case){.op = BENCH_HIT, .keys = 1024, .rows = 1024, .order = BENCH_SHUFFLED, .wall = true});

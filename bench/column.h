@@ -21,7 +21,7 @@ typedef struct bench_column {
   uint64_t rows, population;
   uint64_t offset; /* added to each member's number */
   bool keys;       /* the members' keys instead of their numbers */
-  uint32_t size;   /* 1, 4 or 8 bytes */
+  uint32_t size;   /* 1, 4 or 8 bytes, or for keys 12 or 16 */
 } bench_column;
 
 typedef enum bench_action {
@@ -56,12 +56,20 @@ ROOST_INLINE uint64_t bench_member(const bench_column *column, uint64_t row) {
   }
 }
 
+/* A 12-byte key is a voxel with a 4-byte value, and a 16-byte key a UUID with an 8-byte one. */
+ROOST_INLINE uint32_t bench_value_size(uint32_t key_size) {
+  return key_size > 8 ? key_size - 8 : key_size;
+}
+
 /* Returns the row's share of the pass's sum. */
 ROOST_INLINE uint64_t bench_visit(const bench_pass *pass, uint64_t row) {
   const bench_column *column = &pass->column;
+  const uint32_t words = column->size / 4;
   if (pass->action == BENCH_WEIGH)
-    return (roost_mix(roost_word_get(pass->array, row, column->size)) | 1) *
-           roost_word_get(pass->values, row, column->size);
+    return (roost_mix(words > 2 ? roost_word_get(pass->array, row * words, 4)
+                                : roost_word_get(pass->array, row, column->size)) |
+            1) *
+           roost_word_get(pass->values, row, bench_value_size(column->size));
   uint64_t item = bench_member(column, row) + column->offset;
   if (column->keys) item = column->size == 4 ? bench_mix32((uint32_t)item + 1) : roost_mix(item + 1);
   if (pass->action == BENCH_COMPARE)
@@ -69,6 +77,8 @@ ROOST_INLINE uint64_t bench_visit(const bench_pass *pass, uint64_t row) {
                                       : roost_word_get(pass->array, row, column->size));
   if (column->size == 1) ((uint8_t *)pass->array)[row] = (uint8_t)item;
   roost_word_set(pass->array, row, column->size, item);
+  for (uint32_t i = 0; words > 2 && i < words; i++)
+    roost_word_set(pass->array, row * words + i, 4, i < 2 ? item >> 32 * i : roost_mix(item + i));
   return 0;
 }
 

@@ -110,7 +110,7 @@ static bench_case resize(bench_case task, const settings *chosen, bool on_cpu) {
   }
   if (chosen->keys) task.keys = chosen->keys;
   if (chosen->rows) task.rows = chosen->rows;
-  if (task.op == BENCH_INSERT && task.order == BENCH_IN_TURN)
+  if (task.op != BENCH_MISS && task.op < BENCH_COLLISIONS && task.order == BENCH_IN_TURN)
     task.rows = roost_min(task.rows, task.keys - (task.start == BENCH_HALF_FULL ? task.keys / 2 : 0));
   return task;
 }

@@ -8,5 +8,9 @@ add_executable(collisions collisions/main.c)
 roost_add_kernels(collisions collisions/kernels.c)
 target_link_libraries(collisions PRIVATE roost::roost)
 
+add_executable(voxels voxels/cloud.c voxels/main.c)
+roost_add_kernels(voxels voxels/kernels.c)
+target_link_libraries(voxels PRIVATE roost::roost m)
+
 add_executable(quickstart quickstart.c)
 target_link_libraries(quickstart PRIVATE roost::roost)

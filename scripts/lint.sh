@@ -11,7 +11,7 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 jobs=$(getconf _NPROCESSORS_ONLN)
 git ls-files -z '*.c' '*.cpp' ':!*kernels.c' | xargs -0 -P "$jobs" -n 1 clang-tidy-22 --quiet -p "$build"
 # The compilation database has nvcc's options for these, which Clang does not know.
-git ls-files -z '*kernels.c' | xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- -Iinclude
+git ls-files -z '*kernels.c' | xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- -Iinclude -Isrc
 cuda=$(dirname "$(dirname "$(command -v nvcc)")")
 git ls-files -z '*.cu' | xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- \
   -x cuda --cuda-host-only --cuda-path="$cuda" -Wno-unknown-cuda-version -std=c++17 -Iinclude -Isrc \

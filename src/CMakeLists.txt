@@ -1,10 +1,13 @@
 set(sources
-    core/arrays.c core/backend_cpu.c core/context.c core/error.c core/event.c core/event_cpu.c core/memory.c
-    core/threads.c
+    core/arrays.c core/backend_cpu.c core/checksum.c core/context.c core/error.c core/event.c core/event_cpu.c
+    core/file.c core/memory.c core/store.c core/threads.c
     primitives/array.c primitives/parallel.c primitives/run.c primitives/run_cpu.c
     split/plan.c split/tiles_cpu.c
-    map/combine_cpu.c map/export.c map/growth.c map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c
-    map/slots_cpu.c map/survey_cpu.c map/write.c map/write_cpu.c)
+    map/batch.c map/calls.c map/combine_cpu.c map/entries_cpu.c map/export.c map/file.c map/growth.c map/ids.c
+    map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c map/share.c map/slots_cpu.c map/survey_cpu.c
+    map/tickets_cpu.c map/tidy.c map/write.c map/write_cpu.c)
+# Written as a user's kernels are: one object has the code for both back ends.
+set(kernel_sources map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c)
 set(isa_sources primitives/builtin_isa.c primitives/pack_isa.c split/tile_isa.c map/read_isa.c map/write_isa.c)
 set(cuda_sources
     core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c core/load_cuda.c
@@ -45,12 +48,15 @@ endforeach()
 
 set(dependencies OpenMP::OpenMP_C Threads::Threads m)
 if(ROOST_CUDA)
-  roost_add_objects(roost_cuda ${cuda_sources})
+  set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CUDA)
+  roost_add_objects(roost_cuda ${cuda_sources} ${kernel_sources})
   target_include_directories(roost_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   # Without exceptions and guarded statics, nvcc's objects need no C++ runtime.
   target_compile_options(roost_cuda PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-threadsafe-statics,-fno-exceptions;-Xfatbin=-compress-all>")
   list(APPEND dependencies CUDA::cudart_static)
+else()
+  target_sources(roost_objects PRIVATE ${kernel_sources})
 endif()
 
 add_library(roost SHARED ${objects})

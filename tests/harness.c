@@ -150,6 +150,14 @@ uint64_t *sequence(uint64_t first, size_t count) {
   return items;
 }
 
+size_t word_size_of(size_t item_size) {
+  return item_size <= 8 ? item_size : item_size % 8 == 4 ? 4 : 8;
+}
+
+uint64_t word_ones_of(size_t item_size) {
+  return item_size ? UINT64_MAX >> (64 - 8 * word_size_of(item_size)) : 0;
+}
+
 static size_t guarded_bytes(guarded array) {
   return (array.count + 1) * array.size + 2 * (size_t)GUARD_BYTES;
 }
@@ -161,7 +169,8 @@ guarded guarded_make(const uint64_t *items, size_t count, size_t size, bool on_h
   if (!image) abort();
   memset(image, JUNK, guarded_bytes(array));
   for (size_t i = 0; items && i < count; i++)
-    memcpy(image + GUARD_BYTES + (i + 1) * size, &items[i], size);
+    for (size_t at = 0, word = word_size_of(size); at < size; at += word)
+      memcpy(image + GUARD_BYTES + (i + 1) * size + at, &items[i], roost_min(word, size - at));
   if (!on_host) {
     assert_ok(roost_alloc(ctx, guarded_bytes(array), (void **)&array.memory));
     assert_ok(roost_copy(ctx, array.memory, image, guarded_bytes(array)));
@@ -185,8 +194,11 @@ void guarded_finish(guarded array, uint64_t *items) {
   for (size_t i = bytes - GUARD_BYTES; i < bytes; i++)
     assert_int_equal((uint8_t)image[i], JUNK);
   for (size_t i = 0; items && i < array.count; i++) {
+    const char *item = image + start + i * array.size;
+    const size_t word = word_size_of(array.size);
     items[i] = 0;
-    memcpy(&items[i], image + start + i * array.size, array.size);
+    memcpy(&items[i], item, word);
+    if (word < array.size) assert_memory_equal(item, item + word, array.size - word);
   }
   free(image);
 }

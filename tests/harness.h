@@ -52,9 +52,12 @@ uint64_t random_below(uint64_t *state, uint64_t limit);
 /* `first`, `first + 1` and so on. */
 uint64_t *sequence(uint64_t first, size_t count);
 
-/* Items of 1, 2, 4 or 8 bytes, aligned to that alone and with junk around them. `data` is NULL if `size` is
- * 0.
- */
+/* An item of over 8 bytes is one word over and over. This is the size of an item's word, and its bits. */
+size_t word_size_of(size_t item_size);
+uint64_t word_ones_of(size_t item_size);
+
+/* Items that are aligned no better than their size says, with junk around them. `data` is NULL if `size` is
+ * 0. */
 typedef struct guarded {
   void *data;
   char *memory;

@@ -33,6 +33,20 @@ model_entry *model_add(model *map, uint64_t key, uint64_t value) {
   return entry;
 }
 
+/* The entries that follow it without a gap are put in again. */
+bool model_remove(model *map, uint64_t key) {
+  model_entry *entry = model_find(map, key);
+  if (!entry) return false;
+  entry->used = false;
+  map->size--;
+  for (size_t at = (size_t)(entry - map->entries); at = (at + 1) & (map->slots - 1), map->entries[at].used;) {
+    model_entry moved = map->entries[at];
+    map->entries[at].used = false;
+    *slot_for(map, moved.key) = moved;
+  }
+  return true;
+}
+
 void model_clear(model *map) {
   free(map->entries);
   *map = (model){0};

@@ -18,6 +18,8 @@ typedef struct model {
 model_entry *model_find(const model *map, uint64_t key);
 /* The key must be absent. */
 model_entry *model_add(model *map, uint64_t key, uint64_t value);
+/* Returns whether the key was there. */
+bool model_remove(model *map, uint64_t key);
 void model_clear(model *map);
 
 size_t type_size(roost_type type);

@@ -100,7 +100,7 @@ static void a_map_that_cannot_grow_keeps_whole_keys(void **state) {
     twin both = twin_open_on(open_with(&book, limit), shape_options(1));
     both.may_starve = true;
     twin_insert(&both, keys, 1000);
-    assert_status(twin_write(&both, (batch){ACCUMULATE, keys, keys, ROWS, ROOST_SUM, ROOST_U64}),
+    assert_status(twin_write(&both, (batch){.kind = ACCUMULATE, keys, keys, ROWS, ROOST_SUM, ROOST_U64}),
                   ROOST_ERROR_NO_MEMORY, "");
     assert_status(roost_map_reserve(both.ctx, both.map, ROWS), ROOST_ERROR_NO_MEMORY,
                   "no memory for a table");

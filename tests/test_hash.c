@@ -1,7 +1,7 @@
 /* Keys with a pattern must probe no further than random ones. Steps are counted, so nothing here is timed. */
 #include "harness.h"
 
-#include <roost/kernel/table_ops.h>
+#include <roost/kernel/table.h>
 
 enum { KEYS = 1 << 18, SIDE = 64 };
 
@@ -19,20 +19,22 @@ static uint64_t key_of(pattern kind, uint64_t parameter, uint64_t i) {
 
 /* The mean steps of an insert up to load 0.89. */
 static double mean_steps(roost_shape shape, uint64_t seed, pattern kind, uint64_t parameter) {
-  roost_table table = {NULL, roost_mix(seed), KEYS * 9 / 8 * roost_slot_size(shape) / ROOST_REGION_BYTES,
+  roost_table table = {.seed = roost_mix(seed),
+                       KEYS * 9 / 8 * roost_slot_size(shape) / ROOST_REGION_BYTES,
                        ROOST_REGION_BYTES};
-  table.slots = malloc(roost_table_bytes(table) + ROOST_SIDE_BYTES);
-  if (!table.slots) abort();
-  memset(table.slots, 0xff, roost_table_bytes(table) + ROOST_SIDE_BYTES);
+  bool *taken = calloc(roost_table_slot_count(shape, table), sizeof *taken);
+  if (!taken) abort();
   uint64_t steps = 0;
   for (uint64_t i = 0; i < KEYS; i++) {
     roost_probe probe =
         roost_probe_start(shape, table, key_of(kind, parameter, i) & roost_word_ones(shape.key_size));
     uint32_t home = probe.region;
-    roost_table_put(shape, table, &probe, i, ROOST_UPDATE_KEEP, true);
+    while (taken[roost_probe_position(table, probe) / roost_slot_size(shape)])
+      roost_probe_advance(table, &probe, roost_slot_size(shape));
+    taken[roost_probe_position(table, probe) / roost_slot_size(shape)] = true;
     steps += 1 + (probe.step + (probe.region != home) * table.region_bytes) / roost_slot_size(shape);
   }
-  free(table.slots);
+  free(taken);
   return (double)steps / KEYS;
 }
 

@@ -15,9 +15,17 @@ static void bad_options_are_refused(void **state) {
   const size_t size = sizeof(roost_map_options);
   assert_invalid(try_create((roost_map_options){.key_size = 4}),
                  "roost_map_create: options.struct_size is 0");
-  assert_invalid(try_create((roost_map_options){.struct_size = size, .key_size = 3}), "key_size is 3");
-  assert_invalid(try_create((roost_map_options){.struct_size = size, .key_size = 4, .value_size = 2}),
-                 "value_size is 2");
+  assert_invalid(try_create((roost_map_options){.struct_size = size}), "key_size is 0");
+  assert_status(try_create((roost_map_options){.struct_size = size, .key_size = 257}), ROOST_ERROR_LIMIT,
+                "key_size is 257");
+  assert_status(try_create((roost_map_options){.struct_size = size, .key_size = 4, .value_size = SIZE_MAX}),
+                ROOST_ERROR_LIMIT, "256");
+  assert_invalid(
+      try_create((roost_map_options){.struct_size = size, .key_size = 2, .key_type = ROOST_KEY_FLOAT}),
+      "4 or 8");
+  assert_invalid(
+      try_create((roost_map_options){.struct_size = size, .key_size = 4, .key_type = (roost_key_type)3}),
+      "key_type 3");
   assert_invalid(try_create(fixed_options(0, 0)), "needs a capacity");
   double loads[] = {-0.5, 0.95, NAN, INFINITY};
   for (size_t i = 0; i < COUNT_OF(loads); i++)
@@ -58,7 +66,12 @@ static void bad_arguments_change_nothing(void **state) {
   assert_invalid(roost_map_insert(ctx, NULL, words, words, 1, NULL), "roost_map_insert: the map is NULL");
   assert_invalid(roost_map_insert(ctx, map, NULL, words, 1, NULL), "keys is NULL");
   assert_invalid(roost_map_assign(ctx, map, words, NULL, 1), "values is NULL");
-  assert_invalid(roost_map_assign(ctx, map, (char *)words + 4, words, 1), "keys is not aligned");
+  assert_invalid(roost_map_erase(ctx, map, NULL, 1, NULL), "keys is NULL");
+  assert_invalid(roost_map_find_or_insert(ctx, map, words, 1, NULL), "ids is NULL");
+  assert_invalid(roost_map_find_or_insert(ctx, set.map, words, 1, words + 1), "ids have 4 or 8");
+  assert_status(roost_map_erase_masked(ctx, map, words, 1, (roost_mask){flags, UINT64_MAX}, NULL),
+                ROOST_ERROR_LIMIT, "offset");
+  assert_invalid(roost_map_accumulate(ctx, set.map, words, words, 1, ROOST_SUM, ROOST_U32), "values have 0");
   assert_invalid(roost_map_insert(ctx, set.map, words, words, 1, NULL), "is a set");
   assert_invalid(roost_map_find(ctx, set.map, words, 1, words + 1, flags), "is a set");
   assert_invalid(roost_map_export(ctx, set.map, words, words + 1, 1, NULL), "is a set");
@@ -68,7 +81,7 @@ static void bad_arguments_change_nothing(void **state) {
   assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_PRODUCT, ROOST_U64), "is not a sum");
   assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_SUM, (roost_type)11),
                  "type 11 is not");
-  assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_SUM, ROOST_F32),
+  assert_invalid(roost_map_accumulate(ctx, map, words, NULL, 1, ROOST_COUNT, ROOST_F32),
                  "the type has 4 bytes");
   assert_invalid(roost_map_accumulate(ctx, map, words, words, 1, ROOST_COUNT, ROOST_U64), "takes none");
   assert_invalid(roost_map_reserve(ctx, map, 101), "cannot be made larger");

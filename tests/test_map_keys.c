@@ -63,8 +63,7 @@ static void an_overfull_region_spills(void **state) {
     options.seed = 7;
     twin both = twin_open(options);
     roost_shape widths = {(uint32_t)options.key_size, (uint32_t)options.value_size};
-    roost_table table = {NULL, roost_mix(options.seed),
-                         (uint32_t)(roost_map_memory(both.map) / ROOST_REGION_BYTES), ROOST_REGION_BYTES};
+    roost_table table = table_of(&both);
     size_t rows = ROOST_REGION_BYTES / roost_slot_size(widths) + 300;
     uint64_t *keys = scratch(rows + 100, sizeof *keys);
     for (uint64_t key = 0, found = 0; found < rows + 100; key++)

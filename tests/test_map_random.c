@@ -1,10 +1,11 @@
 /* Seeded random sequences of calls on random maps, against the model. TEST_SEEDS sets how many. */
 #include "twin.h"
+#include "view_kernels.h"
 
 #include <math.h>
 #include <roost/kernel/hash.h>
 
-enum { DEFAULT_SEEDS = 36, STEPS = 6, MAX_ROW_BITS = 18 };
+enum { DEFAULT_SEEDS = 2 * ALL_SHAPES, STEPS = 8, MAX_ROW_BITS = 18 };
 
 typedef enum spread { DISTINCT, UNIFORM, ZIPF, ONE_KEY, SORTED, HALF_MARKS, SPREADS } spread;
 
@@ -15,8 +16,7 @@ static size_t any_scale(uint64_t *state, unsigned bits) {
 
 static uint64_t *random_keys(uint64_t *state, size_t rows, size_t key_size) {
   uint64_t *keys = scratch(rows, sizeof *keys), population = 1 + any_scale(state, MAX_ROW_BITS);
-  uint64_t first = random_below(state, 2) * any_scale(state, MAX_ROW_BITS),
-           ones = roost_word_ones((uint32_t)key_size);
+  uint64_t first = random_below(state, 2) * any_scale(state, MAX_ROW_BITS), ones = word_ones_of(key_size);
   spread kind = (spread)random_below(state, SPREADS);
   for (size_t i = 0; i < rows; i++) {
     uint64_t member = random_below(state, population);
@@ -30,42 +30,91 @@ static uint64_t *random_keys(uint64_t *state, size_t rows, size_t key_size) {
   return keys;
 }
 
+/* NULL, or rows picked at a random rate. */
+static const bool *random_mask(uint64_t *state, size_t rows) {
+  if (random_below(state, 3)) return NULL;
+  bool *picked = scratch(rows, sizeof *picked);
+  const uint64_t rate = (uint64_t[]){0, 1, 500, 999, 1000}[random_below(state, 5)];
+  for (size_t i = 0; i < rows; i++)
+    picked[i] = random_below(state, 1000) < rate;
+  return picked;
+}
+
 /* Floats are small whole numbers, whose sums are exact in any order. */
 static batch random_batch(uint64_t *state, const twin *both, roost_type type) {
-  batch rows = {.kind = (write_kind)random_below(state, both->options.value_size ? 5 : 3), .type = type};
+  const size_t value_size = both->options.value_size;
+  batch rows = {.kind = (write_kind)random_below(state, value_size && value_size % 4 == 0 ? 5 : 3),
+                .type = type};
   rows.rows =
-      random_below(state, 2) ? any_scale(state, MAX_ROW_BITS) : random_below(state, 1 << MAX_ROW_BITS);
+      random_below(state, 3) ? any_scale(state, MAX_ROW_BITS) : random_below(state, 1 << MAX_ROW_BITS);
   if (rows.kind >= ACCUMULATE)
-    rows.kind = ACCUMULATE, rows.op = (roost_op)(ROOST_SUM + random_below(state, 4));
+    rows.kind = ACCUMULATE,
+    rows.op = (roost_op)(ROOST_SUM + random_below(state, value_size > 8 || both->through_view ? 3 : 4));
   rows.keys = random_keys(state, rows.rows, both->options.key_size);
   uint64_t *values = scratch(rows.rows, sizeof *values);
   for (size_t i = 0; i < rows.rows; i++)
     values[i] = type >= ROOST_F32 ? word_of(type, (double)random_below(state, 17) - 8) : random_next(state);
   rows.values = values;
+  rows.picked = random_mask(state, rows.rows);
   return rows;
+}
+
+/* Swaps the map for a clone of it, or for one that has been saved and loaded. */
+static void replace(twin *both, bool by_file) {
+  roost_map *copy;
+  size_t bytes;
+  assert_ok(roost_map_save_buffer(both->ctx, both->map, NULL, 0, &bytes));
+  void *saved = scratch(bytes, 1);
+  if (by_file) assert_ok(roost_map_save_buffer(both->ctx, both->map, saved, bytes, &bytes));
+  assert_ok(by_file ? roost_map_load_buffer(both->ctx, saved, bytes, &copy)
+                    : roost_map_clone(both->ctx, both->map, both->ctx, &copy));
+  assert_ok(roost_map_destroy(both->ctx, both->map));
+  both->map = copy;
+}
+
+static void take_step(uint64_t *state, twin *both, roost_type type) {
+  const roost_map_options *options = &both->options;
+  both->through_view = random_below(state, 4) ? NULL : &run_script;
+  both->host_arrays = !both->through_view && random_below(state, 4) == 0;
+  const batch rows = random_batch(state, both, type);
+  const bool takes_ids =
+      (options->value_size == 4 || options->value_size == 8) && type < ROOST_F32 && !both->through_view;
+  if (takes_ids && random_below(state, 4) == 0)
+    twin_give_ids(both, rows.keys, rows.rows, rows.picked);
+  else
+    twin_write(both, rows);
+  if (random_below(state, 2))
+    twin_erase(both, rows.keys, random_below(state, rows.rows + 1), random_mask(state, rows.rows),
+               random_below(state, 2));
+  assert_ok(roost_map_validate(both->ctx, both->map));
+
+  const size_t count = any_scale(state, MAX_ROW_BITS);
+  switch (random_below(state, 12)) {
+  case 0: twin_clear(both); break;
+  case 1: assert_ok(roost_map_reserve(both->ctx, both->map, options->fixed ? 1 : 2 * count)); break;
+  case 2: twin_check_contents(both); break;
+  case 3: assert_ok(roost_map_tidy(both->ctx, both->map)); break;
+  case 4: assert_ok(roost_map_shrink(both->ctx, both->map)); break;
+  case 5: replace(both, random_below(state, 2)); break;
+  case 6: twin_erase(both, random_keys(state, count, options->key_size), count, NULL, true); break;
+  default:
+    twin_check_masked_lookups(both, random_keys(state, count, options->key_size), count,
+                              random_mask(state, count));
+  }
 }
 
 static void run_sequence(uint64_t seed, roost_context *limited) {
   uint64_t state = seed;
-  roost_map_options options = shape_options(seed);
+  roost_map_options options = any_shape_options(seed);
   options.fixed = random_below(&state, 3) == 0;
-  options.capacity = options.fixed + any_scale(&state, MAX_ROW_BITS + 2);
-  options.max_load = (double[]){0, 0.05, 0.5, 0.9}[random_below(&state, 4)];
+  options.capacity = options.fixed + any_scale(&state, MAX_ROW_BITS + 1);
+  options.max_load = (double[]){0, 0.2, 0.5, 0.9}[random_below(&state, 4)];
   options.seed = random_next(&state);
   roost_type narrow[] = {ROOST_I32, ROOST_U32, ROOST_F32}, wide[] = {ROOST_I64, ROOST_U64, ROOST_F64};
-  roost_type type = (options.value_size == 4 ? narrow : wide)[random_below(&state, 3)];
+  roost_type type = (word_size_of(options.value_size) == 4 ? narrow : wide)[random_below(&state, 3)];
   twin both = twin_open_on(random_below(&state, 5) ? ctx : limited, options);
-  for (int step = 0; step < STEPS; step++) {
-    both.host_arrays = random_below(&state, 4) == 0;
-    twin_write(&both, random_batch(&state, &both, type));
-    size_t rows = any_scale(&state, MAX_ROW_BITS);
-    switch (random_below(&state, 8)) {
-    case 0: twin_clear(&both); break;
-    case 1: assert_ok(roost_map_reserve(both.ctx, both.map, options.fixed ? 1 : 2 * rows)); break;
-    case 2: twin_check_contents(&both); break;
-    default: twin_check_lookups(&both, random_keys(&state, rows, options.key_size), rows);
-    }
-  }
+  for (int step = 0; step < STEPS; step++)
+    take_step(&state, &both, type);
   twin_close(&both);
 }
 

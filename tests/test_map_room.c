@@ -1,8 +1,6 @@
 /* Capacity, growth and memory. */
 #include "twin.h"
 
-#include <roost/kernel/table.h>
-
 static void a_full_map_refuses_and_still_answers(void **state) {
   (void)state;
   uint64_t *keys = sequence(0, 5001);
@@ -13,6 +11,7 @@ static void a_full_map_refuses_and_still_answers(void **state) {
       assert_status(twin_write(&both, rows), ROOST_ERROR_FULL, "full");
       assert_int_equal(both.expected.size, capacity);
       twin_check_lookups(&both, keys, 5001);
+      twin_erase(&both, keys + 5000, 1, NULL, true);
       twin_close(&both);
     }
   }
@@ -46,7 +45,7 @@ static void repeats_never_make_a_map_look_full(void **state) {
     assert_ok(twin_insert(&both, keys, ROWS));
     keys[ROWS / 2] = capacity;
     roost_type type = both.options.value_size == 4 ? ROOST_U32 : ROOST_U64;
-    assert_status(twin_write(&both, (batch){ACCUMULATE, keys, NULL, ROWS, ROOST_COUNT, type}),
+    assert_status(twin_write(&both, (batch){.kind = ACCUMULATE, keys, NULL, ROWS, ROOST_COUNT, type}),
                   ROOST_ERROR_FULL, "");
     twin_close(&both);
   }
@@ -79,8 +78,7 @@ static void an_overfull_batch_fills_the_regions_evenly(void **state) {
   assert_ok(roost_map_create(ctx, &options, &map));
   assert_status(roost_map_insert(ctx, map, keys, keys, ROWS, NULL), ROOST_ERROR_FULL, "full");
   assert_ok(roost_map_export(ctx, map, keys, NULL, CAPACITY, NULL));
-  roost_table table = {NULL, roost_mix(options.seed), (uint32_t)(roost_map_memory(map) / ROOST_REGION_BYTES),
-                       ROOST_REGION_BYTES};
+  roost_table table = table_of(&(twin){.ctx = ctx, .map = map});
   uint32_t *held = scratch(table.regions, sizeof *held);
   for (size_t i = 0; i < CAPACITY; i++)
     assert_true(++held[roost_probe_start(roost_shape_of(8, 8), table, keys[i]).region] < SLOTS);
@@ -97,7 +95,8 @@ static void memory_is_what_the_load_implies(void **state) {
       twin both = twin_open(options);
       roost_shape widths = {(uint32_t)options.key_size, (uint32_t)options.value_size};
       uint64_t implied = (uint64_t)((double)capacity / options.max_load * roost_slot_size(widths));
-      assert_in_range(roost_map_memory(both.map), implied, implied + ROOST_REGION_BYTES + 512);
+      assert_in_range(roost_map_memory(both.map), implied,
+                      implied + implied / 100 + ROOST_REGION_BYTES + 1024);
       assert_true(roost_map_capacity(both.map) >= capacity);
       twin_close(&both);
     }
@@ -138,7 +137,8 @@ static void a_low_forecast_loses_no_row(void **state) {
     roost_map_options options = shape_options(shape);
     options.capacity = 100000;
     twin both = twin_open(options);
-    twin_write(&both, (batch){ACCUMULATE, keys, keys, ROWS, ROOST_SUM, shape ? ROOST_U64 : ROOST_U32});
+    twin_write(&both,
+               (batch){.kind = ACCUMULATE, keys, keys, ROWS, ROOST_SUM, shape ? ROOST_U64 : ROOST_U32});
     assert_int_equal(both.expected.size, ROWS / 4 * 3 + 1);
     twin_close(&both);
   }

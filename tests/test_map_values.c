@@ -21,7 +21,7 @@ static void every_op_works_on_every_type(void **state) {
           values[i] = type >= ROOST_F32 ? word_of(type, (double)random_below(&seed, 201) / 4 - 25)
                                         : random_next(&seed);
         }
-        twin_write(&both, (batch){ACCUMULATE, keys, values, ROWS, op, type});
+        twin_write(&both, (batch){.kind = ACCUMULATE, keys, values, ROWS, op, type});
       }
       twin_close(&both);
     }

@@ -52,6 +52,33 @@ static void a_graph_replays_on_new_keys(void **state) {
   twin_close(&larger);
 }
 
+/* Each replay erases the last round's keys, so the graph must tidy although no erase had run when it was
+ * captured. */
+static void a_graph_erases_and_gives_ids(void **state) {
+  (void)state;
+  cudaStream_t stream = roost_context_stream(ctx);
+  twin both = twin_open(fixed_options(1, ROWS));
+  uint64_t *keys = upload(NULL, sizeof *keys * ROWS), *ids = upload(NULL, sizeof *ids * ROWS);
+  roost_mask evens = {upload(memset(scratch(ROWS / 8, 1), 0x55, ROWS / 8), ROWS / 8), 0};
+  cudaGraph_t graph;
+  cudaGraphExec_t replay;
+  assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  assert_ok(roost_map_find_or_insert(ctx, both.map, keys, ROWS, ids));
+  assert_ok(roost_map_erase_masked(ctx, both.map, keys, ROWS, evens, NULL));
+  assert_ok(roost_map_erase(ctx, both.map, keys, ROWS, NULL));
+  assert_cuda(cudaStreamEndCapture(stream, &graph));
+  assert_cuda(cudaGraphInstantiate(&replay, graph, 0));
+  for (uint64_t first = 0; first < 5 * (uint64_t)ROWS; first += ROWS) {
+    assert_ok(roost_copy(ctx, keys, sequence(first, ROWS), sizeof *keys * ROWS));
+    assert_cuda(cudaGraphLaunch(replay, stream));
+    assert_memory_equal(download(ids, sizeof *ids * ROWS), sequence(first, ROWS), sizeof *ids * ROWS);
+  }
+  assert_ok(twin_insert(&both, sequence(0, ROWS), ROWS));
+  assert_cuda(cudaGraphExecDestroy(replay));
+  assert_cuda(cudaGraphDestroy(graph));
+  twin_close(&both);
+}
+
 static void a_graph_replays_scans_and_reductions(void **state) {
   (void)state;
   cudaStream_t stream = roost_context_stream(ctx);
@@ -90,6 +117,11 @@ static void calls_that_wait_refuse_capture(void **state) {
   assert_status(roost_map_size(ctx, fixed.map, &word), refused, "to the host");
   assert_status(roost_map_export(ctx, fixed.map, &word, NULL, 1, key), refused, "host array");
   assert_status(roost_map_create(ctx, &fixed.options, &map), refused, "allocates");
+  assert_status(roost_map_erase(ctx, growing.map, key, 1, NULL), refused, "not fixed");
+  assert_status(roost_map_clone(ctx, fixed.map, ctx, &map), refused, "allocates");
+  assert_status(roost_map_shrink(ctx, fixed.map), refused, "to the host");
+  assert_status(roost_map_validate(ctx, fixed.map), refused, "to the host");
+  assert_status(roost_map_save(ctx, fixed.map, "unwritten"), refused, "to the host");
   assert_status(roost_map_destroy(ctx, fixed.map), refused, "frees");
   assert_status(roost_copy(ctx, &word, key, 8), refused, "not pinned");
   assert_status(roost_sync(ctx), refused, "waits");
@@ -186,6 +218,7 @@ static void a_map_stays_on_its_device(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_graph_replays_on_new_keys),
+      cmocka_unit_test(a_graph_erases_and_gives_ids),
       cmocka_unit_test(a_graph_replays_scans_and_reductions),
       cmocka_unit_test(calls_that_wait_refuse_capture),
       cmocka_unit_test(no_call_waits_for_another_stream),

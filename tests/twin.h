@@ -1,10 +1,12 @@
 /* A real map and its model, kept in step. Every call checks the real one's answers. Keys and values are given
- * as 64-bit words, which must fit the map's widths. */
+ * as 64-bit words, of which keys must fit word_ones_of(key_size). */
 #ifndef TESTS_TWIN_H
 #define TESTS_TWIN_H
 
 #include "harness.h"
 #include "model.h"
+
+#include <roost/kernel/map_view.h>
 
 typedef struct twin {
   roost_context *ctx;
@@ -13,6 +15,9 @@ typedef struct twin {
   model expected;
   bool host_arrays;
   bool may_starve; /* the allocator may fail, so the map may refuse keys although it is not fixed */
+  const roost_kernel
+      *through_view; /* if not NULL, this kernel of view_kernels.h does the writes and the lookups */
+  uint64_t next_id;
 } twin;
 
 typedef enum write_kind { INSERT, INSERT_WITH_OUTCOMES, ASSIGN, ACCUMULATE } write_kind;
@@ -23,12 +28,15 @@ typedef struct batch {
   size_t rows;
   roost_op op;
   roost_type type;
+  const bool *picked; /* makes the call a masked one */
 } batch;
 
-enum { SHAPES = 6 };
+/* The plain shapes come first. */
+enum { SHAPES = 6, ALL_SHAPES = 18 };
 
-/* Options for each pair of widths in turn. */
+/* Options for each plain pair of widths in turn, and for those and others. */
 roost_map_options shape_options(size_t shape);
+roost_map_options any_shape_options(size_t shape);
 roost_map_options fixed_options(size_t shape, uint64_t capacity);
 
 twin twin_open(roost_map_options options);
@@ -41,10 +49,18 @@ roost_status twin_write(twin *both, batch rows);
 /* Inserts keys with themselves as values. */
 roost_status twin_insert(twin *both, const uint64_t *keys, size_t rows);
 
+/* `picked` may be NULL. */
+void twin_erase(twin *both, const uint64_t *keys, size_t rows, const bool *picked, bool with_flags);
+roost_status twin_give_ids(twin *both, const uint64_t *keys, size_t rows, const bool *picked);
+void twin_check_masked_lookups(const twin *both, const uint64_t *keys, size_t rows, const bool *picked);
+
 /* Through find with each choice of outputs, and contains. */
 void twin_check_lookups(const twin *both, const uint64_t *keys, size_t rows);
-/* Through size and export. */
+/* Through size, export and the invariant checker. */
 void twin_check_contents(twin *both);
 void twin_clear(twin *both);
+
+/* The table of a map, which is then one that has had a view. */
+roost_table table_of(const twin *both);
 
 #endif

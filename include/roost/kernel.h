@@ -18,6 +18,7 @@
 #include <roost/kernel/atomic.h>
 #include <roost/kernel/bits.h>
 #include <roost/kernel/define.h>
+#include <roost/kernel/map_view.h>
 #include <roost/kernel/random.h>
 #include <roost/roost.h>
 

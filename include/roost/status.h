@@ -9,12 +9,14 @@ typedef enum roost_status {
   ROOST_ERROR_INVALID,   /* an argument is wrong, and the call did nothing */
   ROOST_ERROR_LIMIT,     /* a size is past a stated limit, and the call did nothing */
   ROOST_ERROR_NO_MEMORY, /* an allocation failed */
-  ROOST_ERROR_FULL,      /* a fixed container refused some keys, and took the others */
+  ROOST_ERROR_FULL,      /* a fixed container or a view refused some keys, and took the others */
   ROOST_ERROR_SHORT,     /* an output array is too short for the result */
   ROOST_ERROR_RANGE,     /* an index was outside its array; the call did the rest of its work */
   ROOST_ERROR_NO_DEVICE, /* CUDA cannot be used in this process */
   ROOST_ERROR_CAPTURE,   /* the call cannot be part of a CUDA graph; the capture is still valid */
-  ROOST_ERROR_DEVICE     /* the CUDA runtime reported an error */
+  ROOST_ERROR_DEVICE,    /* the CUDA runtime reported an error */
+  ROOST_ERROR_IO,        /* the system could not read or write a file */
+  ROOST_ERROR_DATA       /* a file is cut, damaged, foreign or too new, or a container is damaged */
 } roost_status;
 
 /* The status as it is spelled above, such as "ROOST_ERROR_FULL". */

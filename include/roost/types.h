@@ -1,12 +1,17 @@
-/* What every host header shares: linkage, the version, element types and operators. */
+/* What all headers share: linkage, the version, element types, operators and outcomes. */
 #ifndef ROOST_TYPES_H
 #define ROOST_TYPES_H
 
+#ifndef __CUDACC_RTC__
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#endif
 
 #define ROOST_VERSION "0.1.0"
+
+/* Of a container's key, and of its value. */
+#define ROOST_MAX_ITEM_BYTES 256
 
 #ifdef __cplusplus
 #define ROOST_EXTERN extern "C"
@@ -41,7 +46,31 @@ typedef enum roost_op {
   ROOST_OR
 } roost_op;
 
+/* When two keys are the same key. */
+typedef enum roost_key_type {
+  ROOST_KEY_BYTES = 0,
+  ROOST_KEY_FLOAT, /* a float or a double: the two zeros are one key, and so are all NaNs */
+  ROOST_KEY_ROW    /* a row id of 4 or 8 bytes, which views hash and compare with your own functions */
+} roost_key_type;
+
+/* What became of a key that was to be inserted. Arrays of outcomes are uint8_t. */
+typedef enum roost_outcome {
+  ROOST_PRESENT = 0,  /* the key was there already, or another row or thread brought it */
+  ROOST_INSERTED = 1, /* this row's key and value were stored */
+  ROOST_REFUSED = 2,  /* the key is not in the map, for lack of room */
+  ROOST_SKIPPED = 3   /* the row was masked out */
+} roost_outcome;
+
+/* Picks rows, as an Arrow validity bitmap does: row i counts if bit (offset + i) % 8 of byte (offset + i) / 8
+ * is 1. NULL `bits` pick every row. */
+typedef struct roost_mask {
+  const uint8_t *bits;
+  uint64_t offset;
+} roost_mask;
+
+#ifndef __CUDACC_RTC__
 /* The ROOST_VERSION of the library that is loaded. */
 ROOST_API const char *roost_version(void);
+#endif
 
 #endif

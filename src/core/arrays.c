@@ -13,6 +13,8 @@ typedef struct staging {
   void *buffers[ROOST_MAX_ARRAYS];
   void *whole; /* on the device */
   size_t staged_whole_bytes;
+  bool mask_on_host;
+  uint8_t *mask_buffer;
   void *memory;
   uint32_t row_bytes, staged_row_bytes;
   uint64_t chunk_rows;
@@ -24,14 +26,19 @@ roost_status roost_item_size_check(size_t item_size) {
   return ROOST_OK;
 }
 
-roost_status roost_array_check(const roost_array *array, uint64_t count) {
+roost_status roost_array_check_unaligned(const roost_array *array, uint64_t count) {
   if (count == 0 || array->item_size == 0) return ROOST_OK;
   if (count > ROOST_MAX_BYTES / array->item_size)
     return ROOST_FAIL(ROOST_ERROR_LIMIT, "%s would hold %llu items, past the limit of 2^56 bytes",
                       array->name, (unsigned long long)count);
   ROOST_REQUIRE(array->data, "%s is NULL", array->name);
-  ROOST_REQUIRE((uintptr_t)array->data % array->item_size == 0, "%s is not aligned to its %u-byte items",
-                array->name, array->item_size);
+  return ROOST_OK;
+}
+
+roost_status roost_array_check(const roost_array *array, uint64_t count) {
+  ROOST_TRY(roost_array_check_unaligned(array, count));
+  ROOST_REQUIRE(!count || !array->item_size || (uintptr_t)array->data % array->item_size == 0,
+                "%s is not aligned to its %u-byte items", array->name, array->item_size);
   return ROOST_OK;
 }
 
@@ -42,14 +49,27 @@ roost_status roost_array_locate(const roost_context *ctx, const roost_array *arr
   return ROOST_OK;
 }
 
+/* A staged mask is reckoned at a byte per row. */
+static roost_status inspect_mask(const roost_context *ctx, roost_mask mask, staging *stage) {
+  if (!mask.bits) return ROOST_OK;
+  if (mask.offset > ROOST_MAX_BYTES)
+    return ROOST_FAIL(ROOST_ERROR_LIMIT, "the mask's offset is past the limit of 2^56");
+  ROOST_TRY(roost_array_locate(
+      ctx, &(roost_array){"the mask", (void *)(mask.bits + mask.offset / 8), 1, ROOST_INPUT},
+      &stage->mask_on_host));
+  stage->staged_row_bytes += stage->mask_on_host;
+  return ROOST_OK;
+}
+
 static roost_status inspect(roost_context *ctx, const roost_bulk_call *call, staging *stage) {
   for (int i = 0; i < ROOST_MAX_ARRAYS; i++) {
     const roost_array *array = &call->arrays[i];
-    ROOST_TRY(roost_array_check(array, call->rows));
+    ROOST_TRY((call->unaligned ? roost_array_check_unaligned : roost_array_check)(array, call->rows));
     ROOST_TRY(roost_array_locate(ctx, array, &stage->on_host[i]));
     stage->row_bytes += array->item_size;
     if (stage->on_host[i]) stage->staged_row_bytes += array->item_size;
   }
+  ROOST_TRY(inspect_mask(ctx, call->mask, stage));
   bool whole_on_host = false;
   ROOST_TRY(roost_array_check(&call->whole, call->whole_items));
   if (call->whole_items) ROOST_TRY(roost_array_locate(ctx, &call->whole, &whole_on_host));
@@ -71,6 +91,7 @@ static size_t lay_out_buffers(const roost_bulk_call *call, staging *stage) {
     if (stage->on_host[i])
       stage->buffers[i] = roost_arena_take(&arena, stage->chunk_rows * call->arrays[i].item_size);
   if (stage->staged_whole_bytes) stage->whole = roost_arena_take(&arena, stage->staged_whole_bytes);
+  if (stage->mask_on_host) stage->mask_buffer = roost_arena_take(&arena, stage->chunk_rows / 8 + 2);
   return arena.used;
 }
 
@@ -89,6 +110,16 @@ static char *row_address(const roost_array *array, uint64_t row) {
   return array->item_size ? (char *)array->data + row * array->item_size : NULL;
 }
 
+static roost_status bring_mask(roost_context *ctx, roost_mask mask, const staging *stage,
+                               roost_chunk *chunk) {
+  if (!mask.bits) return ROOST_OK;
+  const uint64_t first = mask.offset + chunk->first;
+  chunk->mask = (roost_mask){stage->mask_on_host ? stage->mask_buffer : mask.bits + first / 8, first % 8};
+  if (!stage->mask_on_host) return ROOST_OK;
+  return ctx->ops->copy(ctx, stage->mask_buffer, mask.bits + first / 8,
+                        roost_ceil_div(first % 8 + chunk->rows, 8));
+}
+
 static roost_status run_chunks(roost_context *ctx, const roost_bulk_call *call, const staging *stage) {
   uint64_t made = 0;
   for (uint64_t first = 0; first < call->rows; first += stage->chunk_rows) {
@@ -102,6 +133,7 @@ static roost_status run_chunks(roost_context *ctx, const roost_bulk_call *call, 
       if (stage->on_host[i] && array->direction == ROOST_INPUT)
         ROOST_TRY(ctx->ops->copy(ctx, stage->buffers[i], given, (size_t)rows * array->item_size));
     }
+    ROOST_TRY(bring_mask(ctx, call->mask, stage, &chunk));
     ROOST_TRY(call->work(ctx, &chunk, call->state));
     for (int i = 0; i < ROOST_MAX_ARRAYS; i++) {
       const roost_array *array = &call->arrays[i];

@@ -27,6 +27,7 @@ typedef struct roost_array {
 typedef struct roost_chunk {
   void *arrays[ROOST_MAX_ARRAYS]; /* on the device; NULL for those left out */
   void *whole;
+  roost_mask mask; /* on the device, from the chunk's first row on */
   uint64_t first;
   uint32_t rows;
   uint32_t output_rows;  /* `rows` at first; the work lowers it if it makes fewer, and later ones follow on */
@@ -37,6 +38,8 @@ typedef struct roost_bulk_call {
   roost_array arrays[ROOST_MAX_ARRAYS];
   roost_array whole; /* any row may use any of its items, and an output keeps those that none writes */
   uint64_t whole_items;
+  roost_mask mask;
+  bool unaligned; /* the work takes arrays at any address */
   uint64_t rows;
   uint32_t
       scratch_factor; /* the most scratch, in multiples of the arrays' bytes; 0 if it is within any limit */
@@ -46,6 +49,7 @@ typedef struct roost_bulk_call {
 
 ROOST_INTERNAL roost_status roost_item_size_check(size_t item_size);
 ROOST_INTERNAL roost_status roost_array_check(const roost_array *array, uint64_t count);
+ROOST_INTERNAL roost_status roost_array_check_unaligned(const roost_array *array, uint64_t count);
 
 /* Says whether the context's device needs the array staged. Fails if it is on another GPU. */
 ROOST_INTERNAL roost_status roost_array_locate(const roost_context *ctx, const roost_array *array,

@@ -3,19 +3,11 @@
 #define ROOST_CORE_BLOCK_CUH
 
 #include "core/cuda.h"
+#include "core/shapes.h"
 
 #include <roost/kernel/reducer.h>
 
 #define ROOST_WHOLE_WARP 0xffffffffU
-
-/* The instance of `kernel<key_size, value_size>` for a roost_shape. */
-#define ROOST_KERNEL_FOR_VALUE(kernel, key_size, shape)                                                      \
-  ((shape).value_size == 0   ? (const void *)kernel<key_size, 0>                                             \
-   : (shape).value_size == 4 ? (const void *)kernel<key_size, 4>                                             \
-                             : (const void *)kernel<key_size, 8>)
-#define ROOST_KERNEL_FOR(kernel, shape)                                                                      \
-  ((shape).key_size == 4 ? ROOST_KERNEL_FOR_VALUE(kernel, 4, shape)                                          \
-                         : ROOST_KERNEL_FOR_VALUE(kernel, 8, shape))
 
 /* A word that stays in registers across branches. As a uint64_t, a 4-byte word would be copied into a
  * register pair at once, and so wait for its load. */

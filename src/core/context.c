@@ -5,6 +5,8 @@
 
 #include <roost/kernel/record.h>
 #include <stdlib.h>
+#include <sys/random.h>
+#include <time.h>
 
 static roost_status take_fault(roost_context *ctx) {
   static const struct {
@@ -16,6 +18,11 @@ static roost_status take_fault(roost_context *ctx) {
                                  "a map got no memory to grow, and has refused new keys"},
       [ROOST_FAULT_SHORT] = {ROOST_ERROR_SHORT, "a map has more keys than its export had room for"},
       [ROOST_FAULT_INDEX] = {ROOST_ERROR_RANGE, "a gather or a scatter had an index outside its array"},
+      [ROOST_FAULT_NO_IDS] = {ROOST_ERROR_FULL, "a map is out of 32-bit ids, and has refused new keys"},
+      [ROOST_FAULT_VIEW_MISUSED] =
+          {ROOST_ERROR_INVALID,
+           "an operation on a view did nothing: its key, value or operator does not suit the map"},
+      [ROOST_FAULT_VIEW_FULL] = {ROOST_ERROR_FULL, "a map is full, and its view has refused new keys"},
   };
 
   for (int i = 0; i < ROOST_FAULTS; i++) {
@@ -25,6 +32,14 @@ static roost_status take_fault(roost_context *ctx) {
     return ROOST_FAIL(faults[i].status, "%s", faults[i].cause);
   }
   return ROOST_OK;
+}
+
+uint64_t roost_draw_seed(void) {
+  uint64_t seed = 0;
+  struct timespec now;
+  (void)!getrandom(&seed, sizeof seed, GRND_NONBLOCK);
+  (void)clock_gettime(CLOCK_MONOTONIC, &now);
+  return seed ^ (uint64_t)now.tv_nsec;
 }
 
 roost_status roost_enter(roost_context *ctx, const char *call) {

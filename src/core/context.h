@@ -5,7 +5,7 @@
 #include "core/error.h"
 
 #include <roost/context.h>
-#include <roost/kernel/base.h>
+#include <roost/kernel/atomic_word.h>
 
 /* What only the device can notice. */
 typedef enum roost_fault {
@@ -13,6 +13,9 @@ typedef enum roost_fault {
   ROOST_FAULT_NO_GROWTH,
   ROOST_FAULT_SHORT,
   ROOST_FAULT_INDEX,
+  ROOST_FAULT_NO_IDS,
+  ROOST_FAULT_VIEW_MISUSED, /* a view has these two as an array, in the order of roost_view_fault */
+  ROOST_FAULT_VIEW_FULL,
   ROOST_FAULTS
 } roost_fault;
 
@@ -100,6 +103,8 @@ struct roost_context {
   roost_allocator allocator, builtin_allocator;
   void *scratch;
   size_t scratch_bytes, scratch_limit;
+  char *lent; /* while scratch is held: the rest of it, for the steps of the call */
+  size_t lent_bytes;
   void *graph_scratch; /* lives until the end of a captured call */
   roost_mailbox *mailbox;
   roost_hardware hardware;
@@ -120,6 +125,9 @@ ROOST_INTERNAL const roost_event_ops roost_cpu_event_ops, roost_cuda_event_ops;
 ROOST_INTERNAL roost_status roost_enter(roost_context *ctx, const char *call);
 ROOST_INTERNAL roost_status roost_leave(roost_context *ctx, roost_status status);
 
+/* A number that no other call, in any process, is likely to get. */
+ROOST_INTERNAL uint64_t roost_draw_seed(void);
+
 /* Fails unless an object, which `what` names, lives on the context's device. */
 ROOST_INTERNAL roost_status roost_check_device(const roost_context *ctx, roost_backend backend, int device,
                                                const char *what);
@@ -133,16 +141,12 @@ ROOST_INTERNAL roost_status roost_refuse_capture(const roost_context *ctx, const
 /* Waits for the context's stream. The public call then returns any fault. */
 ROOST_INTERNAL roost_status roost_wait(roost_context *ctx);
 
+/* Leaves any fault for a later call to return. A call that makes an object must not fail once it has. */
+static inline void roost_keep_faults(roost_context *ctx) {
+  ctx->waited = false;
+}
+
 /* Waits, and copies at most ROOST_REPLY_BYTES from the device. */
 ROOST_INTERNAL roost_status roost_fetch(roost_context *ctx, void *to, const void *from, size_t bytes);
-
-/* `fault` is in a mailbox's `faults`. */
-ROOST_INLINE void roost_fault_raise(uint32_t *fault) {
-#ifdef __CUDA_ARCH__
-  *(volatile uint32_t *)fault = 1;
-#else
-  __atomic_store_n(fault, 1, __ATOMIC_RELAXED);
-#endif
-}
 
 #endif

@@ -49,6 +49,8 @@ const char *roost_status_name(roost_status status) {
   case ROOST_ERROR_NO_DEVICE: return "ROOST_ERROR_NO_DEVICE";
   case ROOST_ERROR_CAPTURE: return "ROOST_ERROR_CAPTURE";
   case ROOST_ERROR_DEVICE: return "ROOST_ERROR_DEVICE";
+  case ROOST_ERROR_IO: return "ROOST_ERROR_IO";
+  case ROOST_ERROR_DATA: return "ROOST_ERROR_DATA";
   }
   return "an unknown status";
 }

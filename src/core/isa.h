@@ -4,6 +4,7 @@
 #define ROOST_CORE_ISA_H
 
 #include "core/context.h"
+#include "core/shapes.h"
 
 #define ROOST_PASTE_EXPANDED(a, b) a##_##b
 #define ROOST_PASTE(a, b) ROOST_PASTE_EXPANDED(a, b)
@@ -19,15 +20,6 @@
 #else
 #define ROOST_ISA_PICK(ctx, name) ((void)(ctx), &name##_portable)
 #endif
-
-/* Calls the inline `function` with a roost_shape that is a literal, followed by the other arguments. */
-#define ROOST_WITH_VALUE_SIZE(function, key_size, shape, ...)                                                \
-  ((shape).value_size == 0   ? function(roost_shape_of(key_size, 0), __VA_ARGS__)                            \
-   : (shape).value_size == 4 ? function(roost_shape_of(key_size, 4), __VA_ARGS__)                            \
-                             : function(roost_shape_of(key_size, 8), __VA_ARGS__))
-#define ROOST_WITH_SHAPE(function, shape, ...)                                                               \
-  ((shape).key_size == 4 ? ROOST_WITH_VALUE_SIZE(function, 4, shape, __VA_ARGS__)                            \
-                         : ROOST_WITH_VALUE_SIZE(function, 8, shape, __VA_ARGS__))
 
 /* Asks for an array to be brought into the core's L2 cache. */
 static inline void roost_prefetch_range(const void *array, size_t bytes) {

@@ -31,6 +31,10 @@ bool roost_scratch_get(roost_context *ctx, roost_arena *arena) {
   size_t bytes = arena->used;
   *arena = (roost_arena){NULL, 0};
   if (bytes == 0) return true;
+  if (ctx->lent) {
+    arena->base = bytes <= ctx->lent_bytes ? ctx->lent : NULL;
+    return arena->base != NULL;
+  }
   if (ctx->capturing) {
     /* A graph must own its scratch, and only CUDA's allocator is known to make that so. */
     roost_scratch_end_call(ctx);
@@ -47,12 +51,24 @@ bool roost_scratch_get(roost_context *ctx, roost_arena *arena) {
   return true;
 }
 
+bool roost_scratch_hold(roost_context *ctx, roost_arena *arena, size_t lent_bytes) {
+  const size_t held_bytes = arena->used;
+  ctx->lent = NULL;
+  arena->used += lent_bytes;
+  if (!roost_scratch_get(ctx, arena)) return false;
+  ctx->lent = arena->base + held_bytes;
+  ctx->lent_bytes = lent_bytes;
+  return true;
+}
+
 void roost_scratch_end_call(roost_context *ctx) {
+  ctx->lent = NULL;
   roost_release(ctx, &ctx->builtin_allocator, ctx->graph_scratch);
   ctx->graph_scratch = NULL;
 }
 
 void roost_scratch_release(roost_context *ctx) {
+  ctx->lent = NULL;
   roost_release(ctx, &ctx->allocator, ctx->scratch);
   ctx->scratch = NULL;
   ctx->scratch_bytes = 0;
@@ -62,6 +78,7 @@ static roost_status alloc(roost_context *ctx, size_t bytes, bool pinned, void **
   ROOST_REQUIRE(out, "out is NULL");
   *out = NULL;
   ROOST_TRY(roost_refuse_capture(ctx, "allocates"));
+  roost_keep_faults(ctx);
   if (bytes == 0) return ROOST_OK;
   if (!pinned) return roost_allocate(ctx, &ctx->allocator, bytes, "an array", out);
   *out = bytes <= ROOST_MAX_BYTES ? ctx->ops->alloc_pinned(bytes) : NULL;

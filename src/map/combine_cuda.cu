@@ -70,12 +70,13 @@ ROOST_DEVICE void merge_rows(roost_shape shape, roost_update update, const roost
                              const roost_cache &cache) {
   const roost_rows &rows = job.rows[ROOST_ROUTE_DIRECT];
   const uint32_t items = HELD_BYTES / roost_slot_size(shape), stride = gridDim.x * THREADS * items;
+  const uint32_t count = roost_write_count(&job, ROOST_ROUTE_DIRECT);
   uint32_t start = roost_hand_start(items, blockIdx.x * THREADS * items);
-  roost_hand next = roost_hand_load(shape, job, rows, false, items, start, job.count);
-  for (; start - roost_lane() < job.count; start += stride) {
+  roost_hand next = roost_hand_load(shape, job, rows, false, items, start, count);
+  for (; start - roost_lane() < count; start += stride) {
     roost_hand hand = next;
-    next = roost_hand_load(shape, job, rows, false, items, start + stride, job.count);
-    uint32_t mine = start < job.count ? min(items, (job.count - start - 1) / ROOST_WARP + 1) : 0;
+    next = roost_hand_load(shape, job, rows, false, items, start + stride, count);
+    uint32_t mine = start < count ? min(items, (count - start - 1) / ROOST_WARP + 1) : 0;
     list_cold(shape, job, hand, merge_hand(shape, update, cache, hand, (1U << mine) - 1));
   }
 }

@@ -57,6 +57,18 @@ struct roost_writer {
 ROOST_ISA_DECLARE(roost_run_visit, roost_map_read);
 ROOST_ISA_DECLARE(roost_run_visit, roost_map_write);
 
+/* The same for a general write, and for a lookup in a tagged table. Neither keeps a backlog. */
+roost_run_visit roost_map_write_entries;
+void roost_map_read_entries(const roost_lookup *job, uint32_t begin, uint32_t end);
+
+/* Counts the keys that the writer has added or erased, and hands back its other tickets. */
+void roost_writer_settle(roost_writer *writer);
+/* Before a block: stocks up if keys are being added, and hands back tickets that others may be waiting for.
+ */
+void roost_writer_review(roost_writer *writer);
+/* Waits for tickets. Returns false once the map is full, or the writer has had its share. */
+bool roost_writer_wait(roost_writer *writer);
+
 roost_status roost_map_survey_cpu(roost_context *ctx, const roost_survey *survey);
 roost_status roost_map_sketch_cpu(roost_context *ctx, const roost_write *job, uint32_t *registers);
 roost_status roost_map_combine_cpu(roost_context *ctx, const roost_write *job);

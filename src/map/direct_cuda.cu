@@ -1,10 +1,13 @@
 /* The direct write pass: one thread per row. Every route ends with it, and it alone refuses or defers a row.
  */
+#include "map/put_cuda.cuh"
+#include "map/shared_cuda.cuh"
 #include "map/turns_cuda.cuh"
 
 enum {
   THREADS = 256,
-  REGISTERS = 40,
+  WORD_REGISTERS = 40,
+  ENTRY_REGISTERS = 48,
   WAVES = 4,
   /* Per multiprocessor, for a list. It is most often empty, and then each block is only a delay. */
   LIST_BLOCKS = 4
@@ -19,7 +22,7 @@ struct admission {
 
 ROOST_DEVICE void settle(const roost_write &job, admission *block, uint32_t tickets) {
   uint32_t added = roost_block_sum(block->added);
-  if (threadIdx.x == 0) roost_tally_settle(&job.state->tally, tickets, added);
+  if (threadIdx.x == 0) roost_write_settle(&job, tickets, added);
   block->added = 0;
 }
 
@@ -29,8 +32,8 @@ ROOST_DEVICE uint32_t take_tickets(const roost_write &job, admission *block, boo
   uint32_t wanted, turn = roost_block_scan(wants, &wanted);
   uint64_t answer = 0;
   if (threadIdx.x == 0) {
-    answer = roost_tally_take(&job.state->tally, job.capacity, wanted);
-    if (!answer && roost_tally_is_full(&job.state->tally, job.capacity)) answer = seen_full;
+    answer = roost_tally_take(&job.table.state->tally, job.capacity, wanted);
+    if (!answer && roost_tally_is_full(&job.table.state->tally, job.capacity)) answer = seen_full;
   }
   answer = roost_block_broadcast(answer);
   block->full = answer == seen_full;
@@ -40,14 +43,13 @@ ROOST_DEVICE uint32_t take_tickets(const roost_write &job, admission *block, boo
 }
 
 /* With tickets, rows look first, so that only those with new keys compete for them. */
-ROOST_DEVICE roost_put put_rows(roost_shape shape, const roost_write &job, admission *block, bool due,
-                                uint64_t key, uint64_t value) {
-  roost_probe probe = roost_probe_start(shape, job.table, key);
+template <typename Put>
+ROOST_DEVICE roost_put put_rows(const roost_write &job, admission *block, bool due, Put put_row) {
   roost_put put = due ? ROOST_PUT_ABSENT : ROOST_PUT_UPDATED;
   bool may_add = !block->ticketed;
   for (uint32_t tickets = 0;; tickets = take_tickets(job, block, put == ROOST_PUT_ABSENT, &may_add)) {
     if (put == ROOST_PUT_ABSENT) {
-      put = roost_table_put(shape, job.table, &probe, value, job.update, may_add);
+      put = put_row(may_add);
       block->added += put == ROOST_PUT_ADDED;
     }
     if (tickets) settle(job, block, tickets);
@@ -72,10 +74,45 @@ ROOST_DEVICE uint32_t merge_runs(roost_shape shape, roost_update update, bool du
   return roost_lane() - __clz((int)(~followers << (ROOST_WARP - 1 - roost_lane())));
 }
 
+ROOST_DEVICE roost_put put_words(roost_shape shape, const roost_write &job, admission *block, roost_rows rows,
+                                 uint32_t row, bool due) {
+  uint64_t key = due ? roost_row_key(rows, row, shape.key_size) : 0,
+           value = due ? roost_write_value(shape, &job, rows, row) : 0;
+  uint32_t leader = merge_runs(shape, job.update, due, key, &value);
+  roost_probe probe = roost_probe_start(shape, job.table, key);
+  roost_put put = put_rows(job, block, due && leader == roost_lane(), [&](bool may_add) {
+    return roost_table_put(shape, job.table, &probe, value, job.update, may_add);
+  });
+  return __shfl_sync(ROOST_WHOLE_WARP, put == ROOST_PUT_ABSENT, (int)leader) ? ROOST_PUT_ABSENT : put;
+}
+
+ROOST_DEVICE roost_put put_entries(roost_shape shape, const roost_write &job, admission *block, bool due,
+                                   const void *key, const void *value) {
+  const roost_quest quest = roost_quest_for(shape, job.table, key);
+  return put_rows(job, block, due,
+                  [&](bool may_add) { return roost_write_entry(shape, &job, &quest, value, may_add); });
+}
+
+/* Every thread of the block calls it, with a row that exists. */
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(REGISTERS) write_kernel(const __grid_constant__ roost_write job) {
+ROOST_DEVICE roost_put put_any(const roost_write &job, admission *block, roost_rows rows, uint32_t row,
+                               bool due) {
+  if (KEY > 8) {
+    const roost_row_words words = roost_words_of(roost_write_row({KEY, VALUE}, job, rows, row));
+    return put_entries({KEY, VALUE}, job, block, due, words.key, words.value);
+  }
+  if (KEY) return put_words({KEY, VALUE}, job, block, rows, row, due);
+  const void *key = roost_row_key_at(job.shape, rows, row),
+             *value = rows.values ? roost_row_value_at(job.shape, rows, row) : (const void *)&job.constant;
+  if (roost_is_tagged(job.shape)) return put_entries(job.shape, job, block, due, key, value);
+  return job.shape.key_size == 4 ? put_entries({4, 8}, job, block, due, key, value)
+                                 : put_entries({8, 8}, job, block, due, key, value);
+}
+
+template <uint32_t KEY, uint32_t VALUE>
+static __global__ void __maxnreg__(KEY == 4 || KEY == 8 ? WORD_REGISTERS : ENTRY_REGISTERS)
+    write_kernel(const __grid_constant__ roost_write job) {
   roost_take_turn();
-  const roost_shape shape = {KEY, VALUE};
   uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route), left_out = 0;
   if (blockIdx.x * THREADS >= count) return;
   const roost_rows &rows = job.rows[route];
@@ -83,17 +120,13 @@ static __global__ void __maxnreg__(REGISTERS) write_kernel(const __grid_constant
   admission block = {};
   /* Blocks may disagree on this. If any finds that all the rows fit, they do. */
   if (job.may_fill)
-    block.ticketed = __syncthreads_or(threadIdx.x == 0 &&
-                                      roost_word_load(&job.state->tally.size, 8) + count > job.capacity);
+    block.ticketed = __syncthreads_or(
+        threadIdx.x == 0 && roost_word_load(&job.table.state->tally.size, 8) + count > job.capacity);
   for (uint32_t first = blockIdx.x * THREADS; first < count; first += gridDim.x * THREADS) {
-    uint32_t turn = first + threadIdx.x, row = roost_row_of_turn(turn, stride, count);
+    uint32_t turn = first + threadIdx.x, row = roost_row_of_turn(min(turn, count - 1), stride, count);
     bool due = turn < count && roost_write_is_due(&job, turn);
-    uint64_t key = due ? roost_row_key(rows, row, KEY) : 0,
-             value = due ? roost_write_value(shape, &job, rows, row) : 0;
-    uint32_t leader = merge_runs(shape, job.update, due, key, &value);
-    roost_put put = put_rows(shape, job, &block, due && leader == roost_lane(), key, value);
-    if (__shfl_sync(ROOST_WHOLE_WARP, put == ROOST_PUT_ABSENT, (int)leader)) put = ROOST_PUT_ABSENT;
-    if (due && job.outcomes) job.outcomes[roost_row_id(rows, row)] = roost_outcome_of(put);
+    roost_put put = put_any<KEY, VALUE>(job, &block, rows, row, due);
+    if (due && job.outcomes) job.outcomes[roost_row_id(rows, row)] = (uint8_t)put;
     left_out += put == ROOST_PUT_ABSENT;
     if (!job.may_fill || job.fault) continue;
     uint32_t pending = __ballot_sync(ROOST_WHOLE_WARP, put == ROOST_PUT_ABSENT);
@@ -106,11 +139,35 @@ static __global__ void __maxnreg__(REGISTERS) write_kernel(const __grid_constant
   if (job.fault)
     roost_fault_raise(job.fault);
   else
-    roost_word_add(&job.state->deferred, 8, left_out);
+    roost_word_add(&job.table.state->deferred, 8, left_out);
+}
+
+template <uint32_t KEY, uint32_t VALUE>
+static __global__ void __launch_bounds__(THREADS) erase_kernel(const __grid_constant__ roost_write job) {
+  roost_take_turn();
+  const roost_shape shape = roost_shape_or(KEY, VALUE, job.shape);
+  const uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route);
+  if (blockIdx.x * THREADS >= count) return;
+  const roost_rows &rows = job.rows[route];
+  admission block = {};
+  for (uint32_t row = blockIdx.x * THREADS + threadIdx.x; row < count; row += gridDim.x * THREADS) {
+    roost_row_words words;
+    const roost_quest quest = roost_quest_of_row<KEY>(shape, job.table, rows.keys, row, &words);
+    const bool erased = roost_entry_erase(shape, job.table, &quest);
+    block.added += erased;
+    if (job.outcomes) job.outcomes[roost_row_id(rows, row)] = erased;
+  }
+  settle(job, &block, 0);
+}
+
+static const void *kernel_for(const roost_write *job) {
+  if (job->update == ROOST_UPDATE_ERASE) return ROOST_KERNEL_FOR_ALL(erase_kernel, job->shape);
+  if (roost_write_is_general(job) && !roost_is_tagged(job->shape)) return (const void *)write_kernel<0, 0>;
+  return ROOST_KERNEL_FOR_ALL(write_kernel, job->shape);
 }
 
 roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job) {
   roost_grid grid = roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, WAVES);
   if (job->lists_only) grid.blocks = roost_min(grid.blocks, (uint64_t)ctx->hardware.units * LIST_BLOCKS);
-  return roost_launch_early(ctx, ROOST_KERNEL_FOR(write_kernel, job->shape), grid, job);
+  return roost_launch_early(ctx, kernel_for(job), grid, job);
 }

@@ -65,9 +65,10 @@ roost_status roost_growth_foresee(roost_context *ctx, roost_map *map, const roos
                                   roost_growth scratch, uint32_t samples, roost_findings *findings) {
   roost_survey survey = {.table = map->table,
                          .shape = map->shape,
-                         .size = &job->state->tally.size,
+
                          .keys = job->rows[ROOST_ROUTE_DIRECT].keys,
                          .count = job->count,
+                         .live = job->live,
                          .routing.samples = samples,
                          .look_up = true,
                          .progress = scratch.progress};
@@ -93,13 +94,13 @@ roost_status roost_growth_foresee(roost_context *ctx, roost_map *map, const roos
 
 roost_status roost_growth_catch_up(roost_context *ctx, roost_map *map, const roost_write *job,
                                    roost_growth scratch, bool *pending, bool *grown) {
-  roost_map_state state;
-  ROOST_TRY(roost_fetch(ctx, &state, job->state, sizeof state));
+  roost_table_state state;
+  ROOST_TRY(roost_fetch(ctx, &state, job->table.state, sizeof state));
   map->size_bound = state.tally.size;
   *pending = state.deferred > 0;
   if (!*pending) return ROOST_OK;
 
-  ROOST_TRY(roost_set_bytes(ctx, &job->state->deferred, sizeof state.deferred, 0));
+  ROOST_TRY(roost_set_bytes(ctx, &job->table.state->deferred, sizeof state.deferred, 0));
   double new_keys = (double)state.deferred;
   if (state.deferred > map->capacity / 8) {
     roost_write left = *job;

@@ -2,8 +2,7 @@
  *
  * A multiprocessor sends the L2 cache one request every two cycles, whether for 16 bytes of a line or for all
  * of it. So two lanes search a whole line at once, a bucket each, for both of their keys. */
-#include "core/block.cuh"
-#include "map/cuda.h"
+#include "map/shared_cuda.cuh"
 
 enum {
   /* Small blocks, since a block keeps its place until its slowest warp is done. */
@@ -129,7 +128,15 @@ ROOST_DEVICE uint32_t warp_of_row(void) {
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __maxnreg__(DIRECT_REGISTERS) lookup_kernel(const __grid_constant__ roost_lookup job) {
   roost_take_turn();
-  look_up({KEY, VALUE}, false, job, blockIdx.x * THREADS + threadIdx.x);
+  const roost_shape shape = roost_shape_or(KEY, VALUE, job.shape);
+  const uint32_t row = blockIdx.x * THREADS + threadIdx.x;
+  if (!roost_is_tagged(shape)) {
+    look_up(shape, false, job, row);
+  } else if (row < job.count) {
+    roost_row_words words;
+    const roost_quest quest = roost_quest_of_row<KEY>(shape, job.table, job.keys, row, &words);
+    roost_lookup_entry(shape, &job, &quest, row);
+  }
 }
 
 /* A warp takes a run, with its ends rounded so that no lane is idle and every access is aligned. */
@@ -157,7 +164,7 @@ static __global__ void __maxnreg__(WINDOW_REGISTERS) window_kernel(const __grid_
 
 roost_status roost_map_lookup_cuda(roost_context *ctx, const roost_lookup *job) {
   roost_grid grid = {roost_ceil_div(job->count, THREADS), THREADS, 0};
-  return roost_launch_early(ctx, ROOST_KERNEL_FOR(lookup_kernel, job->shape), grid, job);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR_ALL(lookup_kernel, job->shape), grid, job);
 }
 
 roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup *batch,

@@ -2,28 +2,27 @@
 #ifndef ROOST_MAP_INTERNAL_H
 #define ROOST_MAP_INTERNAL_H
 
+#include "core/shapes.h"
 #include "map/survey.h"
 #include "split/bins.h"
 #include "split/tiles.h"
 
 #include <math.h>
-#include <roost/kernel/tally.h>
+#include <roost/kernel/map_view.h>
 #include <roost/map.h>
-
-/* What depends on a map's contents. It lives on the device, after the table's side lines. */
-typedef struct roost_map_state {
-  roost_tally tally;
-  uint64_t deferred; /* rows of the write in progress that wait for the map to grow */
-} roost_map_state;
 
 struct roost_map {
   roost_table table;
   roost_shape shape;
+  uint32_t key_size, value_size; /* the caller's, which `shape` pads */
   uint64_t capacity;
-  uint64_t size_bound; /* no less than the size of a map that grows; a guess for a fixed one */
+  uint64_t size_bound; /* no less than the size of a map that grows, unless it is viewed; a guess for a fixed
+                          one */
   double max_load;
   bool fixed;
   bool sized_by_caller; /* the capacity is the caller's forecast, and has held so far */
+  bool viewed;          /* a view or a graph may add or erase keys without the host's knowing */
+  bool erased_from;     /* by a call, since the table was last free of erased marks */
   roost_backend backend;
   int device;
   roost_allocator allocator;
@@ -32,13 +31,14 @@ struct roost_map {
 typedef struct roost_write {
   roost_table table;
   roost_shape shape;
-  roost_map_state *state;
   uint64_t capacity;
   bool known_empty; /* for the cost model alone */
   bool may_fill;    /* the batch may bring more keys than there is room for */
   roost_update update;
-  uint64_t constant; /* the value of rows that have none */
+  uint32_t element_size; /* that the update works on */
+  uint64_t constant;     /* the value of rows that have none */
   uint32_t count;
+  const uint32_t *live; /* on a GPU, how many of the `count` rows there are; NULL for all */
   /* The batch, and the list that each other route leaves for the direct pass that ends it. */
   roost_rows rows[ROOST_ROUTES];
   uint8_t *outcomes;
@@ -67,7 +67,7 @@ typedef struct roost_lookup {
 typedef struct roost_export {
   roost_table table;
   roost_shape shape;
-  const roost_map_state *state;
+  const uint64_t *size; /* the map's */
   uint64_t first_slot, slots;
   void *keys, *values;
   uint64_t room; /* if the map is larger, nothing is written and the fault is raised */
@@ -76,6 +76,7 @@ typedef struct roost_export {
 } roost_export;
 
 typedef struct roost_map_ops {
+  bool (*can_split)(const roost_context *ctx, const roost_write *job);
   /* The cost model. It does not see the keys, so skew is left to a survey. */
   roost_routing (*route_write)(const roost_context *ctx, const roost_write *job, const roost_split *split);
   roost_routing (*route_lookup)(const roost_context *ctx, const roost_lookup *job);
@@ -99,7 +100,7 @@ typedef struct roost_map_ops {
   roost_status (*lookup_split)(roost_context *ctx, const roost_lookup *job, const roost_tiles *tiles,
                                roost_results sorted);
 
-  /* `to` is empty, and has room. */
+  /* These two are for plain tables. `to` is empty, and has room. */
   roost_status (*rehash)(roost_context *ctx, roost_shape shape, roost_table from, roost_table to);
   roost_status (*export_slots)(roost_context *ctx, const roost_export *job);
 } roost_map_ops;
@@ -109,14 +110,46 @@ ROOST_INTERNAL const roost_map_ops roost_map_cpu_ops, roost_map_cuda_ops;
 ROOST_INTERNAL const roost_map_ops *roost_map_ops_of(const roost_context *ctx);
 ROOST_INTERNAL roost_status roost_map_check(const roost_context *ctx, const roost_map *map);
 
-/* Moves the keys to a table for at least `capacity` of them. On failure the map is unchanged. */
+/* Makes an empty map from options that have been read. */
+ROOST_INTERNAL roost_status roost_map_make(roost_context *ctx, roost_map_options options, uint64_t seed,
+                                           roost_map **out);
+ROOST_INTERNAL void roost_map_free(roost_context *ctx, roost_map *map);
+
+/* Checks the options, and gives the bytes that their table takes. */
+ROOST_INTERNAL roost_status roost_map_measure(roost_map_options options, uint64_t *bytes);
+
+/* Moves the keys of a settled map to a table for at least `capacity` of them. On failure the map is
+ * unchanged. */
 ROOST_INTERNAL roost_status roost_map_resize(roost_context *ctx, roost_map *map, uint64_t capacity);
+
+/* Also refuses to capture a change of a map that is not fixed. */
+ROOST_INTERNAL roost_status roost_map_check_change(const roost_context *ctx, const roost_map *map);
+
+/* Before a change: brings the tally and the bound on the size up to date with what views have done. */
+ROOST_INTERNAL roost_status roost_map_settle(roost_context *ctx, roost_map *map);
+
+/* The same before up to `rows` keys are added. It also tidies the table if erased marks would crowd them. */
+ROOST_INTERNAL roost_status roost_map_settle_for(roost_context *ctx, roost_map *map, uint64_t rows);
+
+ROOST_INTERNAL roost_status roost_map_tidy_now(roost_context *ctx, roost_map *map);
+
+/* Waits. */
+ROOST_INTERNAL roost_status roost_map_count(roost_context *ctx, const roost_map *map, uint64_t *size);
+
+/* Writes the entries of `slots` slots from `first` on to arrays anywhere, and gives how many. Waits. */
+ROOST_INTERNAL roost_status roost_map_export_range(roost_context *ctx, const roost_map *map, uint64_t first,
+                                                   uint64_t slots, void *keys, void *values, uint64_t *made);
 
 /* The routes that the cost model picks, bent to the context's path. */
 ROOST_INTERNAL roost_routing roost_routing_force(const roost_context *ctx, roost_routing routing);
 
-ROOST_INLINE roost_map_state *roost_map_state_of(roost_table table) {
-  return (roost_map_state *)(table.slots + roost_table_bytes(table) + ROOST_SIDE_BYTES);
+/* Whether a write goes entry by entry, as a view's does, in place of the loops for plain words. */
+ROOST_INLINE bool roost_write_is_general(const roost_write *job) {
+  return roost_is_tagged(job->shape) || job->element_size != job->shape.value_size;
+}
+
+ROOST_INLINE bool roost_write_can_combine(const roost_write *job) {
+  return !roost_write_is_general(job) && !job->outcomes && job->update != ROOST_UPDATE_ERASE;
 }
 
 ROOST_INLINE uint32_t roost_write_route(const roost_write *job) {
@@ -125,7 +158,8 @@ ROOST_INLINE uint32_t roost_write_route(const roost_write *job) {
 
 /* The rows of the direct pass are job->rows[route]. */
 ROOST_INLINE uint32_t roost_write_count(const roost_write *job, uint32_t route) {
-  return route == ROOST_ROUTE_DIRECT ? job->count : job->progress->counters.listed;
+  if (route != ROOST_ROUTE_DIRECT) return job->progress->counters.listed;
+  return job->live ? *job->live : job->count;
 }
 
 ROOST_INLINE bool roost_write_is_due(const roost_write *job, uint32_t row) {
@@ -147,8 +181,35 @@ ROOST_INLINE uint64_t roost_write_share(const roost_write *job, uint32_t regions
   return (uint64_t)(mean + 4 * sqrtf(mean)) + 1;
 }
 
-ROOST_INLINE uint8_t roost_outcome_of(roost_put put) {
-  return put == ROOST_PUT_ADDED ? ROOST_INSERTED : put == ROOST_PUT_UPDATED ? ROOST_PRESENT : ROOST_REFUSED;
+/* Counts the keys that were added, or erased. An erase takes no tickets. */
+ROOST_INLINE void roost_write_settle(const roost_write *job, uint64_t tickets, uint64_t keys) {
+  const bool erases = job->update == ROOST_UPDATE_ERASE;
+  roost_tally_settle(&job->table.state->tally, tickets, erases ? 0 - keys : keys);
+  if (erases && keys) roost_word_add(&job->table.state->erased, 8, keys);
+}
+
+/* A row that erases its key reports ROOST_PUT_ADDED, since its outcome is also 1 and it is also counted. */
+ROOST_INLINE roost_put roost_put_of_erase(bool erased) {
+  return erased ? ROOST_PUT_ADDED : ROOST_PUT_UPDATED;
+}
+
+/* One row of a general write, other than an erase. */
+ROOST_INLINE roost_put roost_write_entry(roost_shape shape, const roost_write *job, const roost_quest *quest,
+                                         const void *value, bool may_add) {
+  char *slot;
+  roost_put put = roost_entry_add(shape, job->table, quest, value,
+                                  may_add ? ROOST_ADMIT_ANY : ROOST_ADMIT_NONE, 0, &slot);
+  if (put == ROOST_PUT_UPDATED) roost_entry_update(shape, slot, value, job->update, job->element_size);
+  return put;
+}
+
+/* One row of a lookup in a tagged table. */
+ROOST_INLINE void roost_lookup_entry(roost_shape shape, const roost_lookup *job, const roost_quest *quest,
+                                     size_t row) {
+  const roost_seat seat = roost_table_seek(shape, job->table, quest, ROOST_QUIET, false);
+  if (job->results.words)
+    roost_entry_read(shape, seat, ROOST_QUIET, (char *)job->results.words + row * shape.value_size);
+  if (job->results.flags) job->results.flags[row] = seat.found;
 }
 
 #endif

@@ -21,12 +21,17 @@ static roost_routing direct_routing(uint32_t rows) {
   return routing;
 }
 
+static bool can_split(const roost_context *ctx, const roost_write *job) {
+  (void)ctx;
+  return !roost_write_is_general(job);
+}
+
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
   (void)split;
   roost_routing routing = direct_routing(job->count);
   if (job->count < MIN_SURVEYED_ROWS) return routing;
   if (ctx->threads == 1) routing.hot_percent = LONE_HOT_PERCENT;
-  if (job->update != ROOST_UPDATE_KEEP) routing.hot = ROOST_ROUTE_COMBINE;
+  if (job->update != ROOST_UPDATE_KEEP && roost_write_can_combine(job)) routing.hot = ROOST_ROUTE_COMBINE;
   return routing;
 }
 
@@ -49,6 +54,7 @@ static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_
 }
 
 const roost_map_ops roost_map_cpu_ops = {
+    .can_split = can_split,
     .route_write = route_write,
     .route_lookup = route_lookup,
     .window_bytes = window_bytes,

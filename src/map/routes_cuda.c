@@ -27,28 +27,36 @@ enum {
   HOT_PERCENT = 30
 };
 
-static double direct_cost(uint64_t cache_bytes, roost_table table, double cached, double uncached) {
-  double hits = fmin(1, (double)cache_bytes / (double)roost_table_bytes(table));
+static double direct_cost(uint64_t cache_bytes, uint64_t table_bytes, double cached, double uncached) {
+  double hits = fmin(1, (double)cache_bytes / (double)table_bytes);
   return hits * cached + (1 - hits) * uncached;
 }
 
+static bool can_split(const roost_context *ctx, const roost_write *job) {
+  return roost_shape_is_fast(job->shape) && job->element_size == job->shape.value_size &&
+         job->table.key_type != ROOST_KEY_ROW &&
+         roost_region_span(job->shape, job->table) < ctx->hardware.shared_bytes;
+}
+
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
+  const uint64_t table_bytes = roost_table_span(job->shape, job->table);
   double rows = job->count, row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
   /* A region has one owner, so a table with few of them leaves multiprocessors idle. */
   double idleness = fmax(1, 2.0 * ctx->hardware.units / job->table.regions);
   /* Owners read their regions only if the table has keys. */
-  double table_cost = (double)roost_table_bytes(job->table) * (job->known_empty ? 1.2 : 2.2);
+  double table_cost = (double)table_bytes * (job->known_empty ? 1.2 : 2.2);
   double split_cost = (passes + 1) * PASS_START + rows * passes * (2 * row_bytes + PASS_WORK) +
                       rows * (row_bytes + OWNER_WORK) * idleness + table_cost;
-  double row_cost = direct_cost(ctx->hardware.cache_bytes, job->table, CACHED_WRITE, UNCACHED_WRITE) +
+  double row_cost = direct_cost(ctx->hardware.cache_bytes, table_bytes, CACHED_WRITE, UNCACHED_WRITE) +
                     WRITE_PER_SLOT_BYTE * roost_slot_size(job->shape);
   bool splits = split_cost < rows * row_cost;
   roost_routing routing = roost_routing_only(splits ? ROOST_ROUTE_SPLIT : ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;
   routing.hot_percent = HOT_PERCENT;
-  if (job->count >= (job->update == ROOST_UPDATE_KEEP ? MIN_SURVEYED_ROWS : MIN_SURVEYED_UPDATES)) {
+  const bool updates = job->update != ROOST_UPDATE_KEEP && job->update != ROOST_UPDATE_ERASE;
+  if (job->count >= (!updates ? MIN_SURVEYED_ROWS : MIN_SURVEYED_UPDATES)) {
     routing.runs = ROOST_ROUTE_DIRECT;
-    routing.hot = job->outcomes ? ROOST_ROUTE_DIRECT : ROOST_ROUTE_COMBINE;
+    routing.hot = !roost_write_can_combine(job) ? ROOST_ROUTE_DIRECT : ROOST_ROUTE_COMBINE;
   }
   return routing;
 }
@@ -59,7 +67,8 @@ static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *
   double split_cost =
       3 * PASS_START + rows * (moved + CACHED_READ / 2) + (double)roost_table_bytes(job->table);
   /* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
-  double row_cost = direct_cost(ctx->hardware.cache_bytes / 2, job->table, CACHED_READ, UNCACHED_READ);
+  double row_cost =
+      direct_cost(ctx->hardware.cache_bytes / 2, roost_table_bytes(job->table), CACHED_READ, UNCACHED_READ);
   double saving = row_cost - split_cost / rows;
   roost_routing routing = roost_routing_only(ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;
@@ -83,6 +92,7 @@ static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_
 }
 
 const roost_map_ops roost_map_cuda_ops = {
+    .can_split = can_split,
     .route_write = route_write,
     .route_lookup = route_lookup,
     .window_bytes = window_bytes,

@@ -1,4 +1,4 @@
-/* What the kernels share that apply rows to a table in a block's shared memory. */
+/* How the map's kernels take their rows, update values in shared memory, and list rows for later. */
 #ifndef ROOST_MAP_SHARED_CUDA_CUH
 #define ROOST_MAP_SHARED_CUDA_CUH
 
@@ -32,6 +32,25 @@ ROOST_DEVICE roost_hand roost_hand_load(roost_shape shape, const roost_write &jo
   return hand;
 }
 
+/* For a shape with a fast path. */
+ROOST_DEVICE roost_row roost_write_row(roost_shape shape, const roost_write &job, roost_rows rows,
+                                       uint32_t row) {
+  if (!shape.value_size || rows.values)
+    return roost_row_get(shape, rows, roost_shape_pairs(shape) && rows.paired, row);
+  roost_row got = roost_row_get({shape.key_size, 0}, rows, false, row);
+  got.value = roost_hold(job.constant);
+  return got;
+}
+
+/* A key whose size is known goes through `words`, and so stays in registers. */
+template <uint32_t KEY>
+ROOST_DEVICE roost_quest roost_quest_of_row(roost_shape shape, roost_table table, const void *keys,
+                                            uint32_t row, roost_row_words *words) {
+  if (KEY <= 8) return roost_quest_for(shape, table, (const char *)keys + (size_t)row * shape.key_size);
+  *words = roost_words_of(roost_row_get({KEY, 0}, {(void *)keys}, false, row));
+  return roost_quest_for(shape, table, words->key);
+}
+
 /* Shared memory has no 64-bit add, but nobody reads a sum before the next barrier, so it can go in halves. */
 ROOST_DEVICE void roost_shared_update(roost_update update, uint32_t size, void *word, uint64_t value) {
   if (size != 8 || update != ROOST_UPDATE_ADD) {
@@ -48,12 +67,6 @@ ROOST_DEVICE uint32_t roost_list_reserve(const roost_write &job, uint32_t wanted
   uint32_t first =
       roost_lane() == 0 && wanted_by_warp ? atomicAdd(&job.progress->counters.listed, wanted_by_warp) : 0;
   return __shfl_sync(ROOST_WHOLE_WARP, first, 0);
-}
-
-ROOST_DEVICE void roost_list_set(roost_shape shape, roost_rows list, uint32_t at, uint64_t key,
-                                 uint64_t value) {
-  roost_word_set(list.keys, (uint64_t)at << list.paired, shape.key_size, key);
-  if (list.values) roost_word_set(list.values, (uint64_t)at << list.paired, shape.value_size, value);
 }
 
 #endif

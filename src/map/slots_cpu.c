@@ -50,7 +50,7 @@ roost_status roost_map_rehash_cpu(roost_context *ctx, roost_shape shape, roost_t
   uint64_t slots = roost_table_slot_count(shape, from);
   int threads = roost_threads_for(ctx, slots, SLOTS_PER_THREAD);
   rehash_task task = {from,
-                      {.table = to, .shape = shape, .state = roost_map_state_of(to)},
+                      {.table = to, .shape = shape},
                       ROOST_ISA_PICK(ctx, roost_map_write),
                       threads > 1 ? ROOST_SHARED : ROOST_EXCLUSIVE};
   roost_threads_run(ctx, threads, slots, SLOTS_PER_THREAD, rehash_slots, &task);
@@ -71,7 +71,7 @@ static void export_slots(void *state, uint64_t begin, uint64_t end, int thread) 
 }
 
 roost_status roost_map_export_cpu(roost_context *ctx, const roost_export *job) {
-  if (job->state->tally.size > job->room)
+  if (*job->size > job->room)
     roost_fault_raise(job->fault);
   else
     roost_threads_run(ctx, roost_threads_for(ctx, job->slots, SLOTS_PER_THREAD), job->slots, SLOTS_PER_THREAD,

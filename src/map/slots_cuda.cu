@@ -1,6 +1,6 @@
 /* Passes over a table's slots: rehash and export. */
-#include "core/block.cuh"
 #include "map/cuda.h"
+#include "map/put_cuda.cuh"
 
 enum { THREADS = 256, EXPORT_ITEMS = 8, EXPORT_TILE = THREADS * EXPORT_ITEMS, WAVES = 8 };
 
@@ -29,7 +29,7 @@ roost_status roost_map_rehash_cuda(roost_context *ctx, roost_shape shape, roost_
 
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __launch_bounds__(THREADS) export_kernel(const __grid_constant__ roost_export job) {
-  if (job.state->tally.size > job.room) {
+  if (*job.size > job.room) {
     if (roost_grid_thread() == 0) roost_fault_raise(job.fault);
     return;
   }

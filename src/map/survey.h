@@ -6,7 +6,7 @@
 
 #include "split/bins.h"
 
-#include <roost/kernel/table_ops.h>
+#include <roost/kernel/seek.h>
 
 enum {
   /* Enough to see a key that has a thousandth of the rows, in a few microseconds on a GPU. */
@@ -53,9 +53,9 @@ typedef struct roost_progress {
 typedef struct roost_survey {
   roost_table table;
   roost_shape shape;
-  const uint64_t *size;
   const void *keys;
-  uint32_t count; /* more than routing.samples */
+  uint32_t count;       /* more than routing.samples */
+  const uint32_t *live; /* as in roost_write */
   roost_routing routing;
   bool look_up; /* count the absent keys */
   roost_progress *progress;
@@ -80,20 +80,49 @@ ROOST_INLINE roost_route roost_routing_pick(roost_routing routing, roost_finding
   return findings.in_runs * 4 > routing.samples * 3 ? routing.runs : routing.even;
 }
 
-/* One row, but not the last, at a random place in each stretch of the batch. */
-ROOST_INLINE uint32_t roost_sample_row(const roost_survey *survey, uint32_t sample) {
-  uint32_t stretch = (survey->count - 1) / survey->routing.samples;
+ROOST_INLINE uint32_t roost_survey_rows(const roost_survey *survey) {
+  return survey->live ? *survey->live : survey->count;
+}
+
+/* One row, but not the last, at a random place in each stretch of the batch's `rows`. */
+ROOST_INLINE uint32_t roost_sample_row(const roost_survey *survey, uint32_t rows, uint32_t sample) {
+  uint32_t stretch = (rows - 1) / survey->routing.samples;
   return sample * stretch + roost_hash_scale(roost_hash_word(sample, 4, survey->table.seed).fine, stretch);
+}
+
+ROOST_INLINE uint64_t roost_digest_of_row(roost_shape shape, roost_table table, roost_rows rows,
+                                          uint32_t row) {
+  if (!roost_is_tagged(shape)) return roost_row_key(rows, row, shape.key_size);
+  return roost_key_digest(shape, table.key_type, table.seed, roost_row_key_at(shape, rows, row));
+}
+
+/* The digests of a row's key and of the next row's. */
+typedef struct roost_sample {
+  uint32_t row;
+  uint64_t key, next_key;
+} roost_sample;
+
+ROOST_INLINE roost_sample roost_sample_take(roost_shape shape, const roost_survey *survey, uint32_t row) {
+  const roost_rows rows = {(void *)survey->keys, NULL, NULL, false};
+  roost_sample sample = {row, roost_digest_of_row(shape, survey->table, rows, row),
+                         roost_digest_of_row(shape, survey->table, rows, row + 1)};
+  return sample;
+}
+
+ROOST_INLINE bool roost_sample_is_absent(roost_shape shape, const roost_survey *survey, uint32_t row) {
+  const roost_quest quest =
+      roost_quest_for(shape, survey->table, (const char *)survey->keys + (size_t)row * shape.key_size);
+  return !roost_table_seek(shape, survey->table, &quest, ROOST_QUIET, false).found;
 }
 
 /* `set` has 2 zeroed words per sample, which threads may share. Each is a key's fingerprint, with bit 1 set
  * to tell it from zero and bit 0 set once it has come again. */
-ROOST_INLINE void roost_sample_add(roost_shape shape, const roost_survey *survey, uint64_t key,
-                                   uint64_t next_key, uint32_t *set, roost_findings *findings) {
-  bool absent = survey->look_up && !roost_table_find(shape, survey->table, key).found;
-  roost_hash hash = roost_hash_word(key, shape.key_size, survey->table.seed);
+ROOST_INLINE void roost_sample_add(roost_shape shape, const roost_survey *survey, roost_sample sample,
+                                   uint32_t *set, roost_findings *findings) {
+  bool absent = survey->look_up && roost_sample_is_absent(shape, survey, sample.row);
+  roost_hash hash = roost_hash_word(sample.key, roost_digest_size(shape), survey->table.seed);
   uint32_t words = 2 * survey->routing.samples, print = (hash.coarse & ~1U) | 2;
-  findings->in_runs += key == next_key;
+  findings->in_runs += sample.key == sample.next_key;
   for (uint32_t at = roost_hash_scale(hash.fine, words);; at = at + 1 == words ? 0 : at + 1) {
     uint64_t held = roost_word_swap_if(set + at, 4, 0, print);
     if (held == 0) {
@@ -112,7 +141,7 @@ ROOST_INLINE void roost_survey_conclude(const roost_survey *survey, roost_findin
   roost_progress *progress = survey->progress;
   progress->findings = findings;
   progress->route = (uint32_t)roost_routing_pick(survey->routing, findings);
-  progress->size_before = *survey->size;
+  progress->size_before = survey->table.state->tally.size;
   progress->lists_bins = progress->counters.listed = 0;
 }
 

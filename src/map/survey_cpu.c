@@ -13,35 +13,36 @@ ROOST_INLINE void sample(roost_shape shape, const roost_survey *survey, roost_fi
   for (uint32_t i = 0; i < samples; i++) {
     if (i + SAMPLES_AHEAD < samples)
       __builtin_prefetch((const char *)survey->keys +
-                         (size_t)roost_sample_row(survey, i + SAMPLES_AHEAD) * shape.key_size);
-    uint32_t row = roost_sample_row(survey, i);
-    roost_sample_add(shape, survey, roost_word_get(survey->keys, row, shape.key_size),
-                     roost_word_get(survey->keys, row + 1, shape.key_size), set, findings);
+                         (size_t)roost_sample_row(survey, survey->count, i + SAMPLES_AHEAD) * shape.key_size);
+    roost_sample_add(shape, survey,
+                     roost_sample_take(shape, survey, roost_sample_row(survey, survey->count, i)), set,
+                     findings);
   }
 }
 
 roost_status roost_map_survey_cpu(roost_context *ctx, const roost_survey *survey) {
   (void)ctx;
   roost_findings findings = {0};
-  ROOST_WITH_SHAPE(sample, survey->shape, survey, &findings);
+  ROOST_WITH_ANY_SHAPE(sample, survey->shape, survey, &findings);
   roost_survey_conclude(survey, findings);
   return ROOST_OK;
 }
 
 typedef struct sketch_job {
   const roost_write *write;
-  const void *keys;
+  roost_rows rows;
   uint32_t *registers;
 } sketch_job;
 
 static void sketch_rows(void *state, uint64_t begin, uint64_t end, int thread) {
   (void)thread;
   const sketch_job job = *(const sketch_job *)state;
-  const uint64_t seed = job.write->table.seed;
-  const uint32_t key_size = job.write->shape.key_size;
+  const roost_table table = job.write->table;
+  const roost_shape shape = job.write->shape;
   uint32_t mine[ROOST_SKETCH_REGISTERS] = {0};
   for (uint64_t row = begin; row < end; row++) {
-    uint32_t index, rank = roost_sketch_rank(roost_word_get(job.keys, row, key_size), seed, &index);
+    uint32_t index, rank = roost_sketch_rank(roost_digest_of_row(shape, table, job.rows, (uint32_t)row),
+                                             table.seed, &index);
     if (ROOST_UNLIKELY(rank > mine[index]) && roost_write_is_due(job.write, (uint32_t)row))
       mine[index] = rank;
   }
@@ -52,6 +53,6 @@ static void sketch_rows(void *state, uint64_t begin, uint64_t end, int thread) {
 roost_status roost_map_sketch_cpu(roost_context *ctx, const roost_write *job, uint32_t *registers) {
   uint32_t route = roost_write_route(job), count = roost_write_count(job, route);
   roost_threads_run(ctx, roost_threads_for(ctx, count, SKETCH_GRAIN), count, SKETCH_GRAIN, sketch_rows,
-                    &(sketch_job){job, job->rows[route].keys, registers});
+                    &(sketch_job){job, job->rows[route], registers});
   return ROOST_OK;
 }

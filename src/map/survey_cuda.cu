@@ -16,19 +16,19 @@ static __global__ void __launch_bounds__(THREADS) survey_kernel(const __grid_con
   if (threadIdx.x == 0) total = mine;
   for (uint32_t i = threadIdx.x; i < ROOST_MAX_FAN; i += blockDim.x)
     survey.progress->counters.first_lengths[i] = 0;
-  if (survey.routing.samples) {
-    uint64_t keys[SAMPLES_PER_THREAD], next_keys[SAMPLES_PER_THREAD];
+  const roost_shape shape = roost_shape_or(KEY, VALUE, survey.shape);
+  const uint32_t rows = roost_survey_rows(&survey);
+  if (survey.routing.samples && rows > survey.routing.samples) {
+    roost_sample samples[SAMPLES_PER_THREAD];
 #pragma unroll
-    for (uint32_t i = 0; i < SAMPLES_PER_THREAD; i++) {
-      uint32_t row = roost_sample_row(&survey, i * THREADS + threadIdx.x);
-      keys[i] = roost_word_get(survey.keys, row, KEY);
-      next_keys[i] = roost_word_get(survey.keys, row + 1, KEY);
-    }
+    for (uint32_t i = 0; i < SAMPLES_PER_THREAD; i++)
+      samples[i] =
+          roost_sample_take(shape, &survey, roost_sample_row(&survey, rows, i * THREADS + threadIdx.x));
     roost_block_set(set, sizeof set, 0);
     __syncthreads();
 #pragma unroll
     for (uint32_t i = 0; i < SAMPLES_PER_THREAD; i++)
-      roost_sample_add({KEY, VALUE}, &survey, keys[i], next_keys[i], set, &mine);
+      roost_sample_add(shape, &survey, samples[i], set, &mine);
     add_to_block(&total.repeats, mine.repeats);
     add_to_block(&total.in_runs, mine.in_runs);
     add_to_block(&total.absent, mine.absent);
@@ -40,7 +40,7 @@ static __global__ void __launch_bounds__(THREADS) survey_kernel(const __grid_con
 
 roost_status roost_map_survey_cuda(roost_context *ctx, const roost_survey *survey) {
   roost_grid grid = {1, survey->routing.samples ? (uint32_t)THREADS : ROOST_WARP, 0};
-  return roost_launch_early(ctx, ROOST_KERNEL_FOR(survey_kernel, survey->shape), grid, survey);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR_ANY(survey_kernel, survey->shape), grid, survey);
 }
 
 struct sketch_job {
@@ -62,8 +62,8 @@ static __global__ void __launch_bounds__(THREADS) sketch_kernel(const __grid_con
     uint64_t keys[SKETCH_ITEMS];
 #pragma unroll
     for (uint32_t i = 0; i < SKETCH_ITEMS; i++)
-      keys[i] =
-          roost_row_key(rows, roost_row_of_turn(min(first + i * THREADS, count - 1), stride, count), KEY);
+      keys[i] = roost_digest_of_row(roost_shape_or(KEY, 0, job.write.shape), job.write.table, rows,
+                                    roost_row_of_turn(min(first + i * THREADS, count - 1), stride, count));
 #pragma unroll
     for (uint32_t i = 0; i < SKETCH_ITEMS; i++) {
       uint32_t turn = first + i * THREADS, index,
@@ -78,8 +78,9 @@ static __global__ void __launch_bounds__(THREADS) sketch_kernel(const __grid_con
 
 roost_status roost_map_sketch_cuda(roost_context *ctx, const roost_write *write, uint32_t *registers) {
   sketch_job job = {*write, registers};
-  const void *kernel =
-      write->shape.key_size == 4 ? (const void *)sketch_kernel<4> : (const void *)sketch_kernel<8>;
+  const void *kernel = roost_is_tagged(write->shape) ? (const void *)sketch_kernel<0>
+                       : write->shape.key_size == 4  ? (const void *)sketch_kernel<4>
+                                                     : (const void *)sketch_kernel<8>;
   roost_grid grid =
       roost_grid_of(ctx, roost_ceil_div(write->count, (uint64_t)THREADS * SKETCH_ITEMS), THREADS, 0, 1);
   return roost_launch_early(ctx, kernel, grid, &job);

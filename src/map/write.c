@@ -1,24 +1,9 @@
-/* Insert, assign and accumulate: their checks, and the steps of a write on any back end. */
-#include "core/arrays.h"
+/* The steps of a write or an erase, on any back end. */
+#include "map/batch.h"
 #include "map/growth.h"
 
-enum {
-  /* A smaller batch is cheaper to apply twice in part than to survey. */
-  MIN_FORESEEN_ROWS = 1 << 16,
-  /* Scratch memory per byte of the batch. A count's lists have values that its batch has not. */
-  SCRATCH_FACTOR = 3,
-  COUNT_SCRATCH_FACTOR = 4,
-  OUTCOME_SCRATCH_FACTOR = 5
-};
-
-enum { KEYS, VALUES, OUTCOMES };
-
-typedef struct write_call {
-  roost_map *map;
-  roost_update update;
-  uint64_t constant;
-  bool starved; /* the map could not grow, and acts as a fixed one for the rest of the call */
-} write_call;
+/* A smaller batch is cheaper to apply twice in part than to survey. */
+enum { MIN_FORESEEN_ROWS = 1 << 16 };
 
 typedef struct write_plan {
   roost_routing routing;
@@ -27,13 +12,14 @@ typedef struct write_plan {
 } write_plan;
 
 /* Points the job at the map's present table, and says what happens to rows that find no room there. */
-static void aim(roost_context *ctx, const write_call *call, roost_write *job) {
+static void aim(roost_context *ctx, const roost_write_call *call, roost_write *job) {
   const roost_map *map = call->map;
   job->table = map->table;
-  job->state = roost_map_state_of(map->table);
+
   job->capacity = map->capacity;
   job->known_empty = map->size_bound == 0;
-  job->may_fill = map->fixed || map->size_bound + job->count > map->capacity;
+  job->may_fill =
+      job->update != ROOST_UPDATE_ERASE && (map->fixed || map->size_bound + job->count > map->capacity);
   job->fault = NULL;
   if (map->fixed || call->starved)
     job->fault = &ctx->mailbox->faults[map->fixed ? ROOST_FAULT_FULL : ROOST_FAULT_NO_GROWTH];
@@ -48,13 +34,17 @@ static roost_split split_of(const roost_write *job) {
   return (roost_split){.shape = moved,
                        .with_ids = job->outcomes != NULL,
                        .rows = job->count,
+                       .live = job->live,
                        .regions = job->table.regions,
                        .seed = job->table.seed};
 }
 
 static roost_routing choose_routes(const roost_context *ctx, const roost_write *job) {
   roost_split split = split_of(job);
-  return roost_routing_force(ctx, roost_map_ops_of(ctx)->route_write(ctx, job, &split));
+  const roost_map_ops *ops = roost_map_ops_of(ctx);
+  roost_routing routing = roost_routing_force(ctx, ops->route_write(ctx, job, &split));
+  if (!ops->can_split(ctx, job)) routing.even = routing.runs = routing.hot = ROOST_ROUTE_DIRECT;
+  return routing;
 }
 
 static roost_growth take_growth_scratch(roost_arena *arena) {
@@ -97,7 +87,7 @@ static bool get_scratch(roost_context *ctx, roost_write *job, write_plan *plan, 
 
 /* Grows the map ahead of the write if it should, and settles the route, since the host has seen the sample.
  */
-static roost_status look_ahead(roost_context *ctx, write_call *call, roost_write *job,
+static roost_status look_ahead(roost_context *ctx, roost_write_call *call, roost_write *job,
                                roost_routing *routing) {
   roost_arena arena = {NULL, 0};
   take_growth_scratch(&arena);
@@ -115,9 +105,10 @@ static roost_status apply(roost_context *ctx, const roost_write *job, const writ
   if (job->progress) {
     roost_survey survey = {.table = job->table,
                            .shape = job->shape,
-                           .size = &job->state->tally.size,
+
                            .keys = job->rows[ROOST_ROUTE_DIRECT].keys,
                            .count = job->count,
+                           .live = job->live,
                            .routing = plan->routing,
                            .progress = job->progress};
     if (roost_routing_is_settled(plan->routing)) survey.routing.samples = 0;
@@ -130,7 +121,8 @@ static roost_status apply(roost_context *ctx, const roost_write *job, const writ
 }
 
 /* Grows the map and applies the rows that found no room, until there are none. */
-static roost_status finish(roost_context *ctx, write_call *call, roost_write *job, roost_growth scratch) {
+static roost_status finish(roost_context *ctx, roost_write_call *call, roost_write *job,
+                           roost_growth scratch) {
   while (may_grow(job)) {
     bool pending, grown;
     ROOST_TRY(roost_growth_catch_up(ctx, call->map, job, scratch, &pending, &grown));
@@ -140,99 +132,39 @@ static roost_status finish(roost_context *ctx, write_call *call, roost_write *jo
     job->retry = job->may_fill = true;
     ROOST_TRY(roost_map_ops_of(ctx)->write_direct(ctx, job));
   }
-  call->map->size_bound = roost_min(call->map->size_bound + job->count, call->map->capacity);
+  if (job->update != ROOST_UPDATE_ERASE)
+    call->map->size_bound = roost_min(call->map->size_bound + job->count, call->map->capacity);
   return call->starved ? roost_wait(ctx) : ROOST_OK;
 }
 
-static roost_status write_chunk(roost_context *ctx, roost_chunk *chunk, void *state) {
-  write_call *call = state;
+static roost_status settle(roost_context *ctx, const roost_write_call *call, uint32_t rows) {
+  roost_map *map = call->map;
+  if (call->update != ROOST_UPDATE_ERASE) return roost_map_settle_for(ctx, map, rows);
+  map->erased_from = true;
+  map->viewed |= ctx->capturing;
+  return roost_map_settle(ctx, map);
+}
+
+roost_status roost_batch_write(roost_context *ctx, const roost_batch *batch, void *state) {
+  roost_write_call *call = state;
   roost_write job = {.shape = call->map->shape,
                      .update = call->update,
+                     .element_size = call->element_size,
                      .constant = call->constant,
-                     .count = chunk->rows,
-                     .rows = {{chunk->arrays[KEYS], chunk->arrays[VALUES], NULL, false}},
-                     .outcomes = chunk->arrays[OUTCOMES]};
+                     .count = batch->count,
+                     .live = batch->live,
+                     .rows = {batch->rows},
+                     .outcomes = batch->flags};
+  ROOST_TRY(settle(ctx, call, job.count));
   aim(ctx, call, &job);
   write_plan plan = {.routing = choose_routes(ctx, &job)};
   if (may_grow(&job) && job.count >= MIN_FORESEEN_ROWS) ROOST_TRY(look_ahead(ctx, call, &job, &plan.routing));
   /* With no scratch memory for its routes a write goes direct, and with none at all the map cannot grow. */
-  for (int tries = 0; !get_scratch(ctx, &job, &plan, chunk->scratch_budget); tries++) {
+  for (int tries = 0; !get_scratch(ctx, &job, &plan, batch->scratch_budget); tries++) {
     plan.routing = roost_routing_only(ROOST_ROUTE_DIRECT);
     call->starved |= tries > 0;
     aim(ctx, call, &job);
   }
   ROOST_TRY(apply(ctx, &job, &plan));
   return finish(ctx, call, &job, plan.growth);
-}
-
-/* A `constant` other than 0 is the value of every row. */
-static roost_status write(roost_context *ctx, write_call call, const void *keys, const void *values,
-                          uint64_t n, uint8_t *outcomes) {
-  roost_shape shape = call.map->shape;
-  ROOST_REQUIRE(shape.value_size || !values, "values is not NULL, but the map is a set");
-  if (!call.map->fixed) ROOST_TRY(roost_refuse_capture(ctx, "changes a map that is not fixed"));
-  roost_bulk_call bulk = {
-      .arrays = {[KEYS] = {"keys", (void *)keys, shape.key_size, ROOST_INPUT},
-                 [VALUES] = {"values", (void *)values, call.constant ? 0 : shape.value_size, ROOST_INPUT},
-                 [OUTCOMES] = {"outcomes", outcomes, outcomes ? 1 : 0, ROOST_OUTPUT}},
-      .rows = n,
-      .scratch_factor = outcomes        ? OUTCOME_SCRATCH_FACTOR
-                        : call.constant ? COUNT_SCRATCH_FACTOR
-                                        : SCRATCH_FACTOR,
-      .work = write_chunk,
-      .state = &call,
-  };
-  return roost_bulk_run(ctx, &bulk);
-}
-
-static roost_status put(roost_context *ctx, roost_map *map, const void *keys, const void *values, uint64_t n,
-                        roost_update update, uint8_t *outcomes) {
-  ROOST_TRY(roost_map_check(ctx, map));
-  write_call call = {.map = map, .update = map->shape.value_size ? update : ROOST_UPDATE_KEEP};
-  return write(ctx, call, keys, values, n, outcomes);
-}
-
-roost_status roost_map_insert(roost_context *ctx, roost_map *map, const void *keys, const void *values,
-                              uint64_t n, uint8_t *outcomes) {
-  ROOST_CALL(ctx, put(ctx, map, keys, values, n, ROOST_UPDATE_KEEP, outcomes));
-}
-
-roost_status roost_map_assign(roost_context *ctx, roost_map *map, const void *keys, const void *values,
-                              uint64_t n) {
-  ROOST_CALL(ctx, put(ctx, map, keys, values, n, ROOST_UPDATE_ASSIGN, NULL));
-}
-
-static roost_status accumulate(roost_context *ctx, roost_map *map, const void *keys, const void *values,
-                               uint64_t n, roost_op op, roost_type type) {
-  static const struct {
-    uint32_t size;
-    roost_update sum, min, max;
-  } types[] = {
-      [ROOST_I32] = {4, ROOST_UPDATE_ADD, ROOST_UPDATE_MIN_SIGNED, ROOST_UPDATE_MAX_SIGNED},
-      [ROOST_U32] = {4, ROOST_UPDATE_ADD, ROOST_UPDATE_MIN_UNSIGNED, ROOST_UPDATE_MAX_UNSIGNED},
-      [ROOST_I64] = {8, ROOST_UPDATE_ADD, ROOST_UPDATE_MIN_SIGNED, ROOST_UPDATE_MAX_SIGNED},
-      [ROOST_U64] = {8, ROOST_UPDATE_ADD, ROOST_UPDATE_MIN_UNSIGNED, ROOST_UPDATE_MAX_UNSIGNED},
-      [ROOST_F32] = {4, ROOST_UPDATE_ADD_FLOAT, ROOST_UPDATE_MIN_FLOAT, ROOST_UPDATE_MAX_FLOAT},
-      [ROOST_F64] = {8, ROOST_UPDATE_ADD_FLOAT, ROOST_UPDATE_MIN_FLOAT, ROOST_UPDATE_MAX_FLOAT},
-  };
-
-  ROOST_TRY(roost_map_check(ctx, map));
-  ROOST_REQUIRE(op >= ROOST_SUM && op <= ROOST_COUNT, "op %d is not a sum, minimum, maximum or count",
-                (int)op);
-  ROOST_REQUIRE(type >= ROOST_I32 && type <= ROOST_F64, "type %d is not one of 32 or 64 bits", (int)type);
-  uint32_t size = types[type].size;
-  ROOST_REQUIRE(size == map->shape.value_size, "the type has %u bytes, and the map's values have %u", size,
-                map->shape.value_size);
-  ROOST_REQUIRE(op != ROOST_COUNT || !values, "values is not NULL, but ROOST_COUNT takes none");
-  write_call call = {.map = map,
-                     .update = op == ROOST_MIN   ? types[type].min
-                               : op == ROOST_MAX ? types[type].max
-                                                 : types[type].sum};
-  if (op == ROOST_COUNT) call.constant = call.update == ROOST_UPDATE_ADD ? 1 : roost_word_from_real(1, size);
-  return write(ctx, call, keys, values, n, NULL);
-}
-
-roost_status roost_map_accumulate(roost_context *ctx, roost_map *map, const void *keys, const void *values,
-                                  uint64_t n, roost_op op, roost_type type) {
-  ROOST_CALL(ctx, accumulate(ctx, map, keys, values, n, op, type));
 }

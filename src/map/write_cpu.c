@@ -55,7 +55,7 @@ static void write_rows(void *state, uint64_t begin, uint64_t end, int thread) {
     task->write(&writer, (uint32_t)begin, (uint32_t)end);
   task->write(&writer, 0, 0);
   if (writer.rejected && job->fault) roost_fault_raise(job->fault);
-  if (writer.rejected && !job->fault) roost_word_add(&job->state->deferred, 8, writer.rejected);
+  if (writer.rejected && !job->fault) roost_word_add(&job->table.state->deferred, 8, writer.rejected);
 }
 
 roost_status roost_map_write_cpu(roost_context *ctx, const roost_write *given) {
@@ -64,11 +64,12 @@ roost_status roost_map_write_cpu(roost_context *ctx, const roost_write *given) {
   /* Owners leave their rows where they are, and mark those that they could not apply. */
   job.retry |= route == ROOST_ROUTE_SPLIT;
   if (job.pending && !job.retry) clear_pending(&job);
-  job.may_fill = job.state->tally.size + count > job.capacity;
+  job.may_fill = job.update != ROOST_UPDATE_ERASE && job.table.state->tally.size + count > job.capacity;
   int threads = roost_threads_for(ctx, count, ROOST_ROWS_PER_THREAD);
   write_task task = {ctx,
                      &job,
-                     ROOST_ISA_PICK(ctx, roost_map_write),
+                     roost_write_is_general(&job) ? roost_map_write_entries
+                                                  : ROOST_ISA_PICK(ctx, roost_map_write),
                      job.rows[route],
                      threads > 1 ? ROOST_SHARED : ROOST_EXCLUSIVE,
                      NULL};

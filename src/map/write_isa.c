@@ -1,51 +1,27 @@
 /* The CPU's write loop. */
 #include "map/line_isa.h"
 
-/* Tickets that a writer takes at a time. More would touch the shared tally less, and stall others sooner. */
-enum { TICKETS = 4096 };
-
 /* Few enough that the prefetches in flight outlast a group's writes. */
 enum { GROUP_ROWS = 32 };
 
-static void settle(roost_writer *writer) {
-  uint64_t added = writer->tickets - writer->unused_tickets;
-  roost_tally_settle(&writer->job->state->tally, writer->job->may_fill ? writer->tickets : 0, added);
-  if (writer->job->may_fill) writer->allowance -= added;
-  writer->tickets = writer->unused_tickets = 0;
-}
-
-static void try_for_tickets(roost_writer *writer) {
-  const roost_write *job = writer->job;
-  writer->tickets = job->may_fill ? roost_tally_take(&job->state->tally, job->capacity,
-                                                     roost_min(TICKETS, writer->allowance))
-                                  : ROOST_MAX_BYTES;
-  writer->unused_tickets = writer->tickets;
-}
-
-/* Returns false once the map is full, or the writer has had its share. */
-static bool wait_for_tickets(roost_writer *writer) {
-  settle(writer);
-  while (try_for_tickets(writer), !writer->tickets)
-    if (!writer->allowance || roost_tally_is_full(&writer->job->state->tally, writer->job->capacity))
-      return false;
+/* `slot` had the key, or was empty, when its line was searched. */
+ROOST_INLINE bool erase_in_slot(roost_shape shape, bool shared, char *slot, uint64_t key) {
+  const uint64_t erased = roost_mark(shape, ROOST_MARK_ERASED);
+  if (roost_word_load(slot, shape.key_size) != key) return false;
+  if (shared) return roost_word_swap_if(slot, shape.key_size, key, erased) == key;
+  roost_word_set(slot, 0, shape.key_size, erased);
   return true;
-}
-
-/* Before a block: stocks up if keys are being added, and hands back tickets that others may be waiting for.
- */
-static void review_tickets(roost_writer *writer) {
-  const roost_write *job = writer->job;
-  bool scarce = job->may_fill && roost_word_load(&job->state->tally.taken, 8) >= job->capacity;
-  if (writer->unused_tickets >= ROOST_BLOCK_ROWS && !scarce) return;
-  bool adding = !job->may_fill || writer->unused_tickets < writer->tickets;
-  settle(writer);
-  if (adding) try_for_tickets(writer);
 }
 
 /* `shared` says that other threads may write to the slot. Returns ROOST_PUT_ABSENT if the slot turns out to
  * be another key's, or is empty and there is no ticket. */
 ROOST_INLINE roost_put put_in_slot(roost_shape shape, bool shared, char *slot, uint64_t key, uint64_t value,
                                    roost_update update, uint64_t *tickets) {
+  if (update == ROOST_UPDATE_ERASE) {
+    const bool erased = erase_in_slot(shape, shared, slot, key);
+    *tickets -= erased;
+    return roost_put_of_erase(erased);
+  }
   void *stored = roost_slot_value(shape, slot);
   uint64_t held = shared ? roost_word_load_in(slot, shape.key_size, ROOST_ACQUIRE)
                          : roost_word_get(slot, 0, shape.key_size);
@@ -84,11 +60,11 @@ ROOST_INLINE bool write_line(roost_shape shape, bool shared, roost_writer *write
     roost_put put = put_in_slot(shape, shared, job->table.slots + (position ^ turn), probe.key, value,
                                 job->update, &writer->unused_tickets);
     if (put != ROOST_PUT_ABSENT || full) {
-      if (job->outcomes) job->outcomes[roost_row_id(writer->rows, row)] = roost_outcome_of(put);
+      if (job->outcomes) job->outcomes[roost_row_id(writer->rows, row)] = (uint8_t)put;
       if (put == ROOST_PUT_ABSENT) writer->reject(writer, row);
       return true;
     }
-    if (writer->unused_tickets == 0) full = !wait_for_tickets(writer);
+    if (writer->unused_tickets == 0) full = !roost_writer_wait(writer);
   }
 }
 
@@ -116,11 +92,15 @@ ROOST_INLINE void write_backlog(roost_shape shape, bool shared, roost_writer *wr
     roost_probe probe = backlog->probes[i];
     uint32_t row = backlog->rows[i];
     if (write_line(shape, shared, writer, row, probe)) continue;
-    roost_probe_advance(table, &probe, ROOST_LINE_BYTES);
-    if (probe.step == 0 && writer->access == ROOST_OWNER)
+    const bool leaves = probe.step + ROOST_LINE_BYTES == table.region_bytes;
+    if (ROOST_UNLIKELY(leaves) && writer->access == ROOST_OWNER) {
       writer->reject(writer, row);
-    else
+    } else if (ROOST_UNLIKELY(leaves) && writer->job->update == ROOST_UPDATE_ERASE) {
+      roost_map_write_entries(writer, row, row + 1);
+    } else {
+      roost_probe_advance_to_add(table, &probe, ROOST_LINE_BYTES);
       backlog_set(table, backlog, kept++, row, probe);
+    }
   }
   backlog->count = kept;
 }
@@ -154,7 +134,7 @@ ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update u
       if (ROOST_UNLIKELY(put == ROOST_PUT_ABSENT))
         left[left_count++] = 2 * (uint32_t)i + (turns[i] >= ROOST_LINE_BYTES);
       else if (with_outcomes)
-        writer->job->outcomes[roost_row_id(writer->rows, (uint32_t)(first + i))] = roost_outcome_of(put);
+        writer->job->outcomes[roost_row_id(writer->rows, (uint32_t)(first + i))] = (uint8_t)put;
     }
   }
   writer->unused_tickets = tickets;
@@ -165,10 +145,13 @@ ROOST_INLINE void write_block(roost_shape shape, bool shared, roost_writer *writ
                               size_t first, size_t count) {
   const roost_write *job = writer->job;
   uint32_t left[ROOST_BLOCK_ROWS], left_count;
-  review_tickets(writer);
-  /* Plain inserts and integer sums are the common writes, and are short enough for a test per row to show. */
+  roost_writer_review(writer);
+  /* Plain inserts, erases and integer sums are the common writes, and are short enough for a test per row to
+   * show. */
   if (job->update == ROOST_UPDATE_KEEP && !job->outcomes)
     left_count = write_homes(shape, shared, ROOST_UPDATE_KEEP, false, writer, homes, first, count, left);
+  else if (job->update == ROOST_UPDATE_ERASE && !job->outcomes)
+    left_count = write_homes(shape, shared, ROOST_UPDATE_ERASE, false, writer, homes, first, count, left);
   else if (shape.value_size && job->update == ROOST_UPDATE_ADD)
     left_count = write_homes(shape, shared, ROOST_UPDATE_ADD, false, writer, homes, first, count, left);
   else
@@ -202,5 +185,5 @@ void ROOST_ISA_NAME(roost_map_write)(void *state, uint32_t begin, uint32_t end) 
     ROOST_WITH_SHAPE(write_range, writer->job->shape, true, writer, begin, end);
   else
     ROOST_WITH_SHAPE(write_range, writer->job->shape, false, writer, begin, end);
-  if (begin == end) settle(writer);
+  if (begin == end) roost_writer_settle(writer);
 }

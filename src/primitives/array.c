@@ -34,7 +34,7 @@ static roost_status check_index_size(size_t index_size) {
 
 static roost_status size_of_type(roost_type type, uint32_t *size) {
   ROOST_REQUIRE(type >= ROOST_I8 && type <= ROOST_F64, "unknown type %d", (int)type);
-  *size = type == ROOST_F32 ? 4 : type == ROOST_F64 ? 8 : 1U << (type - ROOST_I8) / 2;
+  *size = roost_type_size(type);
   return ROOST_OK;
 }
 

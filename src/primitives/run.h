@@ -7,6 +7,9 @@
 #include <roost/kernel/record.h>
 #include <roost/kernel/reducer.h>
 
+/* A longer scan on a GPU goes in rounds, each of a few hundred microseconds. */
+enum { ROOST_MAX_BOARD_BYTES = 512 << 10 };
+
 /* Start with the kernel and what its pattern needs, and zeros in the rest. */
 typedef struct roost_run {
   const roost_kernel *kernel;
@@ -55,6 +58,18 @@ roost_status roost_run_aim(roost_context *ctx, roost_run *run, const char *name,
 /* The first range should be the largest, since it sizes the scratch memory. The `last` one gives the result.
  */
 roost_status roost_run_range(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last);
+
+/* Runs one of the library's own kernels on `count` indices, or teams. `result` is on the device, or NULL. */
+static inline roost_status roost_run_own(roost_context *ctx, const roost_kernel *kernel, uint64_t count,
+                                         const void *args, void *result) {
+  return roost_run_range(ctx, &(roost_run){.kernel = kernel, .result = result}, roost_line(0, (int64_t)count),
+                         args, true);
+}
+
+/* Enough scratch memory for a scan of `count` values of up to 8 bytes. */
+static inline size_t roost_scan_scratch_bytes(uint64_t count) {
+  return 4 * (size_t)ROOST_MAX_VALUE_BYTES + roost_min(count / 8, ROOST_MAX_BOARD_BYTES);
+}
 
 roost_status roost_run_cpu(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last);
 roost_status roost_run_cuda(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last);

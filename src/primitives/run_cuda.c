@@ -3,8 +3,7 @@
 #include "primitives/run.h"
 
 enum {
-  /* A longer scan goes in rounds, each of a few hundred microseconds. */
-  MAX_BOARD_BYTES = 512 << 10,
+
   /* Launches take turns with two carries, since some blocks may still read one while the last writes the
      next. */
   CARRY_BYTES = 2 * ROOST_MAX_VALUE_BYTES,
@@ -51,7 +50,7 @@ static roost_status get_scratch(roost_context *ctx, const gpu_task *task, uint64
                                 uint64_t block_bytes) {
   roost_run *run = task->run;
   if (run->scratch || (blocks == 1 && task->last)) return ROOST_OK;
-  run->board_bytes = roost_min(blocks, MAX_BOARD_BYTES / block_bytes) * block_bytes;
+  run->board_bytes = roost_min(blocks, ROOST_MAX_BOARD_BYTES / block_bytes) * block_bytes;
   roost_arena arena = {NULL, CARRY_BYTES + run->board_bytes};
   if (!roost_scratch_get(ctx, &arena)) return ROOST_ERROR_NO_MEMORY;
   run->scratch = arena.base;

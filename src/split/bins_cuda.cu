@@ -61,7 +61,7 @@ ROOST_DEVICE bool route(const pass_job &job, uint32_t first_bin, const roost_til
 ROOST_DEVICE void store_row(const roost_tile &tile, const pass_job &job, const sorted_tile &sorted,
                             uint32_t place, bool plain) {
   roost_row row = roost_row_get(tile.shape, sorted.rows, roost_shape_pairs(tile.shape), place);
-  uint32_t bin = roost_tile_bin(tile, job.split, row.key);
+  uint32_t bin = roost_tile_bin(tile, job.split, row);
   uint32_t to = place + (plain || place < sorted.bin_ends[bin] ? sorted.to_bin : sorted.to_list)[bin];
   roost_row_set(tile.shape, job.pool, roost_shape_pairs(tile.shape), to, row);
   if (!plain && job.split.with_ids) job.pool.ids[to] = sorted.rows.ids[place];
@@ -120,7 +120,7 @@ static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan,
   uint32_t shared_bytes = tile_rows * roost_split_row_bytes(&plan->split) + 4 * even_fan(job) * 4;
   roost_grid grid = {
       roost_ceil_div(job.sources.capacity, tile_rows), plan->threads, shared_bytes, {job.sources.count}};
-  return roost_launch_early(ctx, ROOST_KERNEL_FOR(pass_kernel, plan->split.shape), grid, &job);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR_FAST(pass_kernel, plan->split.shape), grid, &job);
 }
 
 /* Splits `job.sources` in pass number `pass` and all later ones, as many of them at a time as there is room
@@ -157,6 +157,7 @@ roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roo
   job.pool = plan->pool;
   job.sources.capacity = plan->split.rows;
   job.sources.count = 1;
+  job.sources.lengths = (uint32_t *)plan->split.live;
   job.listed = &counters->listed;
   roost_bins_plan counted = *plan;
   counted.levels[0].lengths = counters->first_lengths;

@@ -5,9 +5,25 @@
 #include "core/block.cuh"
 #include "split/split.h"
 
+/* `more` is the rest of a key of 12 or 16 bytes. */
 struct roost_row {
-  roost_held key, value;
+  roost_held key, value, more;
 };
+
+/* A key of up to 16 bytes as the table's operations take it. Once those are inlined, it is still in
+ * registers. */
+struct roost_row_words {
+  alignas(8) roost_word32 key[4], value[2];
+};
+
+ROOST_DEVICE roost_row_words roost_words_of(roost_row row) {
+  return {{row.key.low, row.key.high, row.more.low, row.more.high}, {row.value.low, row.value.high}};
+}
+
+ROOST_DEVICE uint64_t roost_row_digest(roost_shape shape, uint64_t seed, roost_row row) {
+  if (!roost_is_tagged(shape)) return roost_held_word(row.key, shape.key_size);
+  return roost_key_digest(shape, ROOST_KEY_BYTES, seed, roost_words_of(row).key);
+}
 
 /* `paired` repeats `rows.paired`, so that a caller can test it once for many rows. */
 ROOST_DEVICE roost_row roost_row_get(roost_shape shape, roost_rows rows, bool paired, size_t index) {
@@ -17,22 +33,38 @@ ROOST_DEVICE roost_row roost_row_get(roost_shape shape, roost_rows rows, bool pa
   }
   if (paired) {
     uint4 pair = ((const uint4 *)rows.keys)[index];
+    if (shape.key_size == 12) return {{pair.x, pair.y}, {pair.w, 0}, {pair.z, 0}};
     return {{pair.x, pair.y}, {pair.z, pair.w}};
   }
-  return {roost_hold(roost_word_get(rows.keys, index, shape.key_size)),
-          roost_hold(shape.value_size ? roost_word_get(rows.values, index, shape.value_size) : 0)};
+  roost_row row = {};
+  if (shape.key_size == 16) {
+    uint4 key = ((const uint4 *)rows.keys)[index];
+    row.key = {key.x, key.y}, row.more = {key.z, key.w};
+  } else if (shape.key_size == 12) {
+    uint3 key = ((const uint3 *)rows.keys)[index];
+    row.key = {key.x, key.y}, row.more = {key.z, 0};
+  } else {
+    row.key = roost_hold(roost_word_get(rows.keys, index, shape.key_size));
+  }
+  if (shape.value_size) row.value = roost_hold(roost_word_get(rows.values, index, shape.value_size));
+  return row;
 }
 
 ROOST_DEVICE void roost_row_set(roost_shape shape, roost_rows rows, bool paired, size_t index,
                                 roost_row row) {
-  if (paired && shape.key_size == 4) {
+  if (paired && shape.key_size == 4)
     ((uint2 *)rows.keys)[index] = make_uint2(row.key.low, row.value.low);
-  } else if (paired) {
+  else if (paired && shape.key_size == 8)
     ((uint4 *)rows.keys)[index] = make_uint4(row.key.low, row.key.high, row.value.low, row.value.high);
-  } else {
+  else if (paired || shape.key_size == 16)
+    ((uint4 *)rows.keys)[index] =
+        make_uint4(row.key.low, row.key.high, row.more.low, paired ? row.value.low : row.more.high);
+  else if (shape.key_size == 12)
+    ((uint3 *)rows.keys)[index] = make_uint3(row.key.low, row.key.high, row.more.low);
+  else
     roost_word_set(rows.keys, index, shape.key_size, roost_held_word(row.key, shape.key_size));
+  if (!paired)
     roost_word_set(rows.values, index, shape.value_size, roost_held_word(row.value, shape.value_size));
-  }
 }
 
 /* Loads rows `first`, `first + 32` and so on: `items` of them, less those from `end` on unless `whole`. */

@@ -5,8 +5,7 @@
 
 #include "core/memory.h"
 
-#include <roost/kernel/hash.h>
-#include <roost/kernel/slot.h>
+#include <roost/kernel/seek.h>
 
 /* A pass writes this many runs at most; with more, each would be too short to stream. */
 enum { ROOST_MAX_FAN = 1024 };
@@ -28,6 +27,7 @@ typedef struct roost_split {
   roost_shape shape; /* of the columns that move */
   bool with_ids;
   uint32_t rows;
+  const uint32_t *live; /* for bins: on the device, how many of the rows there are; NULL for all */
   uint32_t regions;
   uint64_t seed;
   roost_gate gate;
@@ -45,6 +45,14 @@ ROOST_INLINE uint64_t roost_row_key(roost_rows rows, uint32_t row, uint32_t size
   return roost_word_get(rows.keys, (uint64_t)row << rows.paired, size);
 }
 
+ROOST_INLINE const void *roost_row_key_at(roost_shape shape, roost_rows rows, uint32_t row) {
+  return (const char *)rows.keys + (size_t)row * (shape.key_size + (rows.paired ? shape.value_size : 0));
+}
+
+ROOST_INLINE void *roost_row_value_at(roost_shape shape, roost_rows rows, uint32_t row) {
+  return (char *)rows.values + (size_t)row * (shape.value_size + (rows.paired ? shape.key_size : 0));
+}
+
 ROOST_INLINE uint32_t roost_row_id(roost_rows rows, uint32_t row) {
   return rows.ids ? rows.ids[row] : row;
 }
@@ -55,12 +63,13 @@ ROOST_INLINE uint32_t roost_split_row_bytes(const roost_split *split) {
 
 /* Bins keep such rows paired, which makes their runs twice as long and half as many. */
 ROOST_INLINE bool roost_shape_pairs(roost_shape shape) {
-  return shape.key_size == shape.value_size;
+  return shape.key_size == shape.value_size || (shape.key_size == 12 && shape.value_size == 4);
 }
 
-/* A GPU thread's share of a tile: as many rows as it can hold in 32 registers. */
+/* A GPU thread's share of a tile: as many rows as it can hold in some 32 registers. */
 ROOST_INLINE uint32_t roost_tile_items(roost_shape shape) {
-  return shape.key_size + shape.value_size == 4 ? 32 : shape.key_size + shape.value_size == 8 ? 16 : 8;
+  const uint32_t bytes = shape.key_size + shape.value_size;
+  return bytes == 4 ? 32 : bytes == 8 ? 16 : bytes <= 16 ? 8 : 6;
 }
 
 ROOST_INTERNAL roost_rows roost_rows_take(roost_arena *arena, roost_shape shape, bool with_ids,

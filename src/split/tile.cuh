@@ -46,8 +46,9 @@ ROOST_DEVICE void roost_tile_load(const roost_tile &tile, roost_rows from, bool 
                   tile.whole, roost_tile_items(tile.shape), rows);
 }
 
-ROOST_DEVICE uint32_t roost_tile_bin(const roost_tile &tile, const roost_split &split, roost_held key) {
-  return roost_split_region(&split, tile.shape.key_size, roost_held_word(key, tile.shape.key_size)) >>
+ROOST_DEVICE uint32_t roost_tile_bin(const roost_tile &tile, const roost_split &split, roost_row row) {
+  return roost_split_region(&split, roost_digest_size(tile.shape),
+                            roost_row_digest(tile.shape, split.seed, row)) >>
              tile.shift &
          tile.mask;
 }
@@ -59,7 +60,7 @@ ROOST_DEVICE roost_tile_bins roost_tile_count(const roost_tile &tile, const roos
   if (roost_tile_minds_bins(tile)) *mine = make_uint2(0, 0);
   __syncthreads();
   ROOST_FOR_TILE_ITEMS (tile, item)
-    atomicAdd(&tile.counters[roost_tile_bin(tile, split, rows[item].key)], 1);
+    atomicAdd(&tile.counters[roost_tile_bin(tile, split, rows[item])], 1);
   __syncthreads();
   uint2 lengths = roost_tile_minds_bins(tile) ? *mine : make_uint2(0, 0);
   return {{0, 0}, {lengths.x, lengths.y}};
@@ -78,8 +79,8 @@ ROOST_DEVICE void roost_tile_arrange(const roost_tile &tile, roost_tile_bins *mi
 /* Moves a row to the sorted tile, and returns its place there. */
 ROOST_DEVICE uint32_t roost_tile_place(const roost_tile &tile, const roost_split &split, roost_row row,
                                        roost_rows sorted) {
-  row.key = {roost_pin(row.key.low), tile.shape.key_size == 8 ? roost_pin(row.key.high) : 0};
-  uint32_t place = atomicAdd(&tile.counters[roost_tile_bin(tile, split, row.key)], 1);
+  row.key = {roost_pin(row.key.low), tile.shape.key_size >= 8 ? roost_pin(row.key.high) : 0};
+  uint32_t place = atomicAdd(&tile.counters[roost_tile_bin(tile, split, row)], 1);
   roost_row_set(tile.shape, sorted, roost_shape_pairs(tile.shape), place, row);
   return place;
 }

@@ -32,6 +32,33 @@ static __device__ __forceinline__ uint64_t roost_fence_after(roost_order order, 
   return result;
 }
 
+/* Cheaper than a load and a fence. */
+static __device__ __forceinline__ uint64_t roost_word_acquire(const void *word, uint32_t size) {
+  uint32_t narrow = 0;
+  uint64_t wide = 0;
+  if (size == 4)
+    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(narrow) : "l"(word) : "memory");
+  else
+    asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(wide) : "l"(word) : "memory");
+  return size == 4 ? narrow : wide;
+}
+
+/* A relaxed load and a relaxed store of 16 aligned bytes, which are never torn. */
+static __device__ __forceinline__ ulonglong2 roost_pair_load(const void *pair) {
+  ulonglong2 words;
+  asm volatile("{ .reg .b128 t; ld.relaxed.gpu.b128 t, [%2]; mov.b128 {%0, %1}, t; }"
+               : "=l"(words.x), "=l"(words.y)
+               : "l"(pair)
+               : "memory");
+  return words;
+}
+
+static __device__ __forceinline__ void roost_pair_store(void *pair, uint64_t low, uint64_t high) {
+  asm volatile("{ .reg .b128 t; mov.b128 t, {%1, %2}; st.relaxed.gpu.b128 [%0], t; }" ::"l"(pair), "l"(low),
+               "l"(high)
+               : "memory");
+}
+
 #define ROOST_WORD_CHANGE(on_gpu, on_cpu, word, size, value, order)                                          \
   (roost_fence_before(order),                                                                                \
    roost_fence_after(order, (size) == 4 ? on_gpu((roost_word32 *)(word), (uint32_t)(value))                  \
@@ -45,6 +72,7 @@ static __device__ __forceinline__ uint64_t roost_fence_after(roost_order order, 
 ROOST_INLINE uint64_t roost_word_load_in(const void *word, uint32_t size, roost_order order) {
   order = roost_order_of_load(order);
 #ifdef __CUDA_ARCH__
+  if (order == ROOST_ACQUIRE) return roost_word_acquire(word, size);
   roost_fence_before(order);
   return roost_fence_after(order, size == 4 ? *(const volatile roost_word32 *)word
                                             : *(const volatile roost_word64 *)word);
@@ -111,6 +139,18 @@ ROOST_INLINE uint64_t roost_word_load(const void *word, uint32_t size) {
   return roost_word_load_in(word, size, ROOST_RELAXED);
 }
 
+/* An 8-byte word that every thread reads and few change. A GPU serves it from the multiprocessor's own cache,
+ * so it may be old until the next barrier with its writer. */
+ROOST_INLINE uint64_t roost_word_peek(const uint64_t *word) {
+#ifdef __CUDA_ARCH__
+  uint64_t seen;
+  asm volatile("ld.relaxed.cta.u64 %0, [%1];" : "=l"(seen) : "l"(word) : "memory");
+  return seen;
+#else
+  return roost_word_load(word, 8);
+#endif
+}
+
 ROOST_INLINE void roost_word_store(void *word, uint32_t size, uint64_t value) {
   roost_word_store_in(word, size, value, ROOST_RELAXED);
 }
@@ -121,6 +161,15 @@ ROOST_INLINE uint64_t roost_word_swap_if(void *word, uint32_t size, uint64_t exp
 
 ROOST_INLINE uint64_t roost_word_add(void *word, uint32_t size, uint64_t amount) {
   return roost_word_add_in(word, size, amount, ROOST_RELAXED);
+}
+
+/* Sets a word in the host's memory to 1. Not every bus carries a GPU's atomics, so there it is a store. */
+ROOST_INLINE void roost_fault_raise(uint32_t *fault) {
+#ifdef __CUDA_ARCH__
+  *(volatile uint32_t *)fault = 1;
+#else
+  roost_word_store(fault, 4, 1);
+#endif
 }
 
 #endif

@@ -107,6 +107,11 @@ ROOST_INLINE uint64_t roost_ceil_div(uint64_t a, uint64_t b) {
   return a / b + (a % b != 0);
 }
 
+/* `unit` is a power of two. */
+ROOST_INLINE uint32_t roost_round_up(uint32_t a, uint32_t unit) {
+  return (a + unit - 1) & ~(unit - 1);
+}
+
 /* `word` is not 0. */
 ROOST_INLINE uint32_t roost_leading_zeros(uint64_t word) {
 #ifdef __CUDA_ARCH__

@@ -1,16 +1,21 @@
-/* One slot of a hash table, and the protocol by which threads race for it.
+/* One slot of a hash table, and the protocol by which bulk writers race for it.
  *
- * A slot is a key and then a value, each padded to the wider of the two. Three key patterns mark a slot
- * instead of naming a key. An empty slot is all ones, value and padding included.
+ * A slot starts with its head, a word in which three patterns mark the slot as empty, busy or erased.
  *
- * A slot that fits one compare-and-swap is claimed by one. Otherwise the writer swaps the key to busy, writes
- * the value and release-stores the key. Other writers wait on a busy slot and readers skip it, so nobody sees
- * a key without its value. Erasing leaves the erased mark, which probes pass over as over any other key. */
+ * If key and value each have at most 8 bytes, the slot is plain: the key is the head, the value follows, and
+ * each is padded to the wider of the two. An empty plain slot is all ones, value and padding included. Any
+ * other slot is tagged: its head is 4 bytes of the key's hash, the key and the value follow, and it is padded
+ * to a multiple of 16 bytes.
+ *
+ * A slot that fits one compare-and-swap can be claimed by one. Otherwise the writer swaps the head to busy,
+ * writes the rest and release-stores the head. Other writers wait on a busy slot and readers skip it, so
+ * nobody sees a key without its value. */
 #ifndef ROOST_KERNEL_SLOT_H
 #define ROOST_KERNEL_SLOT_H
 
 #include <roost/kernel/atomic_word.h>
 
+/* Sizes as they are stored, which are multiples of 4. */
 typedef struct roost_shape {
   uint32_t key_size, value_size;
 } roost_shape;
@@ -23,14 +28,35 @@ ROOST_INLINE roost_shape roost_shape_of(uint32_t key_size, uint32_t value_size) 
   return shape;
 }
 
+ROOST_INLINE bool roost_is_tagged(roost_shape shape) {
+  return shape.key_size > 8 || shape.value_size > 8;
+}
+
+/* Probes take a tagged table for a plain one of this shape, whose keys are the heads. */
+ROOST_INLINE roost_shape roost_head_shape(roost_shape shape) {
+  return roost_is_tagged(shape) ? roost_shape_of(4, 8) : shape;
+}
+
+/* Values in slots, and keys and values in arrays, are aligned to this. */
+ROOST_INLINE uint32_t roost_alignment_of(uint32_t size) {
+  return (size | 16) & (0 - (size | 16));
+}
+
+ROOST_INLINE uint32_t roost_key_offset(roost_shape shape) {
+  return roost_is_tagged(shape) ? 4 : 0;
+}
+
 ROOST_INLINE uint32_t roost_value_offset(roost_shape shape) {
+  if (roost_is_tagged(shape)) return roost_round_up(4 + shape.key_size, roost_alignment_of(shape.value_size));
   return shape.key_size > shape.value_size ? shape.key_size : shape.value_size;
 }
 
 ROOST_INLINE uint32_t roost_slot_size(roost_shape shape) {
+  if (roost_is_tagged(shape)) return roost_round_up(roost_value_offset(shape) + shape.value_size, 16);
   return shape.value_size ? 2 * roost_value_offset(shape) : shape.key_size;
 }
 
+/* From here on `shape` is plain, except in roost_slot_value. */
 ROOST_INLINE uint64_t roost_mark(roost_shape shape, uint32_t mark) {
   return roost_word_ones(shape.key_size) - mark;
 }

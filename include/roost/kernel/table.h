@@ -2,18 +2,23 @@
  *
  * A table is a row of regions, a region a power-of-two number of 64-byte lines. A key's hash picks a home
  * slot. The key tries the slots home ^ 0, home ^ 1, ... of that line, then further lines of the region at a
- * hashed stride, and goes on to the next region only after all of them.
+ * hashed stride. It goes on to the next region only after all of them, and then flags its region as spilled.
+ * Sizes and positions here are those of the head shape, so a tagged slot counts as 16 bytes.
  *
  * A key lies before the first empty slot of its order. That order finishes each aligned piece of a line
  * before it starts another, so a prober may look at one slot, at 32 bytes or at the whole line at a time: a
- * piece with an empty slot and without the key proves the key absent. A table always has an empty slot.
+ * piece with an empty slot and without the key proves the key absent. So does the end of a region that has
+ * not spilled.
  *
- * A key that looks like a mark lives in a side line of its own after the last region, stored there as 0. */
+ * A plain key that looks like a mark lives in a side line of its own after the last region, stored there as
+ * 0. Then come the table's state, its shards, and a spilled flag for each region. */
 #ifndef ROOST_KERNEL_TABLE_H
 #define ROOST_KERNEL_TABLE_H
 
 #include <roost/kernel/hash.h>
 #include <roost/kernel/slot.h>
+#include <roost/kernel/tally.h>
+#include <roost/types.h>
 
 enum {
   ROOST_LINE_BYTES = 64,
@@ -22,11 +27,33 @@ enum {
   ROOST_REGION_BYTES = 32768    /* of every table with several regions; it fits a GPU's shared memory */
 };
 
+/* What depends on a table's contents. */
+typedef struct roost_table_state {
+  roost_tally tally; /* without what the shards have counted */
+  uint64_t next_id;  /* no dense id from here on has been given out */
+  uint64_t deferred; /* rows of the bulk write in progress that wait for the table to grow */
+  uint64_t erased;   /* no fewer than the erased marks, again without the shards' count */
+  uint64_t tidy_due;
+  uint64_t full; /* no shard has room */
+  uint64_t unused;
+} roost_table_state;
+
+/* Views count in shards, each with a cache line of its own, since all threads would queue for one counter. */
+typedef struct roost_shard {
+  uint64_t added, apart[7];
+  uint64_t removed, unused[7];
+} roost_shard;
+
+enum { ROOST_MAX_SHARD_BITS = 6 };
+
 typedef struct roost_table {
   char *slots;
   uint64_t seed;
   uint32_t regions;
   uint32_t region_bytes;
+  roost_table_state *state;
+  uint32_t shard_bits;
+  uint32_t key_type;
 } roost_table;
 
 /* A place in a key's order. */
@@ -44,10 +71,55 @@ ROOST_INLINE uint64_t roost_table_bytes(roost_table table) {
 }
 
 ROOST_INLINE uint64_t roost_table_slot_count(roost_shape shape, roost_table table) {
+  if (roost_is_tagged(shape)) return roost_table_bytes(table) / 16;
   return (roost_table_bytes(table) + ROOST_SIDE_BYTES) / roost_slot_size(shape);
 }
 
-/* Reads slot number `index`, while nothing writes. Returns false if it holds no key. */
+/* The true bytes of a region, and of all the slots. */
+ROOST_INLINE uint32_t roost_region_span(roost_shape shape, roost_table table) {
+  return roost_is_tagged(shape) ? table.region_bytes / 16 * roost_slot_size(shape) : table.region_bytes;
+}
+
+ROOST_INLINE uint64_t roost_table_span(roost_shape shape, roost_table table) {
+  return roost_table_slot_count(shape, table) * roost_slot_size(shape);
+}
+
+ROOST_INLINE char *roost_table_slot(roost_shape shape, roost_table table, uint64_t position) {
+  return table.slots + (roost_is_tagged(shape) ? position / 16 * roost_slot_size(shape) : position);
+}
+
+ROOST_INLINE roost_shard *roost_table_shard(roost_table table, uint32_t shard) {
+  return (roost_shard *)(table.state + 1) + shard;
+}
+
+ROOST_INLINE uint32_t *roost_table_spilled(roost_table table, uint32_t region) {
+  return (uint32_t *)roost_table_shard(table, 1U << table.shard_bits) + region;
+}
+
+/* The bytes from the state on, which are zeros in an empty table. Those before it are ones. */
+ROOST_INLINE uint64_t roost_table_tail_bytes(roost_table table) {
+  return sizeof(roost_table_state) + (sizeof(roost_shard) << table.shard_bits) +
+         roost_round_up(4 * table.regions, ROOST_LINE_BYTES);
+}
+
+ROOST_INLINE uint64_t roost_table_memory(roost_shape shape, roost_table table) {
+  return roost_table_span(shape, table) + roost_table_tail_bytes(table);
+}
+
+/* Makes the table the smallest that has this many slots. */
+ROOST_INLINE void roost_table_fit(roost_shape shape, roost_table *table, uint64_t slots) {
+  uint64_t bytes = roost_max(slots * roost_slot_size(roost_head_shape(shape)), ROOST_MIN_REGION_BYTES);
+  table->region_bytes = 1U << roost_ceil_log2(roost_min(bytes, ROOST_REGION_BYTES));
+  table->regions = (uint32_t)roost_ceil_div(bytes, table->region_bytes);
+  table->shard_bits = (uint32_t)roost_min(roost_ceil_log2(table->regions), ROOST_MAX_SHARD_BITS);
+}
+
+ROOST_INLINE void roost_table_place(roost_shape shape, roost_table *table, void *memory) {
+  table->slots = (char *)memory;
+  table->state = (roost_table_state *)(table->slots + roost_table_span(shape, *table));
+}
+
+/* Reads plain slot number `index`, while nothing writes. Returns false if it holds no key. */
 ROOST_INLINE bool roost_table_entry(roost_shape shape, roost_table table, uint64_t index, uint64_t *key,
                                     uint64_t *value) {
   uint64_t offset = index * roost_slot_size(shape);
@@ -96,6 +168,17 @@ ROOST_INLINE void roost_probe_advance(roost_table table, roost_probe *probe, uin
     probe->step = 0;
     probe->region = probe->region + 1 == table.regions ? 0 : probe->region + 1;
   }
+}
+
+/* For a key that is to be stored further on. */
+ROOST_INLINE void roost_table_spill(roost_table table, uint32_t region) {
+  if (!roost_word_load_in(roost_table_spilled(table, region), 4, ROOST_ACQUIRE))
+    roost_word_exchange_in(roost_table_spilled(table, region), 4, 1, ROOST_SEQ_CST);
+}
+
+ROOST_INLINE void roost_probe_advance_to_add(roost_table table, roost_probe *probe, uint32_t bytes) {
+  if (ROOST_UNLIKELY(probe->step + bytes == table.region_bytes)) roost_table_spill(table, probe->region);
+  roost_probe_advance(table, probe, bytes);
 }
 
 #endif

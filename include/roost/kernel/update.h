@@ -3,6 +3,7 @@
 #define ROOST_KERNEL_UPDATE_H
 
 #include <roost/kernel/atomic_word.h>
+#include <roost/types.h>
 
 typedef enum roost_update {
   ROOST_UPDATE_KEEP,
@@ -14,8 +15,23 @@ typedef enum roost_update {
   ROOST_UPDATE_MIN_SIGNED,
   ROOST_UPDATE_MAX_SIGNED,
   ROOST_UPDATE_MIN_FLOAT,
-  ROOST_UPDATE_MAX_FLOAT
+  ROOST_UPDATE_MAX_FLOAT,
+  ROOST_UPDATE_ERASE /* for bulk writes: the key goes instead */
 } roost_update;
+
+ROOST_INLINE uint32_t roost_type_size(roost_type type) {
+  return type == ROOST_F32 ? 4 : type == ROOST_F64 ? 8 : 1U << (type - ROOST_I8) / 2;
+}
+
+/* For a minimum, a maximum, or else a sum, of a type of 32 or 64 bits. */
+ROOST_INLINE roost_update roost_update_of(roost_op op, roost_type type) {
+  const bool real = type == ROOST_F32 || type == ROOST_F64, has_sign = type == ROOST_I32 || type == ROOST_I64;
+  if (op == ROOST_MIN)
+    return real ? ROOST_UPDATE_MIN_FLOAT : has_sign ? ROOST_UPDATE_MIN_SIGNED : ROOST_UPDATE_MIN_UNSIGNED;
+  if (op == ROOST_MAX)
+    return real ? ROOST_UPDATE_MAX_FLOAT : has_sign ? ROOST_UPDATE_MAX_SIGNED : ROOST_UPDATE_MAX_UNSIGNED;
+  return real ? ROOST_UPDATE_ADD_FLOAT : ROOST_UPDATE_ADD;
+}
 
 ROOST_INLINE uint64_t roost_word_sign(uint32_t size) {
   return (uint64_t)1 << (8 * size - 1);
@@ -32,6 +48,12 @@ ROOST_INLINE uint64_t roost_float_infinity(uint32_t size) {
 
 ROOST_INLINE bool roost_float_is_nan(uint64_t word, uint32_t size) {
   return (word & ~roost_word_sign(size)) > roost_float_infinity(size);
+}
+
+/* As a key: +0 for either zero, and the positive quiet NaN for any NaN. */
+ROOST_INLINE uint64_t roost_float_key(uint64_t word, uint32_t size) {
+  if (roost_float_is_nan(word, size)) return size == 4 ? 0x7fc00000U : 0x7ff8000000000000U;
+  return word == roost_word_sign(size) ? 0 : word;
 }
 
 ROOST_INLINE uint64_t roost_float_extreme(uint64_t a, uint64_t b, uint32_t size, bool least) {

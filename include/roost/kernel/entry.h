@@ -1,0 +1,173 @@
+/* Adding, changing, reading and erasing one entry of a table of any shape. Keys and values have their stored
+ * sizes here, and are aligned as roost_alignment_of says.
+ *
+ * Erasing may race with erasing and reading. Everything else may race with everything else. */
+#ifndef ROOST_KERNEL_ENTRY_H
+#define ROOST_KERNEL_ENTRY_H
+
+#include <roost/kernel/seek.h>
+#include <roost/kernel/shards.h>
+#include <roost/kernel/update.h>
+
+typedef enum roost_put {
+  ROOST_PUT_UPDATED = ROOST_PRESENT,
+  ROOST_PUT_ADDED = ROOST_INSERTED,
+  ROOST_PUT_ABSENT = ROOST_REFUSED
+} roost_put;
+
+/* Who sees to it that a new key has room. */
+typedef enum roost_admission {
+  ROOST_ADMIT_NONE,
+  ROOST_ADMIT_ANY, /* the caller, who also counts the key */
+  ROOST_ADMIT_BY_SHARDS
+} roost_admission;
+
+/* The widest word that a value is made of. */
+ROOST_INLINE uint32_t roost_value_word_size(roost_shape shape) {
+  return shape.value_size % 8 ? 4 : 8;
+}
+
+/* The 4 bytes of a tagged slot at `offset`. */
+ROOST_INLINE uint64_t roost_entry_word(roost_shape shape, const roost_quest *quest, const void *value,
+                                       uint32_t offset) {
+  if (offset == 0) return quest->probe.key;
+  if (offset - 4 < shape.key_size) return roost_word_get(quest->key, offset / 4 - 1, 4);
+  offset -= roost_value_offset(shape);
+  return offset < shape.value_size ? roost_word_get(value, offset / 4, 4) : 0;
+}
+
+#ifdef __CUDA_ARCH__
+static __device__ __forceinline__ void roost_entry_store(roost_shape shape, char *slot,
+                                                         const roost_quest *quest, const void *value,
+                                                         uint32_t offset) {
+  roost_pair_store(slot + offset,
+                   roost_entry_word(shape, quest, value, offset) |
+                       roost_entry_word(shape, quest, value, offset + 4) << 32,
+                   roost_entry_word(shape, quest, value, offset + 8) |
+                       roost_entry_word(shape, quest, value, offset + 12) << 32);
+}
+#endif
+
+/* Fills a busy slot, the head last. */
+ROOST_INLINE void roost_entry_publish(roost_shape shape, char *slot, const roost_quest *quest,
+                                      const void *value) {
+  const uint64_t head = quest->probe.key;
+#ifdef __CUDA_ARCH__
+  if (roost_is_tagged(shape)) {
+    for (uint32_t offset = 16; offset < roost_slot_size(shape); offset += 16)
+      roost_entry_store(shape, slot, quest, value, offset);
+    if (roost_slot_size(shape) > 16 || quest->same) asm volatile("fence.acq_rel.gpu;" ::: "memory");
+    roost_entry_store(shape, slot, quest, value, 0);
+    return;
+  }
+  const uint64_t word = shape.value_size ? roost_word_get(value, 0, shape.value_size) : 0;
+  if (roost_slot_size(shape) == 16)
+    roost_pair_store(slot, head, word);
+  else if (roost_slot_size(shape) == 8)
+    *(volatile roost_word64 *)slot = head | word << 32;
+  else
+    *(volatile roost_word32 *)slot = (uint32_t)head;
+#else
+  if (roost_is_tagged(shape)) {
+    memcpy(slot + roost_key_offset(shape), quest->key, shape.key_size);
+    if (shape.value_size) memcpy(roost_slot_value(shape, slot), value, shape.value_size);
+  } else if (shape.value_size) {
+    roost_word_store(roost_slot_value(shape, slot), shape.value_size,
+                     roost_word_get(value, 0, shape.value_size));
+  }
+  roost_word_store_in(slot, roost_head_shape(shape).key_size, head, ROOST_RELEASE);
+#endif
+}
+
+/* Gives the key's slot, and adds the entry first if the key is absent and is admitted.
+ *
+ * Writers of one key wait at busy slots and then pick the first free one, so they all meet there. A key is
+ * counted while its slot is busy, so the count never holds a key that turns out to be there already. */
+ROOST_INLINE roost_put roost_entry_add(roost_shape shape, roost_table table, const roost_quest *quest,
+                                       const void *value, roost_admission admission, uint64_t capacity,
+                                       char **slot) {
+  const roost_shape head = roost_head_shape(shape);
+  for (;;) {
+    const roost_seat seat = roost_table_seek(shape, table, quest, ROOST_RACING, true);
+    const uint64_t mark = roost_mark(head, seat.mark);
+    *slot = seat.slot;
+    if (seat.found) return ROOST_PUT_UPDATED;
+    if (seat.unsure) continue;
+    if (admission == ROOST_ADMIT_NONE || !seat.slot) return ROOST_PUT_ABSENT;
+    if (admission == ROOST_ADMIT_BY_SHARDS && ROOST_UNLIKELY(roost_shards_are_full(table))) {
+      admission = ROOST_ADMIT_NONE;
+      continue;
+    }
+    if (!roost_word_equal(
+            roost_word_swap_if(seat.slot, head.key_size, mark, roost_mark(head, ROOST_MARK_BUSY)), mark,
+            head.key_size))
+      continue;
+    if (admission == ROOST_ADMIT_BY_SHARDS &&
+        ROOST_UNLIKELY(!roost_shards_add(table, capacity, quest->probe))) {
+      roost_word_store(seat.slot, head.key_size, mark);
+      return ROOST_PUT_ABSENT;
+    }
+    roost_entry_publish(shape, seat.slot, quest, value);
+    return ROOST_PUT_ADDED;
+  }
+}
+
+/* Updates each element of a stored value. A value of several words is replaced by one writer at a time. Any
+ * other that comes meanwhile has nothing to do, as if it had come just before. */
+ROOST_INLINE void roost_entry_update(roost_shape shape, char *slot, const void *value, roost_update update,
+                                     uint32_t element_size) {
+  if (update == ROOST_UPDATE_KEEP) return;
+  if (update == ROOST_UPDATE_ASSIGN) element_size = roost_value_word_size(shape);
+  const bool locks = update == ROOST_UPDATE_ASSIGN && shape.value_size > 8;
+  if (locks && roost_word_or_in(slot, 4, ROOST_TAG_LOCK, ROOST_ACQUIRE) & ROOST_TAG_LOCK) return;
+  char *stored = (char *)roost_slot_value(shape, slot);
+  for (uint32_t at = 0; at < shape.value_size; at += 4) {
+    if (element_size == 4)
+      roost_update_atomic(update, 4, stored + at, roost_word_get(value, at / 4, 4));
+    else if (at % 8 == 0)
+      roost_update_atomic(update, 8, stored + at, roost_key_piece(value, shape.value_size, at));
+  }
+  if (locks) roost_word_and_in(slot, 4, ~(uint32_t)ROOST_TAG_LOCK, ROOST_RELEASE);
+}
+
+/* Gives the value of the key that was sought, or zeros. */
+ROOST_INLINE void roost_entry_read(roost_shape shape, roost_seat seat, roost_traffic traffic, void *value) {
+  const uint32_t size = roost_value_word_size(shape);
+  if (!roost_is_tagged(shape)) {
+    roost_word_set(value, 0, shape.value_size, seat.value);
+    return;
+  }
+  for (uint32_t at = 0; at < shape.value_size; at += size) {
+    uint64_t word = 0;
+    if (seat.found) {
+      const char *stored = (char *)roost_slot_value(shape, seat.slot) + at;
+      word = traffic == ROOST_RACING ? roost_word_load(stored, size) : roost_word_get(stored, 0, size);
+    }
+    roost_word_set((char *)value + at, 0, size, word);
+  }
+}
+
+/* Returns whether this thread erased the key. The caller keeps count. */
+ROOST_INLINE bool roost_entry_erase(roost_shape shape, roost_table table, const roost_quest *quest) {
+  const roost_shape head = roost_head_shape(shape);
+  const roost_seat seat = roost_table_seek(shape, table, quest, ROOST_RACING, false);
+  return seat.found && roost_word_equal(roost_word_swap_if(seat.slot, head.key_size, quest->probe.key,
+                                                           roost_mark(head, ROOST_MARK_ERASED)),
+                                        quest->probe.key, head.key_size);
+}
+
+ROOST_INLINE bool roost_table_holds(roost_shape shape, roost_table table, uint64_t index) {
+  const roost_shape head = roost_head_shape(shape);
+  return !roost_is_mark(head, roost_word_get(table.slots + index * roost_slot_size(shape), 0, head.key_size));
+}
+
+/* Where the key is of slot number `index`, which holds one. A plain key goes to `*word`. */
+ROOST_INLINE const void *roost_table_key(roost_shape shape, roost_table table, uint64_t index,
+                                         uint64_t *word) {
+  uint64_t value;
+  if (roost_is_tagged(shape)) return table.slots + index * roost_slot_size(shape) + roost_key_offset(shape);
+  roost_table_entry(shape, table, index, word, &value);
+  return word;
+}
+
+#endif

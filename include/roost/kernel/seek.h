@@ -1,0 +1,143 @@
+/* Finding a key's slot in a table of any shape. It is safe in divergent code and in partial warps. */
+#ifndef ROOST_KERNEL_SEEK_H
+#define ROOST_KERNEL_SEEK_H
+
+#include <roost/kernel/bucket.h>
+
+enum {
+  /* A stored key of ROOST_KEY_ROW is the row id in 8 bytes, and then 4 of the user's hash. */
+  ROOST_ROW_KEY_SIZE = 12,
+  /* In a tag: the value is being replaced. */
+  ROOST_TAG_LOCK = 1
+};
+
+/* Whether the key that is sought is that of a stored row. */
+typedef bool roost_same_key(uint64_t row, const void *context);
+
+/* A key that is sought. */
+typedef struct roost_quest {
+  const void *key;
+  roost_probe probe;    /* at its start; its `key` is the head that the key has in a slot */
+  roost_same_key *same; /* NULL to compare bytes */
+  const void *context;
+} roost_quest;
+
+/* Up to 8 of the `size` bytes of a tagged key, which is aligned to 4. */
+ROOST_INLINE uint64_t roost_key_piece(const void *key, uint32_t size, uint32_t at) {
+  return roost_word_get(key, at / 4, 4) | (at + 4 < size ? roost_word_get(key, at / 4 + 1, 4) << 32 : 0);
+}
+
+/* The word that stands for a key in its hash. A plain key is its own. */
+ROOST_INLINE uint64_t roost_key_digest(roost_shape shape, uint32_t key_type, uint64_t seed, const void *key) {
+  if (!roost_is_tagged(shape)) return roost_word_get(key, 0, shape.key_size);
+  if (shape.key_size == ROOST_ROW_KEY_SIZE && key_type == ROOST_KEY_ROW) return roost_word_get(key, 2, 4);
+  uint64_t digest = roost_key_piece(key, shape.key_size, 0);
+  for (uint32_t at = 8; at < shape.key_size; at += 8) {
+    digest = (digest ^ digest >> 32 ^ seed) * 0x94d049bb133111ebU;
+    digest ^= digest >> 32 ^ roost_key_piece(key, shape.key_size, at);
+  }
+  return digest;
+}
+
+ROOST_INLINE uint32_t roost_digest_size(roost_shape shape) {
+  return roost_is_tagged(shape) ? 8 : shape.key_size;
+}
+
+ROOST_INLINE roost_quest roost_quest_for(roost_shape shape, roost_table table, const void *key) {
+  const uint64_t digest = roost_key_digest(shape, table.key_type, table.seed, key);
+  roost_quest quest = {key, {0, 0, 0, 0, 0}, NULL, NULL};
+  if (!roost_is_tagged(shape)) {
+    quest.probe = roost_probe_start(shape, table, digest);
+    return quest;
+  }
+  const uint32_t last_tag = 0xfffffffaU; /* even locked, it is no mark */
+  roost_hash hash = roost_hash_word(digest, 8, table.seed);
+  quest.probe = roost_probe_start_plain(roost_shape_of(8, 8), table, digest);
+  quest.probe.key = roost_min((hash.coarse ^ hash.fine) & ~(uint32_t)ROOST_TAG_LOCK, last_tag);
+  return quest;
+}
+
+/* For a tagged slot whose head is the quest's. */
+ROOST_INLINE bool roost_slot_has_key(roost_shape shape, const char *slot, const roost_quest *quest) {
+  const char *stored = slot + roost_key_offset(shape);
+  if (quest->same) return quest->same(roost_key_piece(stored, 8, 0), quest->context);
+  uint64_t difference = 0;
+  for (uint32_t i = 0; i < shape.key_size / 4; i++)
+    difference |= roost_word_get(stored, i, 4) ^ roost_word_get(quest->key, i, 4);
+  return difference == 0;
+}
+
+/* What one step of a probe sees: a plain bucket, or a tagged slot. The last three have a bit per slot. */
+typedef struct roost_glance {
+  roost_sighting sighting;
+  uint32_t empty, busy, erased;
+} roost_glance;
+
+ROOST_INLINE roost_glance roost_table_glance(roost_shape shape, roost_table table, uint64_t position,
+                                             const roost_quest *quest, roost_traffic traffic) {
+  if (!roost_is_tagged(shape)) {
+    roost_bucket bucket = roost_bucket_load(shape, table, position, traffic);
+    roost_glance glance = {roost_bucket_search(shape, &bucket, quest->probe.key),
+                           roost_bucket_marked(shape, &bucket, ROOST_MARK_EMPTY),
+                           roost_bucket_marked(shape, &bucket, ROOST_MARK_BUSY),
+                           roost_bucket_marked(shape, &bucket, ROOST_MARK_ERASED)};
+    return glance;
+  }
+  const char *slot = roost_table_slot(shape, table, position);
+  const uint32_t head = (uint32_t)(traffic == ROOST_RACING ? roost_word_load_in(slot, 4, ROOST_ACQUIRE)
+                                                           : roost_word_get(slot, 0, 4));
+  const bool found = (head & ~(uint32_t)ROOST_TAG_LOCK) == (uint32_t)quest->probe.key &&
+                     roost_slot_has_key(shape, slot, quest);
+  roost_glance glance = {{found, found || ~head == ROOST_MARK_EMPTY, 0, 0},
+                         ~head == ROOST_MARK_EMPTY,
+                         ~head == ROOST_MARK_BUSY,
+                         ~head == ROOST_MARK_ERASED};
+  return glance;
+}
+
+typedef struct roost_seat {
+  char *slot; /* the key's, or else the first that it could take, or NULL */
+  bool found;
+  bool unsure;    /* a busy slot may be about to hold the key */
+  uint32_t mark;  /* of a slot that it could take */
+  uint64_t value; /* of a plain key that was found, or else 0 */
+} roost_seat;
+
+/* With `to_add` it also looks for a free slot, and stops at a busy one. */
+ROOST_INLINE roost_seat roost_table_seek(roost_shape shape, roost_table table, const roost_quest *quest,
+                                         roost_traffic traffic, bool to_add) {
+  const uint32_t step = roost_is_tagged(shape) ? 16 : roost_bucket_size(shape);
+  roost_seat seat = {NULL, false, false, 0, 0};
+  roost_probe probe = quest->probe;
+  for (uint32_t regions_left = table.regions;; roost_probe_advance(table, &probe, step)) {
+    const uint64_t position = roost_probe_position(table, probe);
+    const roost_glance glance = roost_table_glance(shape, table, position, quest, traffic);
+    char *start = roost_table_slot(shape, table, position & ~(uint64_t)(step - 1));
+    if (glance.sighting.found) {
+      roost_seat found = {start + glance.sighting.offset, true, false, 0, glance.sighting.value};
+      return found;
+    }
+    if (to_add && !seat.slot && (glance.empty | glance.erased)) {
+      uint32_t offset =
+          roost_is_tagged(shape) ? 0 : roost_bucket_first(shape, position, glance.empty | glance.erased);
+      seat.slot = start + offset;
+      seat.mark = glance.empty >> offset / roost_slot_size(roost_head_shape(shape)) & 1 ? ROOST_MARK_EMPTY
+                                                                                        : ROOST_MARK_ERASED;
+    }
+    seat.unsure = to_add && glance.busy;
+    if (glance.sighting.final || seat.unsure) return seat;
+    if (!ROOST_UNLIKELY(probe.step + step == table.region_bytes)) continue;
+    if (to_add && !seat.slot) roost_table_spill(table, probe.region);
+    if (--regions_left == 0 || !roost_word_load(roost_table_spilled(table, probe.region), 4)) return seat;
+  }
+}
+
+/* In a plain table, while nothing writes. */
+ROOST_INLINE roost_sighting roost_table_find(roost_shape shape, roost_table table, uint64_t key) {
+  const roost_quest quest = {NULL, roost_probe_start(shape, table, key), NULL, NULL};
+  const roost_seat seat = roost_table_seek(shape, table, &quest, ROOST_QUIET, false);
+  roost_sighting sighting = {seat.found, true, 0, seat.value};
+  return sighting;
+}
+
+#endif

@@ -1,0 +1,133 @@
+/* The map's streaming passes. They are written as a user's kernels are, once for both back ends. */
+#ifndef ROOST_MAP_PASSES_H
+#define ROOST_MAP_PASSES_H
+
+#include "map/map.h"
+
+#include <roost/parallel.h>
+
+/* Items on their way from one array to another, where they are cut short or padded with zeros. A NULL `to`
+ * leaves the column out. */
+typedef struct roost_column {
+  const void *from;
+  void *to;
+  uint32_t from_size, to_size;
+} roost_column;
+
+ROOST_INLINE void roost_item_move(char *to, uint32_t to_size, const char *from, uint32_t from_size) {
+  const uint64_t odd = (uintptr_t)to | (uintptr_t)from | to_size | from_size;
+  if (odd % 8 == 0)
+    for (uint32_t i = 0; i < to_size / 8; i++)
+      roost_word_set(to, i, 8, i < from_size / 8 ? roost_word_get(from, i, 8) : 0);
+  else if (odd % 4 == 0)
+    for (uint32_t i = 0; i < to_size / 4; i++)
+      roost_word_set(to, i, 4, i < from_size / 4 ? roost_word_get(from, i, 4) : 0);
+  else if (((uintptr_t)to | to_size) % 4 == 0)
+    for (uint32_t i = 0; i < to_size / 4; i++) {
+      uint32_t word = 0;
+      for (uint32_t byte = 0; byte < 4; byte++)
+        if (4 * i + byte < from_size) word |= (uint32_t)(uint8_t)from[4 * i + byte] << 8 * byte;
+      roost_word_set(to, i, 4, word);
+    }
+  else
+    for (uint32_t i = 0; i < to_size; i++)
+      to[i] = i < from_size ? from[i] : (char)0;
+}
+
+ROOST_INLINE void roost_column_move(roost_column column, uint64_t to, uint64_t from) {
+  if (column.to)
+    roost_item_move((char *)column.to + to * column.to_size, column.to_size,
+                    (const char *)column.from + from * column.from_size, column.from_size);
+}
+
+ROOST_INLINE bool roost_mask_has(roost_mask mask, uint64_t row) {
+  return !mask.bits || (mask.bits[(mask.offset + row) / 8] >> (mask.offset + row) % 8 & 1);
+}
+
+typedef struct roost_pack_args {
+  roost_column keys, values;
+  bool float_keys;
+  roost_mask mask;
+  uint32_t *ids;        /* may be NULL */
+  uint8_t *flags;       /* may be NULL */
+  uint8_t skipped_flag; /* of a row that is masked out */
+} roost_pack_args;
+
+/* Bring a caller's rows to their stored form: each in its place, or by a scan only those of the mask, with
+ * their ids. */
+ROOST_DECLARE_KERNEL(roost_pack_rows);
+ROOST_DECLARE_KERNEL(roost_pack_masked_rows);
+/* Moves the values, and gives the rows that are masked out zeros and their flag. */
+ROOST_DECLARE_KERNEL(roost_unpack_rows);
+
+/* For dense ids. A new row is one whose key the map did not have, and new rows are numbered in their order.
+ */
+typedef struct roost_id_args {
+  const roost_table_state *state;
+  uint32_t key_size, id_size, rows;
+  roost_mask mask;
+  const void *keys;
+  void *ids;
+  uint8_t *found;
+  void *new_keys, *first_keys; /* of the new rows, and of those that are their key's first */
+  void *numbers;               /* of the new rows, and later the ids of the first */
+  void *firsts;                /* each new row's first, and later the ids of first_keys */
+  uint32_t *origins;           /* each new row's place in the batch */
+  uint32_t *new_count, *first_count;
+  uint64_t *first_id;
+  uint32_t *fault;
+} roost_id_args;
+
+ROOST_DECLARE_KERNEL(roost_gather_new_rows);
+ROOST_DECLARE_KERNEL(roost_rank_first_rows);
+ROOST_DECLARE_KERNEL(roost_spread_ids);
+ROOST_DECLARE_KERNEL(roost_list_ids);
+
+typedef enum roost_tidying { ROOST_TIDY_NEVER, ROOST_TIDY_IF_CROWDED, ROOST_TIDY_ALWAYS } roost_tidying;
+
+typedef struct roost_table_args {
+  roost_shape shape;
+  roost_table table;
+  uint64_t capacity;
+  uint64_t rows; /* for a settle: that are about to be written */
+  roost_tidying tidy;
+  roost_table to; /* for a rehash */
+} roost_table_args;
+
+/* One team: folds the shards into the tally, and decides whether a tidy is due. */
+ROOST_DECLARE_KERNEL(roost_settle_table);
+/* Any number of teams, on a GPU with ROOST_TIDY_SCRATCH. Removes the erased marks if that is due. */
+ROOST_DECLARE_KERNEL(roost_tidy_table);
+
+enum { ROOST_TIDY_SCRATCH = 16 + ROOST_REGION_BYTES / 2 };
+
+/* Reductions over the shards, to a uint64_t, and over the slots, to a roost_census. */
+ROOST_DECLARE_KERNEL(roost_count_keys);
+ROOST_DECLARE_KERNEL(roost_inspect_slots);
+
+typedef enum roost_flaw {
+  ROOST_NO_FLAW,
+  ROOST_FLAW_EMPTY,
+  ROOST_FLAW_BUSY,
+  ROOST_FLAW_LOST,
+  ROOST_FLAW_TWICE
+} roost_flaw;
+
+/* `stated_marks` is the bound that the table keeps. */
+typedef struct roost_census {
+  uint64_t keys, marks, stated_marks;
+  uint64_t flaw;
+} roost_census;
+
+/* Over the slots of a tagged table. */
+ROOST_DECLARE_KERNEL(roost_rehash_entries);
+
+/* A scan over the slots of any table, for a caller's arrays of any width and alignment. */
+typedef struct roost_export_args {
+  roost_export job;
+  uint32_t key_size, value_size;
+} roost_export_args;
+
+ROOST_DECLARE_KERNEL(roost_export_entries);
+
+#endif

@@ -1,0 +1,78 @@
+/* Keeping a table in order after erases and views, and checking that it is. */
+#include "map/passes.h"
+#include "primitives/run.h"
+
+/* Enough to even out. Most often no tidy is due, and then each team is only a delay. */
+enum { TEAMS_PER_UNIT = 8 };
+
+static roost_table_args args_of(const roost_map *map) {
+  return (roost_table_args){.shape = map->shape, .table = map->table, .capacity = map->capacity};
+}
+
+static roost_status run_teams(roost_context *ctx, const roost_kernel *kernel, roost_league league,
+                              const roost_table_args *args) {
+  return roost_run_range(ctx, &(roost_run){.kernel = kernel, .league = league}, roost_line(0, league.teams),
+                         args, true);
+}
+
+static roost_status settle(roost_context *ctx, roost_map *map, roost_table_args args) {
+  if (map->viewed && !map->fixed) map->size_bound = map->capacity;
+  ROOST_TRY(run_teams(ctx, &roost_settle_table, (roost_league){.teams = 1}, &args));
+  if (args.tidy == ROOST_TIDY_NEVER || (ctx->backend == ROOST_BACKEND_CPU && !map->table.state->tidy_due))
+    return ROOST_OK;
+  const int64_t teams =
+      (int64_t)roost_min(map->table.regions, (uint64_t)ctx->hardware.units * TEAMS_PER_UNIT);
+  return run_teams(ctx, &roost_tidy_table,
+                   (roost_league){teams, 0, ctx->backend == ROOST_BACKEND_CPU ? 0 : ROOST_TIDY_SCRATCH},
+                   &args);
+}
+
+/* A graph may be replayed after anything. */
+roost_status roost_map_settle(roost_context *ctx, roost_map *map) {
+  return map->viewed || ctx->capturing ? settle(ctx, map, args_of(map)) : ROOST_OK;
+}
+
+roost_status roost_map_settle_for(roost_context *ctx, roost_map *map, uint64_t rows) {
+  roost_table_args args = args_of(map);
+  args.tidy = ROOST_TIDY_IF_CROWDED;
+  args.rows = rows;
+  return map->viewed || map->erased_from || ctx->capturing ? settle(ctx, map, args) : ROOST_OK;
+}
+
+roost_status roost_map_tidy_now(roost_context *ctx, roost_map *map) {
+  roost_table_args args = args_of(map);
+  args.tidy = ROOST_TIDY_ALWAYS;
+  ROOST_TRY(roost_map_check_change(ctx, map));
+  ROOST_TRY(settle(ctx, map, args));
+  map->erased_from &= ctx->capturing;
+  return ROOST_OK;
+}
+
+roost_status roost_map_tidy(roost_context *ctx, roost_map *map) {
+  ROOST_CALL(ctx, roost_map_tidy_now(ctx, map));
+}
+
+static roost_status validate(roost_context *ctx, const roost_map *map) {
+  static const char *const flaws[] = {NULL, "an empty slot is not all ones", "a slot is still busy",
+                                      "a key is where its probe cannot find it", "a key is there twice"};
+  ROOST_TRY(roost_map_check(ctx, map));
+  const roost_table_args args = args_of(map);
+  roost_run run = {.kernel = &roost_inspect_slots};
+  roost_census census;
+  uint64_t size;
+  ROOST_TRY(roost_map_count(ctx, map, &size));
+  ROOST_TRY(roost_run_aim(ctx, &run, "the census", &census));
+  ROOST_TRY(roost_run_range(ctx, &run, roost_line(0, (int64_t)roost_table_slot_count(map->shape, map->table)),
+                            &args, true));
+  const uint64_t most = map->fixed || map->viewed ? map->capacity : map->size_bound;
+  const char *flaw = census.flaw                          ? flaws[census.flaw]
+                     : census.keys != size                ? "its size is not the number of its keys"
+                     : size > most                        ? "it has more keys than it should have taken"
+                     : census.marks > census.stated_marks ? "it has erased slots that it has not counted"
+                                                          : NULL;
+  return flaw ? ROOST_FAIL(ROOST_ERROR_DATA, "the map is damaged: %s", flaw) : ROOST_OK;
+}
+
+roost_status roost_map_validate(roost_context *ctx, const roost_map *map) {
+  ROOST_CALL(ctx, validate(ctx, map));
+}
