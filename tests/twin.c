@@ -273,6 +273,7 @@ void twin_erase(twin *both, const uint64_t *keys, size_t rows, const bool *picke
   else
     assert_ok(picked ? roost_map_erase_masked(both->ctx, both->map, asked.data, rows, mask, told.data)
                      : roost_map_erase(both->ctx, both->map, asked.data, rows, told.data));
+  assert_ok(roost_sync(both->ctx));
   uint64_t *erased = scratch(rows, sizeof *erased);
   guarded_finish(asked, NULL);
   guarded_finish(told, erased);

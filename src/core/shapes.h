@@ -18,11 +18,16 @@ ROOST_INLINE bool roost_shape_is_fast(roost_shape shape) {
   ((shape).key_size == (small) ? ROOST_PICK_VALUE(pick, small, shape, __VA_ARGS__)                           \
                                : ROOST_PICK_VALUE(pick, large, shape, __VA_ARGS__))
 
-/* Calls the inline `function` with a plain shape as a literal, followed by the other arguments. */
+/* Calls the inline `function` with a plain shape, or a fast one, as a literal, followed by the other
+ * arguments. */
 #define ROOST_CALL_WITH(key_size, value_size, function, ...)                                                 \
   function(roost_shape_of(key_size, value_size), __VA_ARGS__)
 #define ROOST_WITH_SHAPE(function, shape, ...)                                                               \
   ROOST_PICK_KEY(ROOST_CALL_WITH, 4, 8, shape, function, __VA_ARGS__)
+
+#define ROOST_WITH_FAST_SHAPE(function, shape, ...)                                                          \
+  (roost_is_tagged(shape) ? ROOST_PICK_KEY(ROOST_CALL_WITH, 12, 16, shape, function, __VA_ARGS__)            \
+                          : ROOST_WITH_SHAPE(function, shape, __VA_ARGS__))
 
 /* The same, but a tagged shape is passed as it is. */
 #define ROOST_WITH_ANY_SHAPE(function, shape, ...)                                                           \

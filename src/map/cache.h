@@ -2,12 +2,13 @@
  * slot.
  *
  * A key may use the four slots `home ^ turn`. Values start as the update's identity, so a slot is claimed by
- * its key alone. A free slot holds a key that cannot hash there, so no key is reserved. */
+ * its key alone. A free slot holds a key that cannot hash there, so no key is reserved.
+ *
+ * A tagged key is too wide to claim a slot with, so the number of its first row, plus 1, stands for it. */
 #ifndef ROOST_MAP_CACHE_H
 #define ROOST_MAP_CACHE_H
 
-#include <roost/kernel/hash.h>
-#include <roost/kernel/slot.h>
+#include <roost/kernel/seek.h>
 #include <roost/kernel/update.h>
 
 enum { ROOST_CACHE_WAYS = 4 };
@@ -17,6 +18,11 @@ typedef struct roost_cache {
   uint64_t multiplier; /* odd */
   uint32_t shift;      /* 32 less the bits of a slot's number */
 } roost_cache;
+
+/* The other functions take this shape, unless they say otherwise. */
+ROOST_INLINE roost_shape roost_cache_shape(roost_shape shape) {
+  return roost_shape_of(roost_is_tagged(shape) ? 4 : shape.key_size, shape.value_size);
+}
 
 /* The bits of a slot's number, in the largest cache that fits. */
 ROOST_INLINE uint32_t roost_cache_bits(roost_shape shape, uint64_t bytes) {
@@ -68,6 +74,27 @@ ROOST_INLINE bool roost_cache_claim(roost_shape shape, roost_update update, roos
     bool claimed = roost_word_equal(seen, vacant, shape.key_size);
     if (claimed && update == ROOST_UPDATE_KEEP) roost_word_set(cache.values, *slot, shape.value_size, value);
     if (claimed || roost_word_equal(seen, key, shape.key_size)) return true;
+  }
+  return false;
+}
+
+/* The same for a row of a batch of `keys`, whose shape is tagged. `key` is a copy of the row's. */
+ROOST_INLINE bool roost_cache_claim_row(roost_shape shape, roost_update update, roost_cache cache,
+                                        uint32_t *slot, const void *keys, uint32_t row, const void *key,
+                                        uint64_t value) {
+  const uint32_t home = roost_cache_home(roost_shape_of(8, 0), cache,
+                                         roost_key_digest(shape, ROOST_KEY_BYTES, cache.multiplier, key));
+  const uint32_t vacant = (uint32_t)roost_cache_free_key(roost_cache_shape(shape), home);
+  for (uint32_t turn = 0; turn < ROOST_CACHE_WAYS; turn++) {
+    *slot = home ^ turn;
+    uint32_t seen = (uint32_t)roost_word_load(cache.keys + (size_t)*slot * 4, 4);
+    if (seen == vacant)
+      seen = (uint32_t)roost_word_swap_if(cache.keys + (size_t)*slot * 4, 4, vacant, row + 1);
+    if (seen == vacant && update == ROOST_UPDATE_KEEP)
+      roost_word_set(cache.values, *slot, shape.value_size, value);
+    if (seen == vacant ||
+        roost_keys_equal(shape, (const char *)keys + (size_t)(seen - 1) * shape.key_size, key))
+      return true;
   }
   return false;
 }

@@ -13,7 +13,7 @@ enum {
   MAX_GRAIN = 1 << 20
 };
 
-/* Rows on their way to the list. */
+/* Rows on their way to the list, with their keys as a cache has them. */
 typedef struct outbox {
   const roost_write *job;
   uint32_t count;
@@ -25,7 +25,12 @@ static void flush(outbox *box) {
   roost_rows list = box->job->rows[ROOST_ROUTE_COMBINE];
   uint64_t first = roost_word_add(&box->job->progress->counters.listed, 4, box->count);
   for (uint32_t i = 0; i < box->count; i++) {
-    roost_word_set(list.keys, first + i, shape.key_size, box->keys[i]);
+    if (roost_is_tagged(shape))
+      memcpy((char *)list.keys + (first + i) * shape.key_size,
+             roost_row_key_at(shape, box->job->rows[ROOST_ROUTE_DIRECT], (uint32_t)box->keys[i] - 1),
+             shape.key_size);
+    else
+      roost_word_set(list.keys, first + i, shape.key_size, box->keys[i]);
     roost_word_set(list.values, first + i, shape.value_size, box->values[i]);
   }
   box->count = 0;
@@ -37,22 +42,31 @@ static void post(outbox *box, uint64_t key, uint64_t value) {
   if (++box->count == ROOST_BLOCK_ROWS) flush(box);
 }
 
+/* Without a branch, the second way costs no more than the first. */
+ROOST_INLINE bool find_slot(roost_shape shape, roost_update update, roost_cache cache, uint32_t *slot,
+                            uint64_t key, uint64_t value) {
+  const uint32_t home = roost_cache_home(shape, cache, key);
+  *slot = home ^ !roost_cache_holds(shape, cache, home, key);
+  if (!ROOST_UNLIKELY(!roost_cache_holds(shape, cache, *slot, key))) return true;
+  *slot = home;
+  return roost_cache_claim(shape, update, cache, slot, key, value);
+}
+
 ROOST_INLINE void merge_rows(roost_shape shape, roost_update update, roost_cache cache, outbox *box,
                              size_t begin, size_t end) {
   const roost_write *job = box->job;
   const void *const keys = job->rows[ROOST_ROUTE_DIRECT].keys;
   roost_values values = roost_values_from(shape, job, job->rows[ROOST_ROUTE_DIRECT], begin);
   for (size_t row = begin; row < end; row++) {
-    uint64_t key = roost_word_get(keys, row, shape.key_size), value = roost_values_next(shape, &values);
-    /* Without a branch, the second way costs no more than the first. */
-    uint32_t home = roost_cache_home(shape, cache, key),
-             slot = home ^ !roost_cache_holds(shape, cache, home, key);
-    if (ROOST_UNLIKELY(!roost_cache_holds(shape, cache, slot, key))) {
-      slot = home;
-      if (!roost_cache_claim(shape, update, cache, &slot, key, value)) {
-        post(box, key, value);
-        continue;
-      }
+    const bool tagged = roost_is_tagged(shape);
+    uint64_t key = tagged ? row + 1 : roost_word_get(keys, row, shape.key_size),
+             value = roost_values_next(shape, &values);
+    uint32_t slot;
+    if (tagged ? !roost_cache_claim_row(shape, update, cache, &slot, keys, (uint32_t)row,
+                                        (const char *)keys + row * shape.key_size, value)
+               : !find_slot(shape, update, cache, &slot, key, value)) {
+      post(box, key, value);
+      continue;
     }
     if (!shape.value_size) continue;
     uint64_t stored = roost_word_get(cache.values, slot, shape.value_size);
@@ -63,18 +77,19 @@ ROOST_INLINE void merge_rows(roost_shape shape, roost_update update, roost_cache
 
 ROOST_INLINE void combine_piece(roost_shape shape, char *memory, outbox *box, size_t begin, size_t end) {
   const roost_update update = box->job->update;
-  const uint32_t bits = roost_cache_bits(shape, CACHE_BYTES);
-  const roost_cache cache = roost_cache_at(shape, memory, bits, box->job->table.seed + begin);
+  const roost_shape cached = roost_cache_shape(shape);
+  const uint32_t bits = roost_cache_bits(cached, CACHE_BYTES);
+  const roost_cache cache = roost_cache_at(cached, memory, bits, box->job->table.seed + begin);
   for (uint32_t slot = 0; slot < 1U << bits; slot++)
-    roost_cache_reset(shape, update, cache, slot);
+    roost_cache_reset(cached, update, cache, slot);
   /* An integer sum is so short that choosing the update for each row would show. */
   if (shape.value_size && update == ROOST_UPDATE_ADD)
     merge_rows(shape, ROOST_UPDATE_ADD, cache, box, begin, end);
   else
     merge_rows(shape, update, cache, box, begin, end);
   for (uint32_t slot = 0; slot < 1U << bits; slot++)
-    if (roost_cache_is_taken(shape, cache, slot))
-      post(box, roost_word_get(cache.keys, slot, shape.key_size),
+    if (roost_cache_is_taken(cached, cache, slot))
+      post(box, roost_word_get(cache.keys, slot, cached.key_size),
            shape.value_size ? roost_word_get(cache.values, slot, shape.value_size) : 0);
 }
 
@@ -83,7 +98,8 @@ static void combine_rows(void *state, uint64_t begin, uint64_t end, int thread) 
   _Alignas(ROOST_LINE_BYTES) char memory[CACHE_BYTES];
   outbox box = {.job = state};
   for (; begin < end; begin += MAX_GRAIN)
-    ROOST_WITH_SHAPE(combine_piece, box.job->shape, memory, &box, begin, roost_min(end, begin + MAX_GRAIN));
+    ROOST_WITH_FAST_SHAPE(combine_piece, box.job->shape, memory, &box, begin,
+                          roost_min(end, begin + MAX_GRAIN));
   flush(&box);
 }
 

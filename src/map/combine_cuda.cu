@@ -18,11 +18,25 @@ struct combine_job {
   uint32_t slot_bits;
 };
 
+ROOST_DEVICE uint32_t hand_rows(roost_shape shape) {
+  return HELD_BYTES / roost_slot_size(roost_head_shape(shape));
+}
+
+ROOST_DEVICE void update_hand(roost_shape shape, roost_update update, const roost_cache &cache,
+                              const roost_hand &hand, const uint32_t *slots, uint32_t rows) {
+  __syncwarp();
+#pragma unroll
+  for (uint32_t i = 0; i < hand_rows(shape); i++)
+    if (rows >> i & 1)
+      roost_shared_update(update, shape.value_size, cache.values + slots[i] * shape.value_size,
+                          roost_held_word(hand.rows[i].value, shape.value_size));
+}
+
 /* Merges the rows that `due` has a bit for, and returns those that found no slot. All the rows look at home
  * first, and lanes meet again before the updates, so that the usual steps overlap and run once per warp. */
 ROOST_DEVICE uint32_t merge_hand(roost_shape shape, roost_update update, const roost_cache &cache,
                                  const roost_hand &hand, uint32_t due) {
-  const uint32_t items = HELD_BYTES / roost_slot_size(shape);
+  const uint32_t items = hand_rows(shape);
   uint32_t slots[ROOST_MAX_HAND], cold = 0;
   bool at_home[ROOST_MAX_HAND];
 #pragma unroll
@@ -42,12 +56,22 @@ ROOST_DEVICE uint32_t merge_hand(roost_shape shape, roost_update update, const r
                            roost_held_word(hand.rows[i].value, shape.value_size)))
       cold |= 1U << i;
   }
-  __syncwarp();
+  update_hand(shape, update, cache, hand, slots, due & ~cold);
+  return cold;
+}
+
+/* The same for tagged keys. The hand starts at row `start` of `keys`. */
+ROOST_DEVICE uint32_t merge_tagged_hand(roost_shape shape, roost_update update, const roost_cache &cache,
+                                        const roost_hand &hand, uint32_t due, const void *keys,
+                                        uint32_t start) {
+  uint32_t slots[ROOST_MAX_HAND], cold = 0;
 #pragma unroll
-  for (uint32_t i = 0; i < items; i++)
-    if ((due & ~cold) >> i & 1)
-      roost_shared_update(update, shape.value_size, cache.values + slots[i] * shape.value_size,
-                          roost_held_word(hand.rows[i].value, shape.value_size));
+  for (uint32_t i = 0; i < hand_rows(shape); i++)
+    if (due >> i & 1 && !roost_cache_claim_row(shape, update, cache, &slots[i], keys, start + i * ROOST_WARP,
+                                               roost_words_of(hand.rows[i]).key,
+                                               roost_held_word(hand.rows[i].value, shape.value_size)))
+      cold |= 1U << i;
+  update_hand(shape, update, cache, hand, slots, due & ~cold);
   return cold;
 }
 
@@ -57,7 +81,7 @@ ROOST_DEVICE void list_cold(roost_shape shape, const roost_write &job, const roo
   if (!__any_sync(ROOST_WHOLE_WARP, cold != 0)) return;
   uint32_t at = roost_list_reserve(job, roost_warp_sum(roost_ones(cold)));
 #pragma unroll
-  for (uint32_t i = 0; i < HELD_BYTES / roost_slot_size(shape); i++) {
+  for (uint32_t i = 0; i < hand_rows(shape); i++) {
     uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, (cold >> i & 1) != 0);
     if (cold >> i & 1)
       roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot),
@@ -69,7 +93,7 @@ ROOST_DEVICE void list_cold(roost_shape shape, const roost_write &job, const roo
 ROOST_DEVICE void merge_rows(roost_shape shape, roost_update update, const roost_write &job,
                              const roost_cache &cache) {
   const roost_rows &rows = job.rows[ROOST_ROUTE_DIRECT];
-  const uint32_t items = HELD_BYTES / roost_slot_size(shape), stride = gridDim.x * THREADS * items;
+  const uint32_t items = hand_rows(shape), stride = gridDim.x * THREADS * items;
   const uint32_t count = roost_write_count(&job, ROOST_ROUTE_DIRECT);
   uint32_t start = roost_hand_start(items, blockIdx.x * THREADS * items);
   roost_hand next = roost_hand_load(shape, job, rows, false, items, start, count);
@@ -77,8 +101,21 @@ ROOST_DEVICE void merge_rows(roost_shape shape, roost_update update, const roost
     roost_hand hand = next;
     next = roost_hand_load(shape, job, rows, false, items, start + stride, count);
     uint32_t mine = start < count ? min(items, (count - start - 1) / ROOST_WARP + 1) : 0;
-    list_cold(shape, job, hand, merge_hand(shape, update, cache, hand, (1U << mine) - 1));
+    const uint32_t due = (1U << mine) - 1;
+    list_cold(shape, job, hand,
+              roost_is_tagged(shape) ? merge_tagged_hand(shape, update, cache, hand, due, rows.keys, start)
+                                     : merge_hand(shape, update, cache, hand, due));
   }
+}
+
+ROOST_DEVICE roost_row entry_of(roost_shape shape, const roost_write &job, const roost_cache &cache,
+                                uint32_t slot) {
+  const roost_row cached = roost_row_get(roost_cache_shape(shape), {cache.keys, cache.values}, false, slot);
+  if (!roost_is_tagged(shape)) return cached;
+  roost_row entry =
+      roost_row_get({shape.key_size, 0}, job.rows[ROOST_ROUTE_DIRECT], false, cached.key.low - 1);
+  entry.value = cached.value;
+  return entry;
 }
 
 /* One atomic add per block reserves their room. */
@@ -86,14 +123,14 @@ ROOST_DEVICE void list_entries(roost_shape shape, const roost_write &job, const 
                                uint32_t slots) {
   uint32_t count = 0;
   for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS)
-    count += roost_cache_is_taken(shape, cache, slot);
+    count += roost_cache_is_taken(roost_cache_shape(shape), cache, slot);
   uint32_t at = (uint32_t)roost_block_reserve(&job.progress->counters.listed, 4, roost_warp_sum(count));
   for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS) {
-    bool taken = roost_cache_is_taken(shape, cache, slot);
+    bool taken = roost_cache_is_taken(roost_cache_shape(shape), cache, slot);
     uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, taken);
     if (taken)
       roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot),
-                    roost_row_get(shape, {cache.keys, cache.values}, false, slot));
+                    entry_of(shape, job, cache, slot));
     at += roost_ones(ballot);
   }
 }
@@ -106,11 +143,12 @@ static __global__ void __launch_bounds__(THREADS, 1)
   if (job.progress->route != ROOST_ROUTE_COMBINE) return;
   const roost_shape shape = {KEY, VALUE};
   const uint32_t slots = 1U << combine.slot_bits;
-  roost_cache cache = roost_cache_at(shape, roost_shared(), combine.slot_bits, job.table.seed + blockIdx.x);
+  roost_cache cache = roost_cache_at(roost_cache_shape(shape), roost_shared(), combine.slot_bits,
+                                     job.table.seed + blockIdx.x);
   cache = {roost_pin_shared(cache.keys), roost_pin_shared(cache.values),
            roost_block_broadcast(cache.multiplier), roost_pin(cache.shift)};
   for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS)
-    roost_cache_reset(shape, job.update, cache, slot);
+    roost_cache_reset(roost_cache_shape(shape), job.update, cache, slot);
   __syncthreads();
   /* An integer sum is so short that choosing the update for each row would show. */
   if (VALUE && job.update == ROOST_UPDATE_ADD)
@@ -122,10 +160,11 @@ static __global__ void __launch_bounds__(THREADS, 1)
 }
 
 roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write) {
-  uint32_t slot_size = write->shape.key_size + write->shape.value_size;
+  const roost_shape cached = roost_cache_shape(write->shape);
+  uint32_t slot_size = cached.key_size + cached.value_size;
   uint64_t room = roost_min(CACHE_BYTES, ctx->hardware.shared_bytes * 3 / 4);
-  combine_job job = {*write, roost_cache_bits(write->shape, room)};
+  combine_job job = {*write, roost_cache_bits(cached, room)};
   roost_grid grid = {roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units), THREADS,
                      slot_size << job.slot_bits};
-  return roost_launch_early(ctx, ROOST_KERNEL_FOR(combine_kernel, write->shape), grid, &job);
+  return roost_launch_early(ctx, ROOST_KERNEL_FOR_FAST(combine_kernel, write->shape), grid, &job);
 }

@@ -1,13 +1,15 @@
 /* The direct write pass: one thread per row. Every route ends with it, and it alone refuses or defers a row.
  */
+#include "map/lanes_cuda.cuh"
 #include "map/put_cuda.cuh"
-#include "map/shared_cuda.cuh"
 #include "map/turns_cuda.cuh"
 
 enum {
   THREADS = 256,
   WORD_REGISTERS = 40,
-  ENTRY_REGISTERS = 48,
+  ENTRY_REGISTERS = 64,
+  /* Per multiprocessor, and all there at once. More would end with more atomic adds to one line. */
+  ERASE_BLOCKS = 6,
   WAVES = 4,
   /* Per multiprocessor, for a list. It is most often empty, and then each block is only a delay. */
   LIST_BLOCKS = 4
@@ -143,19 +145,22 @@ static __global__ void __maxnreg__(KEY == 4 || KEY == 8 ? WORD_REGISTERS : ENTRY
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __launch_bounds__(THREADS) erase_kernel(const __grid_constant__ roost_write job) {
+static __global__ void __maxnreg__(WORD_REGISTERS) erase_kernel(const __grid_constant__ roost_write job) {
   roost_take_turn();
   const roost_shape shape = roost_shape_or(KEY, VALUE, job.shape);
   const uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route);
   if (blockIdx.x * THREADS >= count) return;
   const roost_rows &rows = job.rows[route];
   admission block = {};
-  for (uint32_t row = blockIdx.x * THREADS + threadIdx.x; row < count; row += gridDim.x * THREADS) {
+  for (uint32_t row = blockIdx.x * THREADS + threadIdx.x; row - roost_lane() < count;
+       row += gridDim.x * THREADS) {
+    const bool due = row < count;
     roost_row_words words;
-    const roost_quest quest = roost_quest_of_row<KEY>(shape, job.table, rows.keys, row, &words);
-    const bool erased = roost_entry_erase(shape, job.table, &quest);
+    const roost_quest quest = roost_quest_of_row<KEY>(shape, job.table, rows, min(row, count - 1), &words);
+    const bool erased = roost_is_tagged(shape) ? due && roost_entry_erase(shape, job.table, &quest)
+                                               : roost_warp_erase(shape, job.table, quest, due);
     block.added += erased;
-    if (job.outcomes) job.outcomes[roost_row_id(rows, row)] = erased;
+    if (due && job.outcomes) job.outcomes[roost_row_id(rows, row)] = erased;
   }
   settle(job, &block, 0);
 }
@@ -168,6 +173,8 @@ static const void *kernel_for(const roost_write *job) {
 
 roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job) {
   roost_grid grid = roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, WAVES);
+  if (job->update == ROOST_UPDATE_ERASE)
+    grid.blocks = roost_min(grid.blocks, (uint64_t)ctx->hardware.units * ERASE_BLOCKS);
   if (job->lists_only) grid.blocks = roost_min(grid.blocks, (uint64_t)ctx->hardware.units * LIST_BLOCKS);
   return roost_launch_early(ctx, kernel_for(job), grid, job);
 }

@@ -70,7 +70,7 @@ ROOST_INLINE void read_rows(roost_shape shape, roost_lookup job, uint32_t begin,
   quests ahead;
   for (uint32_t row = begin; row < end; row++) {
     const roost_quest quest = next_quest(shape, job.table, job.keys, begin, row, end, &ahead);
-    roost_lookup_entry(shape, &job, &quest, row);
+    roost_lookup_answer(shape, &job, roost_table_seek(shape, job.table, &quest, ROOST_QUIET, false), row);
   }
 }
 

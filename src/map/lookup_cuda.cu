@@ -1,14 +1,11 @@
-/* Lookups: a warp at a time, on a stretch of the batch or on one window's run of a tile.
- *
- * A multiprocessor sends the L2 cache one request every two cycles, whether for 16 bytes of a line or for all
- * of it. So two lanes search a whole line at once, a bucket each, for both of their keys. */
-#include "map/shared_cuda.cuh"
+/* Lookups: a warp at a time, on a stretch of the batch or on one window's run of a tile. */
+#include "map/lanes_cuda.cuh"
 
 enum {
   /* Small blocks, since a block keeps its place until its slowest warp is done. */
   THREADS = 128,
   WARPS = THREADS / ROOST_WARP,
-  PAIR = 2,
+
   /* Windows wait for memory and need every warp that fits. A table in the cache is searched faster with more
      registers. */
   WINDOW_REGISTERS = 32,
@@ -22,75 +19,6 @@ struct window_job {
   roost_tiles tiles;
 };
 
-/* This lane's part in the search for one of its pair's keys. */
-struct half_probe {
-  uint64_t position;
-  uint32_t stride; /* in bytes */
-  roost_held key;
-  roost_bucket bucket;
-};
-
-ROOST_DEVICE uint64_t from_pair(uint64_t word, uint32_t size, int lane) {
-  return size == 4 ? __shfl_sync(ROOST_WHOLE_WARP, (uint32_t)word, lane, PAIR)
-                   : __shfl_sync(ROOST_WHOLE_WARP, word, lane, PAIR);
-}
-
-ROOST_DEVICE bool either(bool mine) {
-  return __ballot_sync(ROOST_WHOLE_WARP, mine) & 3U << (roost_lane() & ~1U);
-}
-
-ROOST_DEVICE half_probe share_probe(roost_shape shape, roost_table table, roost_probe own, int lane,
-                                    roost_traffic traffic) {
-  half_probe half;
-  half.position =
-      from_pair(roost_probe_position(table, own), 8, lane) ^ (roost_lane() % PAIR * roost_bucket_size(shape));
-  half.bucket = roost_bucket_load(shape, table, half.position, traffic);
-  half.stride = (uint32_t)from_pair(own.stride * ROOST_LINE_BYTES, 4, lane);
-  half.key = roost_hold(from_pair(own.key, shape.key_size, lane));
-  return half;
-}
-
-ROOST_DEVICE void next_line(roost_shape shape, roost_table table, half_probe *half) {
-  uint32_t low = (uint32_t)half->position;
-  half->position ^= (low ^ (low + half->stride)) & (table.region_bytes - 1);
-  half->bucket = roost_bucket_load(shape, table, half->position, ROOST_QUIET);
-}
-
-/* Comparing again is cheaper than the registers in which the compiler would carry results from round to
- * round. */
-ROOST_DEVICE roost_sighting search(roost_shape shape, half_probe *half) {
-#pragma unroll
-  for (uint32_t &word : half->bucket.words)
-    word = roost_pin(word);
-  return roost_bucket_search(shape, &half->bucket, roost_held_word(half->key, shape.key_size));
-}
-
-/* Leaves each half with its bucket of the line that settles the key. Returns false if some region is full. */
-ROOST_DEVICE bool search_lines(roost_shape shape, roost_table table, half_probe *even, half_probe *odd) {
-#pragma unroll 1
-  for (uint32_t step = ROOST_LINE_BYTES;; step += ROOST_LINE_BYTES) {
-    bool even_settled = either(search(shape, even).final), odd_settled = either(search(shape, odd).final);
-    if (__all_sync(ROOST_WHOLE_WARP, even_settled && odd_settled)) return true;
-    if (step == table.region_bytes) return false;
-    if (!even_settled) next_line(shape, table, even);
-    if (!odd_settled) next_line(shape, table, odd);
-  }
-}
-
-/* The whole warp calls it. The sighting is not final if a probe of the warp has to leave its region. */
-ROOST_DEVICE roost_sighting find_at_home(roost_shape shape, roost_table table, uint64_t key,
-                                         roost_traffic traffic) {
-  roost_probe own = roost_probe_start(shape, table, key);
-  half_probe halves[PAIR] = {share_probe(shape, table, own, 0, traffic),
-                             share_probe(shape, table, own, 1, traffic)};
-  if (ROOST_UNLIKELY(!search_lines(shape, table, &halves[0], &halves[1]))) return {};
-  roost_sighting even = search(shape, &halves[0]), odd = search(shape, &halves[1]);
-  bool is_odd = roost_lane() % PAIR, even_found = either(even.found), odd_found = either(odd.found);
-  uint64_t value = is_odd ? odd.value : even.value;
-  if (shape.value_size) value |= from_pair(is_odd ? even.value : odd.value, shape.value_size, !is_odd);
-  return {is_odd ? odd_found : even_found, true, 0, value};
-}
-
 /* Rows past the end repeat the last one's search. Keys and results stream, so that the table keeps the cache.
  */
 ROOST_DEVICE roost_held load_key(roost_shape shape, const roost_lookup &job, uint32_t row) {
@@ -101,8 +29,8 @@ ROOST_DEVICE roost_held load_key(roost_shape shape, const roost_lookup &job, uin
 ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &job, uint32_t row) {
   const roost_held key = load_key(shape, job, row);
   const roost_results &results = job.results;
-  roost_sighting sighting = find_at_home(shape, job.table, roost_held_word(key, shape.key_size),
-                                         sorted ? ROOST_QUIET_DENSE : ROOST_QUIET);
+  roost_sighting sighting = roost_find_at_home(shape, job.table, roost_held_word(key, shape.key_size),
+                                               sorted ? ROOST_QUIET_DENSE : ROOST_QUIET);
   if (!sighting.final)
     sighting = roost_table_find(shape, job.table, roost_held_word(load_key(shape, job, row), shape.key_size));
   uint32_t found = __ballot_sync(ROOST_WHOLE_WARP, sighting.found);
@@ -132,11 +60,13 @@ static __global__ void __maxnreg__(DIRECT_REGISTERS) lookup_kernel(const __grid_
   const uint32_t row = blockIdx.x * THREADS + threadIdx.x;
   if (!roost_is_tagged(shape)) {
     look_up(shape, false, job, row);
-  } else if (row < job.count) {
-    roost_row_words words;
-    const roost_quest quest = roost_quest_of_row<KEY>(shape, job.table, job.keys, row, &words);
-    roost_lookup_entry(shape, &job, &quest, row);
+    return;
   }
+  roost_row_words words;
+  const roost_quest quest =
+      roost_quest_of_row<KEY>(shape, job.table, {(void *)job.keys}, min(row, job.count - 1), &words);
+  const roost_seat seat = roost_warp_seek(shape, job.table, quest);
+  if (row < job.count) roost_lookup_answer(shape, &job, seat, row);
 }
 
 /* A warp takes a run, with its ends rounded so that no lane is idle and every access is aligned. */

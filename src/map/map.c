@@ -25,10 +25,7 @@ roost_status roost_map_check_change(const roost_context *ctx, const roost_map *m
 
 roost_routing roost_routing_force(const roost_context *ctx, roost_routing routing) {
   if (ctx->path == ROOST_PATH_SPLIT) routing.even = routing.runs = routing.hot = ROOST_ROUTE_SPLIT;
-  if (ctx->path != ROOST_PATH_DIRECT) return routing;
-  routing.even = routing.runs = ROOST_ROUTE_DIRECT;
-  if (routing.hot == ROOST_ROUTE_SPLIT) routing.hot = ROOST_ROUTE_DIRECT;
-  return routing;
+  return ctx->path == ROOST_PATH_DIRECT ? roost_routing_without_split(routing) : routing;
 }
 
 /* Gives `map` the smallest table, not yet allocated, that holds `capacity` keys. */

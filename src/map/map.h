@@ -149,7 +149,8 @@ ROOST_INLINE bool roost_write_is_general(const roost_write *job) {
 }
 
 ROOST_INLINE bool roost_write_can_combine(const roost_write *job) {
-  return !roost_write_is_general(job) && !job->outcomes && job->update != ROOST_UPDATE_ERASE;
+  return roost_shape_is_fast(job->shape) && job->element_size == job->shape.value_size && !job->outcomes &&
+         job->update != ROOST_UPDATE_ERASE;
 }
 
 ROOST_INLINE uint32_t roost_write_route(const roost_write *job) {
@@ -203,10 +204,9 @@ ROOST_INLINE roost_put roost_write_entry(roost_shape shape, const roost_write *j
   return put;
 }
 
-/* One row of a lookup in a tagged table. */
-ROOST_INLINE void roost_lookup_entry(roost_shape shape, const roost_lookup *job, const roost_quest *quest,
-                                     size_t row) {
-  const roost_seat seat = roost_table_seek(shape, job->table, quest, ROOST_QUIET, false);
+/* For a row of a lookup in a tagged table. */
+ROOST_INLINE void roost_lookup_answer(roost_shape shape, const roost_lookup *job, roost_seat seat,
+                                      size_t row) {
   if (job->results.words)
     roost_entry_read(shape, seat, ROOST_QUIET, (char *)job->results.words + row * shape.value_size);
   if (job->results.flags) job->results.flags[row] = seat.found;

@@ -1,5 +1,5 @@
-/* A bulk writer's way into a plain table. It counts its keys in bulk and leaves erased marks to the next
- * tidy, so unlike a view it can claim and fill a slot with one compare-and-swap. */
+/* A bulk writer's way into a plain table. It leaves erased marks to the next tidy, so unlike a view it never
+ * has to start its probe again. */
 #ifndef ROOST_MAP_PUT_CUDA_CUH
 #define ROOST_MAP_PUT_CUDA_CUH
 
@@ -11,13 +11,13 @@
  * keeps count of the keys. After ROOST_PUT_ABSENT the probe can be used for another try. */
 ROOST_DEVICE roost_put roost_table_put(roost_shape shape, roost_table table, roost_probe *probe,
                                        uint64_t value, roost_update update, bool may_add) {
-  const uint32_t slot_size = roost_slot_size(shape), in_bucket = roost_bucket_size(shape) - 1;
-  for (;; roost_probe_advance_to_add(table, probe, roost_bucket_size(shape))) {
+  const uint32_t slot_size = roost_slot_size(shape), in_bucket = roost_bucket_size(shape, ROOST_RACING) - 1;
+  for (;; roost_probe_advance_to_add(table, probe, roost_bucket_size(shape, ROOST_RACING))) {
     uint64_t position = roost_probe_position(table, *probe);
     roost_bucket bucket = roost_bucket_load(shape, table, position, ROOST_RACING);
-    roost_sighting sighting = roost_bucket_search(shape, &bucket, probe->key);
-    uint32_t open = roost_bucket_marked(shape, &bucket, ROOST_MARK_EMPTY) |
-                    roost_bucket_marked(shape, &bucket, ROOST_MARK_BUSY);
+    roost_sighting sighting = roost_bucket_search(shape, ROOST_RACING, &bucket, probe->key);
+    uint32_t open = roost_bucket_marked(shape, ROOST_RACING, &bucket, ROOST_MARK_EMPTY) |
+                    roost_bucket_marked(shape, ROOST_RACING, &bucket, ROOST_MARK_BUSY);
     if (!sighting.found && sighting.final && !may_add) return ROOST_PUT_ABSENT;
 
     /* Every writer of one key tries the open slots in the same order, so they all meet in one. */

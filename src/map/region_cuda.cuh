@@ -98,9 +98,8 @@ ROOST_DEVICE roost_put roost_region_erase(roost_shape shape, const roost_write &
               (!roost_is_tagged(shape) || roost_slot_has_key(shape, slot, &quest));
       if (found || roost_is_empty(head, held)) break;
     }
-    if (found) held = roost_word_swap_if(slot, head.key_size, probe.key, roost_mark(head, ROOST_MARK_ERASED));
     if (found || roost_is_empty(head, held))
-      return roost_put_of_erase(roost_word_equal(held, probe.key, head.key_size));
+      return roost_put_of_erase(found && roost_slot_erase(head, slot, probe.key));
   }
   return ROOST_PUT_ABSENT;
 }

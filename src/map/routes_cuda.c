@@ -38,6 +38,13 @@ static bool can_split(const roost_context *ctx, const roost_write *job) {
          roost_region_span(job->shape, job->table) < ctx->hardware.shared_bytes;
 }
 
+/* An owner erases slot by slot in a table that is loaded from the start, while the direct pass takes a line
+ * at a time. */
+static double owner_work(const roost_write *job) {
+  const double load = (double)job->capacity / (double)roost_table_slot_count(job->shape, job->table);
+  return job->update == ROOST_UPDATE_ERASE ? OWNER_WORK * (1 + 1 / (1 - load)) / 2 : OWNER_WORK;
+}
+
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
   const uint64_t table_bytes = roost_table_span(job->shape, job->table);
   double rows = job->count, row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
@@ -46,7 +53,7 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   /* Owners read their regions only if the table has keys. */
   double table_cost = (double)table_bytes * (job->known_empty ? 1.2 : 2.2);
   double split_cost = (passes + 1) * PASS_START + rows * passes * (2 * row_bytes + PASS_WORK) +
-                      rows * (row_bytes + OWNER_WORK) * idleness + table_cost;
+                      rows * (row_bytes + owner_work(job)) * idleness + table_cost;
   double row_cost = direct_cost(ctx->hardware.cache_bytes, table_bytes, CACHED_WRITE, UNCACHED_WRITE) +
                     WRITE_PER_SLOT_BYTE * roost_slot_size(job->shape);
   bool splits = split_cost < rows * row_cost;

@@ -44,10 +44,10 @@ ROOST_DEVICE roost_row roost_write_row(roost_shape shape, const roost_write &job
 
 /* A key whose size is known goes through `words`, and so stays in registers. */
 template <uint32_t KEY>
-ROOST_DEVICE roost_quest roost_quest_of_row(roost_shape shape, roost_table table, const void *keys,
+ROOST_DEVICE roost_quest roost_quest_of_row(roost_shape shape, roost_table table, roost_rows rows,
                                             uint32_t row, roost_row_words *words) {
-  if (KEY <= 8) return roost_quest_for(shape, table, (const char *)keys + (size_t)row * shape.key_size);
-  *words = roost_words_of(roost_row_get({KEY, 0}, {(void *)keys}, false, row));
+  if (KEY <= 8) return roost_quest_for(shape, table, (const char *)rows.keys + (size_t)row * shape.key_size);
+  *words = roost_words_of(roost_row_get({KEY, 0}, rows, false, row));
   return roost_quest_for(shape, table, words->key);
 }
 

@@ -5,7 +5,7 @@
 
 ROOST_INLINE uint64_t keys_of_shard(int64_t i, const roost_table_args *args) {
   const roost_shard *shard = roost_table_shard(args->table, (uint32_t)i);
-  return shard->added - shard->removed + (i == 0 ? args->table.state->tally.size : 0);
+  return shard->added.size - shard->removed + (i == 0 ? args->table.state->tally.size : 0);
 }
 
 ROOST_REDUCE_KERNEL(roost_count_keys, keys_of_shard, roost_table_args, roost_sum_u64);

@@ -66,6 +66,12 @@ ROOST_INLINE roost_routing roost_routing_only(roost_route route) {
   return routing;
 }
 
+ROOST_INLINE roost_routing roost_routing_without_split(roost_routing routing) {
+  routing.even = routing.runs = ROOST_ROUTE_DIRECT;
+  if (routing.hot == ROOST_ROUTE_SPLIT) routing.hot = ROOST_ROUTE_DIRECT;
+  return routing;
+}
+
 ROOST_INLINE bool roost_routing_has(roost_routing routing, roost_route route) {
   return routing.even == route || routing.runs == route || routing.hot == route;
 }

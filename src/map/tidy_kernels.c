@@ -28,8 +28,8 @@ ROOST_INLINE void settle(const roost_team *team, const roost_table_args *args) {
   uint64_t added = 0, removed = 0;
   ROOST_TEAM_FOR (team, i, 0, 1U << table.shard_bits) {
     roost_shard *shard = roost_table_shard(table, (uint32_t)i);
-    added += shard->added, removed += shard->removed;
-    shard->added = shard->removed = 0;
+    added += shard->added.size, removed += shard->removed;
+    shard->added.size = shard->added.taken = shard->removed = 0;
   }
   added = ROOST_TEAM_REDUCE(team, roost_sum_u64, added);
   removed = ROOST_TEAM_REDUCE(team, roost_sum_u64, removed);

@@ -43,8 +43,7 @@ static roost_routing choose_routes(const roost_context *ctx, const roost_write *
   roost_split split = split_of(job);
   const roost_map_ops *ops = roost_map_ops_of(ctx);
   roost_routing routing = roost_routing_force(ctx, ops->route_write(ctx, job, &split));
-  if (!ops->can_split(ctx, job)) routing.even = routing.runs = routing.hot = ROOST_ROUTE_DIRECT;
-  return routing;
+  return ops->can_split(ctx, job) ? routing : roost_routing_without_split(routing);
 }
 
 static roost_growth take_growth_scratch(roost_arena *arena) {

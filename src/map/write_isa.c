@@ -6,10 +6,10 @@ enum { GROUP_ROWS = 32 };
 
 /* `slot` had the key, or was empty, when its line was searched. */
 ROOST_INLINE bool erase_in_slot(roost_shape shape, bool shared, char *slot, uint64_t key) {
-  const uint64_t erased = roost_mark(shape, ROOST_MARK_ERASED);
+
   if (roost_word_load(slot, shape.key_size) != key) return false;
-  if (shared) return roost_word_swap_if(slot, shape.key_size, key, erased) == key;
-  roost_word_set(slot, 0, shape.key_size, erased);
+  if (shared) return roost_slot_erase(shape, slot, key);
+  roost_word_set(slot, 0, shape.key_size, roost_mark(shape, ROOST_MARK_ERASED));
   return true;
 }
 

@@ -67,6 +67,21 @@ ROOST_DEVICE void store_row(const roost_tile &tile, const pass_job &job, const s
   if (!plain && job.split.with_ids) job.pool.ids[to] = sorted.rows.ids[place];
 }
 
+/* For a warp's 32 consecutive places, when nothing overflows. Each lane storing its own key would write a
+ * third of every sector three times. */
+ROOST_DEVICE void store_triples(const roost_tile &tile, const pass_job &job, const sorted_tile &sorted,
+                                uint32_t place) {
+  const roost_row row = roost_row_get(tile.shape, sorted.rows, false, place);
+  const uint32_t to = place + sorted.to_bin[roost_tile_bin(tile, job.split, row)];
+  const uint32_t *words = (const uint32_t *)sorted.rows.keys + 3 * (place - roost_lane());
+#pragma unroll
+  for (uint32_t word = roost_lane(), turn = 0; turn < 3; turn++, word += ROOST_WARP)
+    ((uint32_t *)job.pool.keys)[3 * (size_t)__shfl_sync(ROOST_WHOLE_WARP, to, (int)word / 3) + word % 3] =
+        words[word];
+  roost_word_set(job.pool.values, to, tile.shape.value_size,
+                 roost_held_word(row.value, tile.shape.value_size));
+}
+
 ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted_tile &sorted,
                             uint32_t first_row, uint32_t count, bool whole, uint32_t first_bin) {
   const roost_tile tile = {shape, count, whole, job.fan, job.bins.shift, job.bin_mask, sorted.counters};
@@ -91,6 +106,9 @@ ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted
   if (__syncthreads_or(overflows) || job.split.with_ids) {
     for (uint32_t place = threadIdx.x; place < count; place += blockDim.x)
       store_row(tile, job, sorted, place, false);
+  } else if (shape.key_size == 12 && !roost_shape_pairs(shape) && whole) {
+    ROOST_FOR_TILE_ITEMS (tile, item)
+      store_triples(tile, job, sorted, roost_tile_row(tile, item));
   } else {
     ROOST_FOR_TILE_ITEMS (tile, item)
       store_row(tile, job, sorted, roost_tile_row(tile, item), true);

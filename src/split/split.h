@@ -45,6 +45,11 @@ ROOST_INLINE uint64_t roost_row_key(roost_rows rows, uint32_t row, uint32_t size
   return roost_word_get(rows.keys, (uint64_t)row << rows.paired, size);
 }
 
+/* Bins keep such rows paired, which makes their runs twice as long and half as many. */
+ROOST_INLINE bool roost_shape_pairs(roost_shape shape) {
+  return shape.key_size == shape.value_size || (shape.key_size == 12 && shape.value_size == 4);
+}
+
 ROOST_INLINE const void *roost_row_key_at(roost_shape shape, roost_rows rows, uint32_t row) {
   return (const char *)rows.keys + (size_t)row * (shape.key_size + (rows.paired ? shape.value_size : 0));
 }
@@ -59,11 +64,6 @@ ROOST_INLINE uint32_t roost_row_id(roost_rows rows, uint32_t row) {
 
 ROOST_INLINE uint32_t roost_split_row_bytes(const roost_split *split) {
   return split->shape.key_size + split->shape.value_size + (split->with_ids ? 4 : 0);
-}
-
-/* Bins keep such rows paired, which makes their runs twice as long and half as many. */
-ROOST_INLINE bool roost_shape_pairs(roost_shape shape) {
-  return shape.key_size == shape.value_size || (shape.key_size == 12 && shape.value_size == 4);
 }
 
 /* A GPU thread's share of a tile: as many rows as it can hold in some 32 registers. */

@@ -80,6 +80,8 @@ ROOST_DEVICE void roost_tile_arrange(const roost_tile &tile, roost_tile_bins *mi
 ROOST_DEVICE uint32_t roost_tile_place(const roost_tile &tile, const roost_split &split, roost_row row,
                                        roost_rows sorted) {
   row.key = {roost_pin(row.key.low), tile.shape.key_size >= 8 ? roost_pin(row.key.high) : 0};
+  if (tile.shape.key_size > 8)
+    row.more = {roost_pin(row.more.low), tile.shape.key_size == 16 ? roost_pin(row.more.high) : 0};
   uint32_t place = atomicAdd(&tile.counters[roost_tile_bin(tile, split, row)], 1);
   roost_row_set(tile.shape, sorted, roost_shape_pairs(tile.shape), place, row);
   return place;

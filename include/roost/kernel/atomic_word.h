@@ -139,15 +139,19 @@ ROOST_INLINE uint64_t roost_word_load(const void *word, uint32_t size) {
   return roost_word_load_in(word, size, ROOST_RELAXED);
 }
 
-/* An 8-byte word that every thread reads and few change. A GPU serves it from the multiprocessor's own cache,
- * so it may be old until the next barrier with its writer. */
-ROOST_INLINE uint64_t roost_word_peek(const uint64_t *word) {
+/* A GPU serves this from the multiprocessor's own cache, so it may be old until the next barrier with its
+ * writer. */
+ROOST_INLINE uint64_t roost_word_peek(const void *word, uint32_t size) {
 #ifdef __CUDA_ARCH__
-  uint64_t seen;
-  asm volatile("ld.relaxed.cta.u64 %0, [%1];" : "=l"(seen) : "l"(word) : "memory");
-  return seen;
+  uint32_t narrow = 0;
+  uint64_t wide = 0;
+  if (size == 4)
+    asm volatile("ld.relaxed.cta.u32 %0, [%1];" : "=r"(narrow) : "l"(word) : "memory");
+  else
+    asm volatile("ld.relaxed.cta.u64 %0, [%1];" : "=l"(wide) : "l"(word) : "memory");
+  return size == 4 ? narrow : wide;
 #else
-  return roost_word_load(word, 8);
+  return roost_word_load(word, size);
 #endif
 }
 
@@ -161,6 +165,34 @@ ROOST_INLINE uint64_t roost_word_swap_if(void *word, uint32_t size, uint64_t exp
 
 ROOST_INLINE uint64_t roost_word_add(void *word, uint32_t size, uint64_t amount) {
   return roost_word_add_in(word, size, amount, ROOST_RELAXED);
+}
+
+/* The lanes of a warp that run this code together. A CPU's thread is alone. */
+ROOST_INLINE uint32_t roost_lanes_here(void) {
+#ifdef __CUDA_ARCH__
+  return __activemask();
+#else
+  return 1;
+#endif
+}
+
+/* Waits for those lanes, and returns whether all of them say yes. */
+ROOST_INLINE bool roost_lanes_agree(uint32_t lanes, bool yes) {
+#ifdef __CUDA_ARCH__
+  return __all_sync(lanes, yes);
+#else
+  (void)lanes;
+  return yes;
+#endif
+}
+
+/* In a loop that waits for another thread. */
+ROOST_INLINE void roost_pause(void) {
+#ifdef __CUDA_ARCH__
+  __nanosleep(100);
+#else
+  (void)sched_yield();
+#endif
 }
 
 /* Sets a word in the host's memory to 1. Not every bus carries a GPU's atomics, so there it is a store. */

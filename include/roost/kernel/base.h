@@ -15,6 +15,7 @@ typedef short int16_t;
 typedef int int32_t;
 typedef long int64_t;
 #else
+#include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

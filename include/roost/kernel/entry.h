@@ -22,6 +22,9 @@ typedef enum roost_admission {
   ROOST_ADMIT_BY_SHARDS
 } roost_admission;
 
+/* A writer that has failed this often is waiting for another, and makes way for it. */
+enum { ROOST_EAGER_TRIES = 4 };
+
 /* The widest word that a value is made of. */
 ROOST_INLINE uint32_t roost_value_word_size(roost_shape shape) {
   return shape.value_size % 8 ? 4 : 8;
@@ -79,37 +82,59 @@ ROOST_INLINE void roost_entry_publish(roost_shape shape, char *slot, const roost
 #endif
 }
 
-/* Gives the key's slot, and adds the entry first if the key is absent and is admitted.
+/* Stores the entry in a slot that was free. Returns false if another writer has taken it. */
+ROOST_INLINE bool roost_entry_claim(roost_shape shape, roost_seat seat, const roost_quest *quest,
+                                    const void *value) {
+  const roost_shape head = roost_head_shape(shape);
+  const uint64_t mark = roost_mark(head, seat.mark);
+  if (!roost_is_tagged(shape) && seat.mark == ROOST_MARK_EMPTY)
+    return roost_is_empty(
+        shape, roost_slot_claim(shape, seat.slot, quest->probe.key,
+                                shape.value_size ? roost_word_get(value, 0, shape.value_size) : 0));
+  if (!roost_word_equal(roost_word_swap_if(seat.slot, head.key_size, mark, roost_mark(head, ROOST_MARK_BUSY)),
+                        mark, head.key_size))
+    return false;
+  roost_entry_publish(shape, seat.slot, quest, value);
+  return true;
+}
+
+/* One try of roost_entry_add, which ends with no ticket and no busy slot held. Returns false if another is needed. */
+ROOST_INLINE bool roost_entry_try(roost_shape shape, roost_table table, const roost_quest *quest, const void *value,
+                                  roost_admission *admission, uint64_t capacity, bool again, roost_seat *seat, roost_put *put) {
+  *seat = roost_table_seek(shape, table, quest, ROOST_RACING, true);
+  *put = seat->found ? ROOST_PUT_UPDATED : ROOST_PUT_ABSENT;
+  if (seat->unsure) return false;
+  if (seat->found || *admission == ROOST_ADMIT_NONE || !seat->slot) return true;
+  roost_tally *ticket = NULL;
+  if (*admission == ROOST_ADMIT_BY_SHARDS && ROOST_UNLIKELY(!(ticket = roost_shards_take(table, capacity, quest->probe, again)))) {
+    if (roost_shards_are_full(table)) *admission = ROOST_ADMIT_NONE;
+    return false;
+  }
+  const bool added = roost_entry_claim(shape, *seat, quest, value);
+  if (ticket) roost_shards_settle(ticket, added);
+  *put = ROOST_PUT_ADDED;
+  return added;
+}
+
+/* Gives the key's slot, and adds the entry first if the key is absent and is admitted. Writers of one key wait at busy
+ * slots and then pick the first free one, so they all meet there.
  *
- * Writers of one key wait at busy slots and then pick the first free one, so they all meet there. A key is
- * counted while its slot is busy, so the count never holds a key that turns out to be there already. */
+ * A warp's lanes make their tries in step. A lane that ran ahead could otherwise wait for ever for one that the
+ * compiler holds back with a ticket or a busy slot. */
 ROOST_INLINE roost_put roost_entry_add(roost_shape shape, roost_table table, const roost_quest *quest,
                                        const void *value, roost_admission admission, uint64_t capacity,
                                        char **slot) {
-  const roost_shape head = roost_head_shape(shape);
-  for (;;) {
-    const roost_seat seat = roost_table_seek(shape, table, quest, ROOST_RACING, true);
-    const uint64_t mark = roost_mark(head, seat.mark);
-    *slot = seat.slot;
-    if (seat.found) return ROOST_PUT_UPDATED;
-    if (seat.unsure) continue;
-    if (admission == ROOST_ADMIT_NONE || !seat.slot) return ROOST_PUT_ABSENT;
-    if (admission == ROOST_ADMIT_BY_SHARDS && ROOST_UNLIKELY(roost_shards_are_full(table))) {
-      admission = ROOST_ADMIT_NONE;
-      continue;
-    }
-    if (!roost_word_equal(
-            roost_word_swap_if(seat.slot, head.key_size, mark, roost_mark(head, ROOST_MARK_BUSY)), mark,
-            head.key_size))
-      continue;
-    if (admission == ROOST_ADMIT_BY_SHARDS &&
-        ROOST_UNLIKELY(!roost_shards_add(table, capacity, quest->probe))) {
-      roost_word_store(seat.slot, head.key_size, mark);
-      return ROOST_PUT_ABSENT;
-    }
-    roost_entry_publish(shape, seat.slot, quest, value);
-    return ROOST_PUT_ADDED;
+  const uint32_t lanes = roost_lanes_here();
+  roost_seat seat = {NULL, false, false, 0, 0};
+  roost_put put = ROOST_PUT_ABSENT;
+  bool done = false;
+  for (uint32_t tries = 0;; tries += tries < ROOST_EAGER_TRIES) {
+    if (!done) done = roost_entry_try(shape, table, quest, value, &admission, capacity, tries > 0, &seat, &put);
+    if (roost_lanes_agree(lanes, done)) break;
+    if (tries == ROOST_EAGER_TRIES) roost_pause();
   }
+  *slot = seat.slot;
+  return put;
 }
 
 /* Updates each element of a stored value. A value of several words is replaced by one writer at a time. Any
@@ -149,11 +174,8 @@ ROOST_INLINE void roost_entry_read(roost_shape shape, roost_seat seat, roost_tra
 
 /* Returns whether this thread erased the key. The caller keeps count. */
 ROOST_INLINE bool roost_entry_erase(roost_shape shape, roost_table table, const roost_quest *quest) {
-  const roost_shape head = roost_head_shape(shape);
-  const roost_seat seat = roost_table_seek(shape, table, quest, ROOST_RACING, false);
-  return seat.found && roost_word_equal(roost_word_swap_if(seat.slot, head.key_size, quest->probe.key,
-                                                           roost_mark(head, ROOST_MARK_ERASED)),
-                                        quest->probe.key, head.key_size);
+  const roost_seat seat = roost_table_seek(shape, table, quest, ROOST_ERASING, false);
+  return seat.found && roost_slot_erase(roost_head_shape(shape), seat.slot, quest->probe.key);
 }
 
 ROOST_INLINE bool roost_table_holds(roost_shape shape, roost_table table, uint64_t index) {

@@ -57,14 +57,18 @@ ROOST_INLINE roost_quest roost_quest_for(roost_shape shape, roost_table table, c
   return quest;
 }
 
+ROOST_INLINE bool roost_keys_equal(roost_shape shape, const void *a, const void *b) {
+  uint64_t difference = 0;
+  for (uint32_t i = 0; i < shape.key_size / 4; i++)
+    difference |= roost_word_get(a, i, 4) ^ roost_word_get(b, i, 4);
+  return difference == 0;
+}
+
 /* For a tagged slot whose head is the quest's. */
 ROOST_INLINE bool roost_slot_has_key(roost_shape shape, const char *slot, const roost_quest *quest) {
   const char *stored = slot + roost_key_offset(shape);
-  if (quest->same) return quest->same(roost_key_piece(stored, 8, 0), quest->context);
-  uint64_t difference = 0;
-  for (uint32_t i = 0; i < shape.key_size / 4; i++)
-    difference |= roost_word_get(stored, i, 4) ^ roost_word_get(quest->key, i, 4);
-  return difference == 0;
+  return quest->same ? quest->same(roost_key_piece(stored, 8, 0), quest->context)
+                     : roost_keys_equal(shape, stored, quest->key);
 }
 
 /* What one step of a probe sees: a plain bucket, or a tagged slot. The last three have a bit per slot. */
@@ -77,15 +81,16 @@ ROOST_INLINE roost_glance roost_table_glance(roost_shape shape, roost_table tabl
                                              const roost_quest *quest, roost_traffic traffic) {
   if (!roost_is_tagged(shape)) {
     roost_bucket bucket = roost_bucket_load(shape, table, position, traffic);
-    roost_glance glance = {roost_bucket_search(shape, &bucket, quest->probe.key),
-                           roost_bucket_marked(shape, &bucket, ROOST_MARK_EMPTY),
-                           roost_bucket_marked(shape, &bucket, ROOST_MARK_BUSY),
-                           roost_bucket_marked(shape, &bucket, ROOST_MARK_ERASED)};
+    roost_glance glance = {roost_bucket_search(shape, traffic, &bucket, quest->probe.key),
+                           roost_bucket_marked(shape, traffic, &bucket, ROOST_MARK_EMPTY),
+                           roost_bucket_marked(shape, traffic, &bucket, ROOST_MARK_BUSY),
+                           roost_bucket_marked(shape, traffic, &bucket, ROOST_MARK_ERASED)};
     return glance;
   }
   const char *slot = roost_table_slot(shape, table, position);
-  const uint32_t head = (uint32_t)(traffic == ROOST_RACING ? roost_word_load_in(slot, 4, ROOST_ACQUIRE)
-                                                           : roost_word_get(slot, 0, 4));
+  const uint32_t head = (uint32_t)(traffic == ROOST_RACING    ? roost_word_load_in(slot, 4, ROOST_ACQUIRE)
+                                   : traffic == ROOST_ERASING ? roost_word_peek(slot, 4)
+                                                              : roost_word_get(slot, 0, 4));
   const bool found = (head & ~(uint32_t)ROOST_TAG_LOCK) == (uint32_t)quest->probe.key &&
                      roost_slot_has_key(shape, slot, quest);
   roost_glance glance = {{found, found || ~head == ROOST_MARK_EMPTY, 0, 0},
@@ -103,13 +108,13 @@ typedef struct roost_seat {
   uint64_t value; /* of a plain key that was found, or else 0 */
 } roost_seat;
 
-/* With `to_add` it also looks for a free slot, and stops at a busy one. */
-ROOST_INLINE roost_seat roost_table_seek(roost_shape shape, roost_table table, const roost_quest *quest,
+/* With `to_add`, which is for racing traffic, it also looks for a free slot, and stops at a busy one. */
+ROOST_INLINE roost_seat roost_table_walk(roost_shape shape, roost_table table, const roost_quest *quest,
                                          roost_traffic traffic, bool to_add) {
-  const uint32_t step = roost_is_tagged(shape) ? 16 : roost_bucket_size(shape);
+  const uint32_t step = roost_is_tagged(shape) ? 16 : roost_bucket_size(shape, traffic);
   roost_seat seat = {NULL, false, false, 0, 0};
   roost_probe probe = quest->probe;
-  for (uint32_t regions_left = table.regions;; roost_probe_advance(table, &probe, step)) {
+  for (uint32_t regions = 0;;) {
     const uint64_t position = roost_probe_position(table, probe);
     const roost_glance glance = roost_table_glance(shape, table, position, quest, traffic);
     char *start = roost_table_slot(shape, table, position & ~(uint64_t)(step - 1));
@@ -126,18 +131,35 @@ ROOST_INLINE roost_seat roost_table_seek(roost_shape shape, roost_table table, c
     }
     seat.unsure = to_add && glance.busy;
     if (glance.sighting.final || seat.unsure) return seat;
-    if (!ROOST_UNLIKELY(probe.step + step == table.region_bytes)) continue;
-    if (to_add && !seat.slot) roost_table_spill(table, probe.region);
-    if (--regions_left == 0 || !roost_word_load(roost_table_spilled(table, probe.region), 4)) return seat;
+    if (to_add && ROOST_UNLIKELY(probe.step + step == table.region_bytes) && !seat.slot)
+      roost_table_spill(table, probe.region);
+    if (!roost_probe_advance_to_find(table, &probe, step, traffic == ROOST_RACING, &regions)) return seat;
   }
 }
 
-/* In a plain table, while nothing writes. */
+/* A warp's lanes take different numbers of steps, and would each go on alone to whatever follows. */
+ROOST_INLINE roost_seat roost_table_seek(roost_shape shape, roost_table table, const roost_quest *quest,
+                                         roost_traffic traffic, bool to_add) {
+  const uint32_t lanes = roost_lanes_here();
+  const roost_seat seat = roost_table_walk(shape, table, quest, traffic, to_add);
+  (void)roost_lanes_agree(lanes, true);
+  return seat;
+}
+
+/* In a plain table, while nothing writes. It is for rare keys, and goes slot by slot. */
 ROOST_INLINE roost_sighting roost_table_find(roost_shape shape, roost_table table, uint64_t key) {
-  const roost_quest quest = {NULL, roost_probe_start(shape, table, key), NULL, NULL};
-  const roost_seat seat = roost_table_seek(shape, table, &quest, ROOST_QUIET, false);
-  roost_sighting sighting = {seat.found, true, 0, seat.value};
-  return sighting;
+  roost_probe probe = roost_probe_start(shape, table, key);
+  roost_sighting sighting = {false, true, 0, 0};
+  for (uint32_t regions = 0;;) {
+    char *slot = table.slots + roost_probe_position(table, probe);
+    const uint64_t head = roost_word_get(slot, 0, shape.key_size);
+    sighting.found = roost_word_equal(head, probe.key, shape.key_size);
+    if (sighting.found && shape.value_size)
+      sighting.value = roost_word_get(roost_slot_value(shape, slot), 0, shape.value_size);
+    if (sighting.found || roost_is_empty(shape, head) ||
+        !roost_probe_advance_to_find(table, &probe, roost_slot_size(shape), false, &regions))
+      return sighting;
+  }
 }
 
 #endif

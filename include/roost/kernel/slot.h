@@ -1,4 +1,4 @@
-/* One slot of a hash table, and the protocol by which bulk writers race for it.
+/* One slot of a hash table, and the protocol by which threads race for it.
  *
  * A slot starts with its head, a word in which three patterns mark the slot as empty, busy or erased.
  *
@@ -93,6 +93,13 @@ ROOST_INLINE uint64_t roost_slot_claim_wide(roost_shape shape, void *slot, uint6
   roost_word_store_in(slot, shape.key_size, key, ROOST_RELEASE);
   return empty;
 #endif
+}
+
+/* Returns false if the slot no longer has this head. */
+ROOST_INLINE bool roost_slot_erase(roost_shape shape, void *slot, uint64_t head) {
+  return roost_word_equal(
+      roost_word_swap_if(slot, shape.key_size, head, roost_mark(shape, ROOST_MARK_ERASED)), head,
+      shape.key_size);
 }
 
 /* Stores the pair if the slot is empty. Returns the key that the slot held, which is never the busy mark. */

@@ -40,7 +40,8 @@ typedef struct roost_table_state {
 
 /* Views count in shards, each with a cache line of its own, since all threads would queue for one counter. */
 typedef struct roost_shard {
-  uint64_t added, apart[7];
+  roost_tally added;
+  uint64_t apart[6];
   uint64_t removed, unused[7];
 } roost_shard;
 
@@ -174,6 +175,19 @@ ROOST_INLINE void roost_probe_advance(roost_table table, roost_probe *probe, uin
 ROOST_INLINE void roost_table_spill(roost_table table, uint32_t region) {
   if (!roost_word_load_in(roost_table_spilled(table, region), 4, ROOST_ACQUIRE))
     roost_word_exchange_in(roost_table_spilled(table, region), 4, 1, ROOST_SEQ_CST);
+}
+
+/* For a key that is sought. Returns false if it cannot lie further on. `*regions` counts those that have been
+ * left. An atomic load in a loop costs a GPU's whole kernel registers, so there is one only if others may be
+ * `adding`. */
+ROOST_INLINE bool roost_probe_advance_to_find(roost_table table, roost_probe *probe, uint32_t bytes,
+                                              bool adding, uint32_t *regions) {
+  const uint32_t *spilled = roost_table_spilled(table, probe->region);
+  if (ROOST_UNLIKELY(probe->step + bytes == table.region_bytes) &&
+      (++*regions == table.regions || !(adding ? roost_word_load(spilled, 4) : *spilled)))
+    return false;
+  roost_probe_advance(table, probe, bytes);
+  return true;
 }
 
 ROOST_INLINE void roost_probe_advance_to_add(roost_table table, roost_probe *probe, uint32_t bytes) {
