@@ -9,13 +9,14 @@ typedef struct ledger {
   void *blocks[MAX_BLOCKS];
   size_t sizes[MAX_BLOCKS];
   size_t held, peak, largest;
-  uint64_t calls, failing_call, wrong_streams;
+  uint64_t calls, failing_call, only_call, wrong_streams;
 } ledger;
 
 static void *allocate(void *state, size_t bytes, void *stream) {
   ledger *book = state;
   book->wrong_streams += stream != roost_context_stream(book->user);
   if (++book->calls == book->failing_call || (book->largest && bytes > book->largest)) return NULL;
+  if (book->only_call && book->calls != book->only_call) return NULL;
   size_t at = 0;
   while (book->blocks[at])
     at++;
@@ -130,6 +131,52 @@ static void any_allocation_may_fail(void **state) {
   }
 }
 
+static bool *every_third(void) {
+  bool *picked = scratch(ROWS, sizeof *picked);
+  for (size_t i = 0; i < ROWS; i += 3)
+    picked[i] = true;
+  return picked;
+}
+
+/* Odd sizes, masks and ids take scratch for their packed rows too. */
+static void packed_rows_stay_within_the_limits(void **state) {
+  (void)state;
+  uint64_t *keys = sequence(0, ROWS);
+  for (size_t limit = 0; limit <= ROOST_MIN_SCRATCH_LIMIT; limit += ROOST_MIN_SCRATCH_LIMIT) {
+    ledger book = {0};
+    roost_map_options options = fixed_options(0, ROWS);
+    options.key_size = 3;
+    twin both = twin_open_on(open_with(&book, limit), options);
+    const size_t table = roost_map_memory(both.map), base = 256 << 10;
+    twin_write(&both, (batch){.kind = ASSIGN, keys, keys, ROWS, .picked = every_third()});
+    assert_in_range(book.peak - table, 0, limit ? limit : (size_t)3 * 8 * ROWS + base);
+    twin_give_ids(&both, keys, ROWS, NULL);
+    assert_in_range(book.peak - table, 0, limit ? limit : (size_t)5 * 7 * ROWS + base);
+    twin_close(&both);
+    close_with(&book);
+  }
+}
+
+/* Memory is there for one allocation alone. */
+static void a_packed_write_never_stops_half_way(void **state) {
+  (void)state;
+  for (uint64_t granted = 1; granted < 6; granted++) {
+    ledger book = {0};
+    twin both = twin_open_on(open_with(&book, 0), fixed_options(0, ROWS));
+    guarded keys = guarded_make(sequence(0, ROWS), ROWS, 4, false);
+    const roost_mask all = {upload(memset(scratch(ROWS, 1), 0xff, ROWS), ROWS), 0};
+    book.only_call = book.calls + granted;
+    assert_ok(
+        roost_map_accumulate_masked(both.ctx, both.map, keys.data, NULL, ROWS, all, ROOST_COUNT, ROOST_U32));
+    book.only_call = 0;
+    for (uint64_t key = 0; key < ROWS; key++)
+      model_add(&both.expected, key, 1);
+    twin_close(&both);
+    guarded_finish(keys, NULL);
+    close_with(&book);
+  }
+}
+
 static void a_large_batch_gets_what_memory_there_is(void **state) {
   (void)state;
   ledger book = {.largest = 2 << 20};
@@ -149,6 +196,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(scratch_stays_within_its_limits),
       cmocka_unit_test(a_map_that_cannot_grow_keeps_whole_keys),
       cmocka_unit_test(any_allocation_may_fail),
+      cmocka_unit_test(packed_rows_stay_within_the_limits),
+      cmocka_unit_test(a_packed_write_never_stops_half_way),
   };
   return run_suite(argc, argv, tests, COUNT_OF(tests), ON_EVERY_VARIANT);
 }

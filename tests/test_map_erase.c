@@ -15,20 +15,6 @@ static uint64_t *every_other(uint64_t first, size_t count) {
   return keys;
 }
 
-static roost_shape stored_shape(const twin *both) {
-  return roost_stored_shape(both->options.key_size, both->options.value_size, ROOST_KEY_BYTES);
-}
-
-static uint64_t count_marks(const twin *both, uint32_t mark) {
-  const roost_shape shape = stored_shape(both), head = roost_head_shape(shape);
-  const roost_table table = table_of(both);
-  const char *slots = download(table.slots, roost_table_span(shape, table));
-  uint64_t count = 0;
-  for (uint64_t i = 0; i < roost_table_slot_count(shape, table); i++)
-    count += roost_word_get(slots + i * roost_slot_size(shape), 0, head.key_size) == roost_mark(head, mark);
-  return count;
-}
-
 static void no_key_is_stored_twice_after_an_erase(void **state) {
   (void)state;
   for (size_t shape = 0; shape < ALL_SHAPES; shape++) {
@@ -84,6 +70,29 @@ static void a_table_does_not_decay(void **state) {
   }
   assert_int_equal(roost_map_memory(both.map), memory);
   twin_close(&both);
+}
+
+/* Too few keys are erased for a tidy to be due, so they must take their old slots again. */
+static void keys_that_come_and_go_pile_up_no_marks(void **state) {
+  (void)state;
+
+  enum { KEYS = 4, ROUNDS = 500 };
+
+  for (size_t shape = 0; shape < 8; shape++) {
+    roost_map_options options = any_shape_options(shape);
+    options.capacity = 100000;
+    twin both = twin_open(options);
+    guarded keys = guarded_make(sequence(0, KEYS), KEYS, options.key_size, false);
+    assert_ok(roost_context_set_path(ctx, ROOST_PATH_AUTO));
+    for (int round = 0; round < ROUNDS; round++) {
+      assert_ok(
+          roost_map_insert(ctx, both.map, keys.data, options.value_size ? keys.data : NULL, KEYS, NULL));
+      assert_ok(roost_map_erase(ctx, both.map, keys.data, KEYS, NULL));
+    }
+    assert_in_range(count_marks(&both, ROOST_MARK_ERASED), KEYS, 32 * KEYS);
+    guarded_finish(keys, NULL);
+    twin_close(&both);
+  }
 }
 
 static void a_full_table_takes_turn_after_turn(void **state) {
@@ -172,6 +181,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(no_key_is_stored_twice_after_an_erase),
       cmocka_unit_test(keys_that_look_like_marks_come_and_go),
       cmocka_unit_test(a_table_does_not_decay),
+      cmocka_unit_test(keys_that_come_and_go_pile_up_no_marks),
       cmocka_unit_test(a_full_table_takes_turn_after_turn),
       cmocka_unit_test(an_overfull_region_keeps_each_key_once),
       cmocka_unit_test(tidying_leaves_no_erased_slot),

@@ -90,6 +90,19 @@ static void views_alone_never_run_out_of_room(void **state) {
   }
 }
 
+static void bulk_erases_tidy_for_views(void **state) {
+  (void)state;
+  twin both = twin_open(fixed_options(0, 1024));
+  for (uint64_t first = 0; first < 20000; first += 512) {
+    both.through_view = &run_script;
+    twin_insert(&both, sequence(first, 512), 512);
+    both.through_view = NULL;
+    twin_erase(&both, sequence(first, 512), 512, NULL, false);
+    assert_true(count_marks(&both, ROOST_MARK_ERASED) <= 1024);
+  }
+  twin_close(&both);
+}
+
 static void no_update_is_lost_to_an_insert(void **state) {
   (void)state;
   twin both = twin_open(fixed_options(1, 16));
@@ -252,6 +265,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(the_size_follows_a_kernel),
       cmocka_unit_test(a_view_fills_a_map_exactly_and_reports_it),
       cmocka_unit_test(views_alone_never_run_out_of_room),
+      cmocka_unit_test(bulk_erases_tidy_for_views),
       cmocka_unit_test(no_update_is_lost_to_an_insert),
       cmocka_unit_test(no_key_is_seen_without_its_value),
       cmocka_unit_test(a_view_knows_float_keys),

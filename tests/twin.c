@@ -309,3 +309,17 @@ roost_status twin_give_ids(twin *both, const uint64_t *keys, size_t rows, const 
   check_refusal(both, status, refused);
   return status;
 }
+
+roost_shape stored_shape(const twin *both) {
+  return roost_stored_shape(both->options.key_size, both->options.value_size, ROOST_KEY_BYTES);
+}
+
+uint64_t count_marks(const twin *both, uint32_t mark) {
+  const roost_shape shape = stored_shape(both), head = roost_head_shape(shape);
+  const roost_table table = table_of(both);
+  const char *slots = download(table.slots, roost_table_span(shape, table));
+  uint64_t count = 0;
+  for (uint64_t i = 0; i < roost_table_slot_count(shape, table); i++)
+    count += roost_word_get(slots + i * roost_slot_size(shape), 0, head.key_size) == roost_mark(head, mark);
+  return count;
+}

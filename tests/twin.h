@@ -62,5 +62,7 @@ void twin_clear(twin *both);
 
 /* The table of a map, which is then one that has had a view. */
 roost_table table_of(const twin *both);
+roost_shape stored_shape(const twin *both);
+uint64_t count_marks(const twin *both, uint32_t mark);
 
 #endif

@@ -65,8 +65,8 @@ ROOST_API roost_status roost_map_accumulate(roost_context *ctx, roost_map *map, 
 
 /* Gives each key's value, after adding the absent keys with dense ids as their values: 0, 1, 2 and so on in
  * order of first appearance. Values have 4 or 8 bytes. Ids go on from the last one given or from the map's
- * size, whichever is more, until the map is cleared. A refused key gets all ones. Waits unless the map is
- * fixed. */
+ * size, whichever is more, until the map is cleared. A refused key gets all ones. With 4 bytes, new keys are
+ * refused once fewer ids are left below all ones than the batch has rows. Waits unless the map is fixed. */
 ROOST_API roost_status roost_map_find_or_insert(roost_context *ctx, roost_map *map, const void *keys,
                                                 uint64_t n, void *ids);
 

@@ -56,6 +56,10 @@ ROOST_DEVICE void roost_stream_set(void *array, uint64_t index, uint32_t size, u
 #endif
 }
 
+ROOST_DEVICE void roost_prefetch(const void *address) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
 ROOST_DEVICE uint64_t roost_grid_thread(void) {
   return (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;
 }

@@ -19,6 +19,13 @@ typedef struct packing {
   uint32_t held_row_bytes, work_row_bytes;
 } packing;
 
+/* No batch asks for more scratch than the first got, so a call cannot run out of it half way. */
+typedef struct batch_run {
+  const roost_batch_call *call;
+  uint64_t most_rows;
+  bool frugal;
+} batch_run;
+
 static bool is_stored_form(const void *array, uint32_t size, uint32_t stored_size) {
   return !array || (size == stored_size && (uintptr_t)array % roost_alignment_of(size) == 0);
 }
@@ -67,19 +74,16 @@ static roost_batch lay_out(const roost_batch_call *call, packing plan, roost_bat
 }
 
 /* The least that the work gets is enough for a scan, and for a map to grow. */
-static bool get_scratch(roost_context *ctx, const roost_batch_call *call, packing plan, roost_batch given,
+static bool get_scratch(roost_context *ctx, const batch_run *run, packing plan, roost_batch given,
                         roost_batch *packed) {
-  const size_t budgets[] = {WORK_BASE_SCRATCH + (size_t)given.count * plan.work_row_bytes,
-                            WORK_BASE_SCRATCH + given.count / 4};
-  for (int i = 0; i < 2; i++) {
-    roost_arena arena = {NULL, 0};
-    lay_out(call, plan, given, &arena);
-    if (!roost_scratch_hold(ctx, &arena, budgets[i])) continue;
-    *packed = lay_out(call, plan, given, &arena);
-    packed->scratch_budget = budgets[i];
-    return true;
-  }
-  return false;
+  const size_t budget =
+      WORK_BASE_SCRATCH + (run->frugal ? given.count / 4 : (size_t)given.count * plan.work_row_bytes);
+  roost_arena arena = {NULL, 0};
+  lay_out(run->call, plan, given, &arena);
+  if (!roost_scratch_hold(ctx, &arena, budget)) return false;
+  *packed = lay_out(run->call, plan, given, &arena);
+  packed->scratch_budget = budget;
+  return true;
 }
 
 static roost_status pack(roost_context *ctx, const roost_batch_call *call, packing plan, roost_batch given,
@@ -124,20 +128,25 @@ static roost_status work_on(roost_context *ctx, const roost_batch_call *call, ro
 
 /* Packed rows and their work share the chunk's scratch, so the chunk may take several batches. */
 static roost_status run_chunk(roost_context *ctx, roost_chunk *chunk, void *state) {
-  const roost_batch_call *call = state;
+  batch_run *run = state;
+  const roost_batch_call *call = run->call;
   const packing plan = packing_of(call, chunk);
   roost_batch given = batch_of(call->map, chunk, 0, chunk->rows), packed;
   if (!plan.held_row_bytes) return work_on(ctx, call, given, given);
-  uint64_t most = (chunk->scratch_budget - WORK_BASE_SCRATCH - ARRAY_PADDING) /
-                  (plan.held_row_bytes + plan.work_row_bytes);
+  const uint64_t affordable = (chunk->scratch_budget - WORK_BASE_SCRATCH - ARRAY_PADDING) /
+                              (plan.held_row_bytes + plan.work_row_bytes);
   for (uint32_t first = 0; first < chunk->rows;) {
     const uint32_t left = chunk->rows - first;
-    given = batch_of(call->map, chunk, first, (uint32_t)roost_ceil_div(left, roost_ceil_div(left, most)));
-    if (!get_scratch(ctx, call, plan, given, &packed)) {
-      if (given.count <= MIN_PACKED_ROWS) return ROOST_ERROR_NO_MEMORY;
-      most = given.count / 2;
+    given =
+        batch_of(call->map, chunk, first,
+                 (uint32_t)roost_ceil_div(left, roost_ceil_div(left, roost_min(affordable, run->most_rows))));
+    if (!get_scratch(ctx, run, plan, given, &packed)) {
+      if (run->frugal && given.count <= MIN_PACKED_ROWS) return ROOST_ERROR_NO_MEMORY;
+      if (run->frugal) run->most_rows = given.count / 2;
+      run->frugal = true;
       continue;
     }
+    if (chunk->first + first == 0) run->most_rows = given.count;
     ROOST_TRY(pack(ctx, call, plan, given, &packed));
     ROOST_TRY(work_on(ctx, call, given, packed));
     first += given.count;
@@ -156,7 +165,7 @@ roost_status roost_batches_run(roost_context *ctx, const roost_batch_call *call)
       .rows = call->rows,
       .scratch_factor = call->scratch_factor,
       .work = run_chunk,
-      .state = (void *)call,
+      .state = &(batch_run){call, UINT64_MAX, false},
   };
   return roost_bulk_run(ctx, &bulk);
 }

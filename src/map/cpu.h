@@ -24,7 +24,7 @@ typedef struct roost_reader {
   uint64_t keys[ROOST_BACKLOG_ROWS], positions[ROOST_BACKLOG_ROWS];
 } roost_reader;
 
-/* A writer's backlog, whose rows may move on to other regions. */
+/* A writer's backlog, likewise. */
 typedef struct roost_backlog {
   uint32_t count;
   uint32_t rows[ROOST_BACKLOG_ROWS];

@@ -1,13 +1,12 @@
 /* The direct write pass: one thread per row. Every route ends with it, and it alone refuses or defers a row.
  */
 #include "map/lanes_cuda.cuh"
-#include "map/put_cuda.cuh"
 #include "map/turns_cuda.cuh"
 
 enum {
   THREADS = 256,
-  WORD_REGISTERS = 40,
-  ENTRY_REGISTERS = 64,
+  WRITE_REGISTERS = 64,
+  ERASE_REGISTERS = 40,
   /* Per multiprocessor, and all there at once. More would end with more atomic adds to one line. */
   ERASE_BLOCKS = 6,
   WAVES = 4,
@@ -45,13 +44,14 @@ ROOST_DEVICE uint32_t take_tickets(const roost_write &job, admission *block, boo
 }
 
 /* With tickets, rows look first, so that only those with new keys compete for them. */
-template <typename Put>
-ROOST_DEVICE roost_put put_rows(const roost_write &job, admission *block, bool due, Put put_row) {
+ROOST_DEVICE roost_put put_rows(roost_shape shape, const roost_write &job, admission *block, bool due,
+                                const void *key, const void *value) {
+  const roost_quest quest = roost_quest_for(shape, job.table, key);
   roost_put put = due ? ROOST_PUT_ABSENT : ROOST_PUT_UPDATED;
   bool may_add = !block->ticketed;
   for (uint32_t tickets = 0;; tickets = take_tickets(job, block, put == ROOST_PUT_ABSENT, &may_add)) {
     if (put == ROOST_PUT_ABSENT) {
-      put = put_row(may_add);
+      put = roost_write_entry(shape, &job, &quest, value, may_add);
       block->added += put == ROOST_PUT_ADDED;
     }
     if (tickets) settle(job, block, tickets);
@@ -81,18 +81,8 @@ ROOST_DEVICE roost_put put_words(roost_shape shape, const roost_write &job, admi
   uint64_t key = due ? roost_row_key(rows, row, shape.key_size) : 0,
            value = due ? roost_write_value(shape, &job, rows, row) : 0;
   uint32_t leader = merge_runs(shape, job.update, due, key, &value);
-  roost_probe probe = roost_probe_start(shape, job.table, key);
-  roost_put put = put_rows(job, block, due && leader == roost_lane(), [&](bool may_add) {
-    return roost_table_put(shape, job.table, &probe, value, job.update, may_add);
-  });
+  roost_put put = put_rows(shape, job, block, due && leader == roost_lane(), &key, &value);
   return __shfl_sync(ROOST_WHOLE_WARP, put == ROOST_PUT_ABSENT, (int)leader) ? ROOST_PUT_ABSENT : put;
-}
-
-ROOST_DEVICE roost_put put_entries(roost_shape shape, const roost_write &job, admission *block, bool due,
-                                   const void *key, const void *value) {
-  const roost_quest quest = roost_quest_for(shape, job.table, key);
-  return put_rows(job, block, due,
-                  [&](bool may_add) { return roost_write_entry(shape, &job, &quest, value, may_add); });
 }
 
 /* Every thread of the block calls it, with a row that exists. */
@@ -101,19 +91,18 @@ ROOST_DEVICE roost_put put_any(const roost_write &job, admission *block, roost_r
                                bool due) {
   if (KEY > 8) {
     const roost_row_words words = roost_words_of(roost_write_row({KEY, VALUE}, job, rows, row));
-    return put_entries({KEY, VALUE}, job, block, due, words.key, words.value);
+    return put_rows({KEY, VALUE}, job, block, due, words.key, words.value);
   }
   if (KEY) return put_words({KEY, VALUE}, job, block, rows, row, due);
   const void *key = roost_row_key_at(job.shape, rows, row),
              *value = rows.values ? roost_row_value_at(job.shape, rows, row) : (const void *)&job.constant;
-  if (roost_is_tagged(job.shape)) return put_entries(job.shape, job, block, due, key, value);
-  return job.shape.key_size == 4 ? put_entries({4, 8}, job, block, due, key, value)
-                                 : put_entries({8, 8}, job, block, due, key, value);
+  if (roost_is_tagged(job.shape)) return put_rows(job.shape, job, block, due, key, value);
+  return job.shape.key_size == 4 ? put_rows({4, 8}, job, block, due, key, value)
+                                 : put_rows({8, 8}, job, block, due, key, value);
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(KEY == 4 || KEY == 8 ? WORD_REGISTERS : ENTRY_REGISTERS)
-    write_kernel(const __grid_constant__ roost_write job) {
+static __global__ void __maxnreg__(WRITE_REGISTERS) write_kernel(const __grid_constant__ roost_write job) {
   roost_take_turn();
   uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route), left_out = 0;
   if (blockIdx.x * THREADS >= count) return;
@@ -145,7 +134,7 @@ static __global__ void __maxnreg__(KEY == 4 || KEY == 8 ? WORD_REGISTERS : ENTRY
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(WORD_REGISTERS) erase_kernel(const __grid_constant__ roost_write job) {
+static __global__ void __maxnreg__(ERASE_REGISTERS) erase_kernel(const __grid_constant__ roost_write job) {
   roost_take_turn();
   const roost_shape shape = roost_shape_or(KEY, VALUE, job.shape);
   const uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route);
@@ -155,6 +144,8 @@ static __global__ void __maxnreg__(WORD_REGISTERS) erase_kernel(const __grid_con
   for (uint32_t row = blockIdx.x * THREADS + threadIdx.x; row - roost_lane() < count;
        row += gridDim.x * THREADS) {
     const bool due = row < count;
+    if (row + gridDim.x * THREADS < count)
+      roost_prefetch(roost_row_key_at(shape, rows, row + gridDim.x * THREADS));
     roost_row_words words;
     const roost_quest quest = roost_quest_of_row<KEY>(shape, job.table, rows, min(row, count - 1), &words);
     const bool erased = roost_is_tagged(shape) ? due && roost_entry_erase(shape, job.table, &quest)

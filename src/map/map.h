@@ -143,7 +143,7 @@ ROOST_INTERNAL roost_status roost_map_export_range(roost_context *ctx, const roo
 /* The routes that the cost model picks, bent to the context's path. */
 ROOST_INTERNAL roost_routing roost_routing_force(const roost_context *ctx, roost_routing routing);
 
-/* Whether a write goes entry by entry, as a view's does, in place of the loops for plain words. */
+/* Whether a write has more to it than a word for a key and at most one for a value. */
 ROOST_INLINE bool roost_write_is_general(const roost_write *job) {
   return roost_is_tagged(job->shape) || job->element_size != job->shape.value_size;
 }
@@ -194,13 +194,14 @@ ROOST_INLINE roost_put roost_put_of_erase(bool erased) {
   return erased ? ROOST_PUT_ADDED : ROOST_PUT_UPDATED;
 }
 
-/* One row of a general write, other than an erase. */
+/* One row of a write other than an erase, in the way of a view. */
 ROOST_INLINE roost_put roost_write_entry(roost_shape shape, const roost_write *job, const roost_quest *quest,
                                          const void *value, bool may_add) {
   char *slot;
   roost_put put = roost_entry_add(shape, job->table, quest, value,
                                   may_add ? ROOST_ADMIT_ANY : ROOST_ADMIT_NONE, 0, &slot);
-  if (put == ROOST_PUT_UPDATED) roost_entry_update(shape, slot, value, job->update, job->element_size);
+  if (put == ROOST_PUT_UPDATED)
+    roost_entry_update(shape, slot, value, job->update, shape.value_size == 4 ? 4 : job->element_size);
   return put;
 }
 

@@ -45,6 +45,12 @@ static double owner_work(const roost_write *job) {
   return job->update == ROOST_UPDATE_ERASE ? OWNER_WORK * (1 + 1 / (1 - load)) / 2 : OWNER_WORK;
 }
 
+/* An erase from a plain table swaps only the key. */
+static uint32_t touched_bytes(const roost_write *job) {
+  const uint32_t slot_size = roost_slot_size(job->shape);
+  return job->update == ROOST_UPDATE_ERASE && slot_size == 16 && !roost_is_tagged(job->shape) ? 8 : slot_size;
+}
+
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
   const uint64_t table_bytes = roost_table_span(job->shape, job->table);
   double rows = job->count, row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
@@ -55,7 +61,7 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   double split_cost = (passes + 1) * PASS_START + rows * passes * (2 * row_bytes + PASS_WORK) +
                       rows * (row_bytes + owner_work(job)) * idleness + table_cost;
   double row_cost = direct_cost(ctx->hardware.cache_bytes, table_bytes, CACHED_WRITE, UNCACHED_WRITE) +
-                    WRITE_PER_SLOT_BYTE * roost_slot_size(job->shape);
+                    WRITE_PER_SLOT_BYTE * touched_bytes(job);
   bool splits = split_cost < rows * row_cost;
   roost_routing routing = roost_routing_only(splits ? ROOST_ROUTE_SPLIT : ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;

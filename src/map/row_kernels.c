@@ -99,7 +99,8 @@ ROOST_INLINE void spread_id(int64_t i, const roost_id_args *args) {
 ROOST_FOR_KERNEL(roost_spread_ids, spread_id, roost_id_args);
 
 ROOST_INLINE void list_id(int64_t i, const roost_id_args *args) {
-  if (i == 0) ((roost_table_state *)args->state)->next_id = *args->first_id + *args->first_count;
+  if (i == 0 && *args->first_count)
+    ((roost_table_state *)args->state)->next_id = *args->first_id + *args->first_count;
   if (i < *args->first_count)
     roost_word_set(args->firsts, (uint64_t)i, args->id_size, *args->first_id + (uint64_t)i);
 }

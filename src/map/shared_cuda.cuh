@@ -46,7 +46,8 @@ ROOST_DEVICE roost_row roost_write_row(roost_shape shape, const roost_write &job
 template <uint32_t KEY>
 ROOST_DEVICE roost_quest roost_quest_of_row(roost_shape shape, roost_table table, roost_rows rows,
                                             uint32_t row, roost_row_words *words) {
-  if (KEY <= 8) return roost_quest_for(shape, table, (const char *)rows.keys + (size_t)row * shape.key_size);
+  if (KEY == 0) return roost_quest_for(shape, table, roost_row_key_at(shape, rows, row));
+  if (KEY <= 8) return {NULL, roost_probe_start(shape, table, roost_stream_get(rows.keys, row, KEY))};
   *words = roost_words_of(roost_row_get({KEY, 0}, rows, false, row));
   return roost_quest_for(shape, table, words->key);
 }

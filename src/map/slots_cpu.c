@@ -50,7 +50,7 @@ roost_status roost_map_rehash_cpu(roost_context *ctx, roost_shape shape, roost_t
   uint64_t slots = roost_table_slot_count(shape, from);
   int threads = roost_threads_for(ctx, slots, SLOTS_PER_THREAD);
   rehash_task task = {from,
-                      {.table = to, .shape = shape},
+                      {.table = to, .shape = shape, .element_size = shape.value_size},
                       ROOST_ISA_PICK(ctx, roost_map_write),
                       threads > 1 ? ROOST_SHARED : ROOST_EXCLUSIVE};
   roost_threads_run(ctx, threads, slots, SLOTS_PER_THREAD, rehash_slots, &task);

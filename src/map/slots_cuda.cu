@@ -1,6 +1,6 @@
 /* Passes over a table's slots: rehash and export. */
+#include "core/block.cuh"
 #include "map/cuda.h"
-#include "map/put_cuda.cuh"
 
 enum { THREADS = 256, EXPORT_ITEMS = 8, EXPORT_TILE = THREADS * EXPORT_ITEMS, WAVES = 8 };
 
@@ -17,8 +17,9 @@ static __global__ void __launch_bounds__(THREADS) rehash_kernel(const __grid_con
   if (slot >= roost_table_slot_count(shape, job.from) ||
       !roost_table_entry(shape, job.from, slot, &key, &value))
     return;
-  roost_probe probe = roost_probe_start(shape, job.to, key);
-  roost_table_put(shape, job.to, &probe, value, ROOST_UPDATE_KEEP, true);
+  const roost_quest quest = roost_quest_for(shape, job.to, &key);
+  char *stored;
+  roost_entry_add(shape, job.to, &quest, &value, ROOST_ADMIT_ANY, 0, &stored);
 }
 
 roost_status roost_map_rehash_cuda(roost_context *ctx, roost_shape shape, roost_table from, roost_table to) {

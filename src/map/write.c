@@ -139,9 +139,11 @@ static roost_status finish(roost_context *ctx, roost_write_call *call, roost_wri
 static roost_status settle(roost_context *ctx, const roost_write_call *call, uint32_t rows) {
   roost_map *map = call->map;
   if (call->update != ROOST_UPDATE_ERASE) return roost_map_settle_for(ctx, map, rows);
-  map->erased_from = true;
+  /* If views are what adds the keys, this is the only chance to tidy. */
   map->viewed |= ctx->capturing;
-  return roost_map_settle(ctx, map);
+  if (map->viewed) ROOST_TRY(roost_map_settle_for(ctx, map, 0));
+  map->erased_from = true;
+  return ROOST_OK;
 }
 
 roost_status roost_batch_write(roost_context *ctx, const roost_batch *batch, void *state) {

@@ -84,21 +84,30 @@ ROOST_INLINE void backlog_add(roost_shape shape, roost_table table, roost_backlo
   backlog_set(table, backlog, backlog->count++, (uint32_t)row, probe);
 }
 
+/* The bytes of a probe after which a row goes the way of a view. This loop stays in the home region and
+ * passes over erased slots, which a key that comes and goes would pile up on its own probe. All the rows of a
+ * key change ways at the same point, and only if no slot before it is empty, so they still meet. */
+static uint32_t reach_of(const roost_write *job) {
+  const bool reuses = job->update != ROOST_UPDATE_ERASE && job->table.state->erased;
+  return reuses ? 2 * ROOST_LINE_BYTES : job->table.region_bytes;
+}
+
 ROOST_INLINE void write_backlog(roost_shape shape, bool shared, roost_writer *writer) {
   const roost_table table = writer->job->table;
   roost_backlog *backlog = &writer->backlog;
+  const uint32_t reach = backlog->count ? reach_of(writer->job) : 0;
   uint32_t kept = 0;
   for (uint32_t i = 0, count = backlog->count; i < count; i++) {
     roost_probe probe = backlog->probes[i];
     uint32_t row = backlog->rows[i];
     if (write_line(shape, shared, writer, row, probe)) continue;
-    const bool leaves = probe.step + ROOST_LINE_BYTES == table.region_bytes;
-    if (ROOST_UNLIKELY(leaves) && writer->access == ROOST_OWNER) {
+    const bool far = probe.step + ROOST_LINE_BYTES == reach;
+    if (ROOST_UNLIKELY(far) && writer->access == ROOST_OWNER) {
       writer->reject(writer, row);
-    } else if (ROOST_UNLIKELY(leaves) && writer->job->update == ROOST_UPDATE_ERASE) {
+    } else if (ROOST_UNLIKELY(far)) {
       roost_map_write_entries(writer, row, row + 1);
     } else {
-      roost_probe_advance_to_add(table, &probe, ROOST_LINE_BYTES);
+      probe.step += ROOST_LINE_BYTES;
       backlog_set(table, backlog, kept++, row, probe);
     }
   }

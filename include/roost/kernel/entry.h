@@ -98,15 +98,18 @@ ROOST_INLINE bool roost_entry_claim(roost_shape shape, roost_seat seat, const ro
   return true;
 }
 
-/* One try of roost_entry_add, which ends with no ticket and no busy slot held. Returns false if another is needed. */
-ROOST_INLINE bool roost_entry_try(roost_shape shape, roost_table table, const roost_quest *quest, const void *value,
-                                  roost_admission *admission, uint64_t capacity, bool again, roost_seat *seat, roost_put *put) {
+/* One try of roost_entry_add, which ends with no ticket and no busy slot held. Returns false if another is
+ * needed. */
+ROOST_INLINE bool roost_entry_try(roost_shape shape, roost_table table, const roost_quest *quest,
+                                  const void *value, roost_admission *admission, uint64_t capacity,
+                                  bool again, roost_seat *seat, roost_put *put) {
   *seat = roost_table_seek(shape, table, quest, ROOST_RACING, true);
   *put = seat->found ? ROOST_PUT_UPDATED : ROOST_PUT_ABSENT;
   if (seat->unsure) return false;
   if (seat->found || *admission == ROOST_ADMIT_NONE || !seat->slot) return true;
   roost_tally *ticket = NULL;
-  if (*admission == ROOST_ADMIT_BY_SHARDS && ROOST_UNLIKELY(!(ticket = roost_shards_take(table, capacity, quest->probe, again)))) {
+  if (*admission == ROOST_ADMIT_BY_SHARDS &&
+      ROOST_UNLIKELY(!(ticket = roost_shards_take(table, capacity, quest->probe, again)))) {
     if (roost_shards_are_full(table)) *admission = ROOST_ADMIT_NONE;
     return false;
   }
@@ -116,11 +119,11 @@ ROOST_INLINE bool roost_entry_try(roost_shape shape, roost_table table, const ro
   return added;
 }
 
-/* Gives the key's slot, and adds the entry first if the key is absent and is admitted. Writers of one key wait at busy
- * slots and then pick the first free one, so they all meet there.
+/* Gives the key's slot, and adds the entry first if the key is absent and is admitted. Writers of one key
+ * wait at busy slots and then pick the first free one, so they all meet there.
  *
- * A warp's lanes make their tries in step. A lane that ran ahead could otherwise wait for ever for one that the
- * compiler holds back with a ticket or a busy slot. */
+ * A warp's lanes make their tries in step. A lane that ran ahead could otherwise wait for ever for one that
+ * the compiler holds back with a ticket or a busy slot. */
 ROOST_INLINE roost_put roost_entry_add(roost_shape shape, roost_table table, const roost_quest *quest,
                                        const void *value, roost_admission admission, uint64_t capacity,
                                        char **slot) {
@@ -129,7 +132,8 @@ ROOST_INLINE roost_put roost_entry_add(roost_shape shape, roost_table table, con
   roost_put put = ROOST_PUT_ABSENT;
   bool done = false;
   for (uint32_t tries = 0;; tries += tries < ROOST_EAGER_TRIES) {
-    if (!done) done = roost_entry_try(shape, table, quest, value, &admission, capacity, tries > 0, &seat, &put);
+    if (!done)
+      done = roost_entry_try(shape, table, quest, value, &admission, capacity, tries > 0, &seat, &put);
     if (roost_lanes_agree(lanes, done)) break;
     if (tries == ROOST_EAGER_TRIES) roost_pause();
   }
@@ -142,6 +146,10 @@ ROOST_INLINE roost_put roost_entry_add(roost_shape shape, roost_table table, con
 ROOST_INLINE void roost_entry_update(roost_shape shape, char *slot, const void *value, roost_update update,
                                      uint32_t element_size) {
   if (update == ROOST_UPDATE_KEEP) return;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+  /* Without a 16-byte swap, the value was written before the key. */
+  if (!roost_is_tagged(shape) && roost_slot_size(shape) == 16) (void)roost_word_acquire(slot, 4);
+#endif
   if (update == ROOST_UPDATE_ASSIGN) element_size = roost_value_word_size(shape);
   const bool locks = update == ROOST_UPDATE_ASSIGN && shape.value_size > 8;
   if (locks && roost_word_or_in(slot, 4, ROOST_TAG_LOCK, ROOST_ACQUIRE) & ROOST_TAG_LOCK) return;

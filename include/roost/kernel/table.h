@@ -35,14 +35,16 @@ typedef struct roost_table_state {
   uint64_t erased;   /* no fewer than the erased marks, again without the shards' count */
   uint64_t tidy_due;
   uint64_t full; /* no shard has room */
-  uint64_t unused;
+  uint64_t unused[9];
 } roost_table_state;
 
-/* Views count in shards, each with a cache line of its own, since all threads would queue for one counter. */
+/* Views count in shards, since all threads would queue for one counter. Each count has a GPU's cache line to
+ * itself: adding reads `removed`, which would otherwise leave the multiprocessor's cache with every atomic
+ * add. */
 typedef struct roost_shard {
   roost_tally added;
-  uint64_t apart[6];
-  uint64_t removed, unused[7];
+  uint64_t apart[14];
+  uint64_t removed, unused[15];
 } roost_shard;
 
 enum { ROOST_MAX_SHARD_BITS = 6 };
@@ -112,7 +114,7 @@ ROOST_INLINE void roost_table_fit(roost_shape shape, roost_table *table, uint64_
   uint64_t bytes = roost_max(slots * roost_slot_size(roost_head_shape(shape)), ROOST_MIN_REGION_BYTES);
   table->region_bytes = 1U << roost_ceil_log2(roost_min(bytes, ROOST_REGION_BYTES));
   table->regions = (uint32_t)roost_ceil_div(bytes, table->region_bytes);
-  table->shard_bits = (uint32_t)roost_min(roost_ceil_log2(table->regions), ROOST_MAX_SHARD_BITS);
+  table->shard_bits = (uint32_t)roost_min(63 - roost_leading_zeros(table->regions), ROOST_MAX_SHARD_BITS);
 }
 
 ROOST_INLINE void roost_table_place(roost_shape shape, roost_table *table, void *memory) {
@@ -188,11 +190,6 @@ ROOST_INLINE bool roost_probe_advance_to_find(roost_table table, roost_probe *pr
     return false;
   roost_probe_advance(table, probe, bytes);
   return true;
-}
-
-ROOST_INLINE void roost_probe_advance_to_add(roost_table table, roost_probe *probe, uint32_t bytes) {
-  if (ROOST_UNLIKELY(probe->step + bytes == table.region_bytes)) roost_table_spill(table, probe->region);
-  roost_probe_advance(table, probe, bytes);
 }
 
 #endif
