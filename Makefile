@@ -24,7 +24,7 @@ test:
 	@scripts/need.sh build test
 	$(CONFIGURE) -DROOST_TESTS=ON
 	$(COMPILE)
-	ctest --test-dir $(BUILD) --output-on-failure
+	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"

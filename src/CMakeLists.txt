@@ -3,12 +3,13 @@ set(sources
     core/file.c core/memory.c core/store.c core/threads.c
     primitives/array.c primitives/parallel.c primitives/run.c primitives/run_cpu.c
     split/plan.c split/tiles_cpu.c
-    map/batch.c map/calls.c map/combine_cpu.c map/entries_cpu.c map/export.c map/file.c map/growth.c map/ids.c
+    map/batch.c map/calls.c map/combine_cpu.c map/export.c map/file.c map/growth.c map/ids.c
     map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c map/share.c map/slots_cpu.c map/survey_cpu.c
-    map/tickets_cpu.c map/tidy.c map/write.c map/write_cpu.c)
+    map/tidy.c map/write.c map/write_cpu.c map/writer_cpu.c)
 # Written as a user's kernels are: one object has the code for both back ends.
 set(kernel_sources map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c)
-set(isa_sources primitives/builtin_isa.c primitives/pack_isa.c split/tile_isa.c map/read_isa.c map/write_isa.c)
+set(isa_sources
+    primitives/builtin_isa.c primitives/pack_isa.c split/tile_isa.c map/read_isa.c map/tagged_isa.c map/write_isa.c)
 set(cuda_sources
     core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c core/load_cuda.c
     primitives/builtin_cuda.cu primitives/run_cuda.c

@@ -10,6 +10,10 @@ function(roost_add_runs name backends)
     add_test(NAME ${name}.${backend} COMMAND ${ARGN} ${backend})
     set_tests_properties(${name}.${backend} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${backend})
   endforeach()
+  # Tests that ran at once could use up a GPU's memory.
+  if("cuda" IN_LIST backends)
+    set_tests_properties(${name}.cuda PROPERTIES RESOURCE_LOCK gpu)
+  endif()
 endfunction()
 
 function(roost_add_suite name)

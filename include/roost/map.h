@@ -119,8 +119,8 @@ ROOST_API roost_status roost_map_clear(roost_context *ctx, roost_map *map);
  * failure the map is unchanged. */
 ROOST_API roost_status roost_map_reserve(roost_context *ctx, roost_map *map, uint64_t capacity);
 
-/* Frees the slots of erased keys, in place. Bulk writes do so when it is due, so only a map that views alone
- * add to and erase from needs it. */
+/* Frees the slots of erased keys, in place. Bulk writes and erases do so when it is due, so only a map that
+ * views alone add to and erase from needs it. */
 ROOST_API roost_status roost_map_tidy(roost_context *ctx, roost_map *map);
 
 /* Tidies, and moves a map that is not fixed to the smallest table that holds its keys. Waits. On failure the

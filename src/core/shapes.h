@@ -33,11 +33,11 @@ ROOST_INLINE bool roost_shape_is_fast(roost_shape shape) {
 #define ROOST_WITH_ANY_SHAPE(function, shape, ...)                                                           \
   (roost_is_tagged(shape) ? function(shape, __VA_ARGS__) : ROOST_WITH_SHAPE(function, shape, __VA_ARGS__))
 
-/* The same with only the fast tagged shapes as literals. */
+/* For a tagged shape, which is a literal if it is fast. */
 #define ROOST_WITH_TAGGED_SHAPE(function, shape, ...)                                                        \
-  (roost_is_tagged(shape) && roost_shape_is_fast(shape)                                                      \
-       ? ROOST_PICK_KEY(ROOST_CALL_WITH, 12, 16, shape, function, __VA_ARGS__)                               \
-       : function(shape, __VA_ARGS__))
+  (!roost_is_tagged(shape)      ? __builtin_unreachable()                                                    \
+   : roost_shape_is_fast(shape) ? ROOST_PICK_KEY(ROOST_CALL_WITH, 12, 16, shape, function, __VA_ARGS__)      \
+                                : function(shape, __VA_ARGS__))
 
 #ifdef __CUDACC__
 /* The instance of `kernel<key_size, value_size>` for a plain shape, or for a fast one. The last two take any

@@ -57,9 +57,11 @@ struct roost_writer {
 ROOST_ISA_DECLARE(roost_run_visit, roost_map_read);
 ROOST_ISA_DECLARE(roost_run_visit, roost_map_write);
 
-/* The same for a general write, and for a lookup in a tagged table. Neither keeps a backlog. */
+/* The same for a tagged table, and for any table a row at a time, in the way of a view. These keep no
+ * backlog. */
+ROOST_ISA_DECLARE(roost_run_visit, roost_map_read_tagged);
+ROOST_ISA_DECLARE(roost_run_visit, roost_map_write_tagged);
 roost_run_visit roost_map_write_entries;
-void roost_map_read_entries(const roost_lookup *job, uint32_t begin, uint32_t end);
 
 /* Counts the keys that the writer has added or erased, and hands back its other tickets. */
 void roost_writer_settle(roost_writer *writer);
@@ -79,6 +81,17 @@ roost_status roost_map_lookup_split_cpu(roost_context *ctx, const roost_lookup *
                                         roost_results sorted);
 roost_status roost_map_rehash_cpu(roost_context *ctx, roost_shape shape, roost_table from, roost_table to);
 roost_status roost_map_export_cpu(roost_context *ctx, const roost_export *job);
+
+ROOST_INLINE const void *roost_writer_value(roost_shape shape, const roost_writer *writer, uint32_t row) {
+  return writer->rows.values ? (const char *)writer->rows.values + (size_t)row * shape.value_size
+                             : (const void *)&writer->job->constant;
+}
+
+ROOST_INLINE void roost_writer_report(roost_writer *writer, uint32_t row, roost_put put) {
+  writer->unused_tickets -= put == ROOST_PUT_ADDED;
+  if (writer->job->outcomes) writer->job->outcomes[roost_row_id(writer->rows, row)] = (uint8_t)put;
+  if (ROOST_UNLIKELY(put == ROOST_PUT_ABSENT)) writer->reject(writer, row);
+}
 
 /* The values of consecutive rows. A constant is a column that never advances. */
 typedef struct roost_values {

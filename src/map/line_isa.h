@@ -119,6 +119,29 @@ ROOST_INLINE uint64_t roost_line_search(roost_shape shape, const char *slots, co
 }
 #endif
 
+/* Packs 64 bytes that are each 0 or 1. */
+ROOST_INLINE uint64_t roost_bits_of_bytes(const uint8_t *bytes) {
+  uint64_t bits = 0;
+  for (size_t i = 0; i < 8; i++)
+    bits |= roost_word_get(bytes, i, 8) * 0x0102040810204080U >> 56 << 8 * i;
+  return bits;
+}
+
+/* `slot` had the key, or was empty, when its line was searched. */
+ROOST_INLINE bool roost_erase_in_slot(roost_shape shape, bool shared, char *slot, uint64_t key) {
+
+  if (roost_word_load(slot, shape.key_size) != key) return false;
+  if (shared) return roost_slot_erase(shape, slot, key);
+  roost_word_set(slot, 0, shape.key_size, roost_mark(shape, ROOST_MARK_ERASED));
+  return true;
+}
+
+/* For a word that no other thread writes to. */
+ROOST_INLINE void roost_update_alone(roost_update update, uint32_t size, void *word, uint64_t value) {
+  if (size && update != ROOST_UPDATE_KEEP)
+    roost_word_set(word, 0, size, roost_update_apply(update, size, roost_word_get(word, 0, size), value));
+}
+
 /* Where a key that does not look like a mark has got to after `step` bytes of its home region. */
 ROOST_INLINE uint64_t roost_position_at(roost_shape shape, roost_table table, uint64_t key, uint32_t step) {
   roost_probe probe = roost_probe_start_plain(shape, table, key);

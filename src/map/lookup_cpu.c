@@ -11,11 +11,8 @@ typedef struct lookup_task {
 static void look_up(void *state, uint64_t begin, uint64_t end, int thread) {
   (void)thread;
   const lookup_task *task = state;
-  if (roost_is_tagged(task->job.shape)) {
-    roost_map_read_entries(&task->job, (uint32_t)begin, (uint32_t)end);
-    return;
-  }
-  roost_run_visit *read = ROOST_ISA_PICK(task->ctx, roost_map_read);
+  roost_run_visit *read = roost_is_tagged(task->job.shape) ? ROOST_ISA_PICK(task->ctx, roost_map_read_tagged)
+                                                           : ROOST_ISA_PICK(task->ctx, roost_map_read);
   roost_reader reader;
   reader.job = task->job;
   reader.backlog_count = 0;

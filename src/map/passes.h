@@ -99,7 +99,7 @@ ROOST_DECLARE_KERNEL(roost_settle_table);
 /* Any number of teams, on a GPU with ROOST_TIDY_SCRATCH. Removes the erased marks if that is due. */
 ROOST_DECLARE_KERNEL(roost_tidy_table);
 
-enum { ROOST_TIDY_SCRATCH = 16 + ROOST_REGION_BYTES / 2 };
+enum { ROOST_TIDY_SCRATCH = 8 + ROOST_REGION_BYTES };
 
 /* Reductions over the shards, to a uint64_t, and over the slots, to a roost_census. */
 ROOST_DECLARE_KERNEL(roost_count_keys);

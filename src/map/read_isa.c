@@ -75,14 +75,6 @@ ROOST_INLINE void aim_backlog(roost_shape shape, roost_reader *reader) {
     __builtin_prefetch(table.slots + reader->positions[i]);
 }
 
-/* Packs 64 bytes that are each 0 or 1. */
-ROOST_INLINE uint64_t bits_of(const uint8_t *bytes) {
-  uint64_t bits = 0;
-  for (size_t i = 0; i < 8; i++)
-    bits |= roost_word_get(bytes, i, 8) * 0x0102040810204080U >> 56 << 8 * i;
-  return bits;
-}
-
 /* Adds the rows of a block that their home lines have not settled. */
 ROOST_INLINE void extend_backlog(roost_shape shape, roost_reader *reader, const void *keys, size_t first,
                                  size_t count, const sightings *seen) {
@@ -93,7 +85,7 @@ ROOST_INLINE void extend_backlog(roost_shape shape, roost_reader *reader, const 
         !(seen->same[i] | seen->empty[i]) | roost_is_mark(shape, roost_word_get(keys, i, shape.key_size));
   size_t at = reader->backlog_count;
   for (size_t start = 0; start < count; start += 64) {
-    for (uint64_t bits = bits_of(open + start); bits; bits &= bits - 1, at++) {
+    for (uint64_t bits = roost_bits_of_bytes(open + start); bits; bits &= bits - 1, at++) {
       size_t i = start + (size_t)__builtin_ctzll(bits);
       uint64_t key = roost_word_get(keys, i, shape.key_size);
       reader->rows[at] = (uint32_t)(first + i);

@@ -3,7 +3,9 @@
  * A key moves to the first erased slot that its probe passes, and leaves its old slot erased. Each move
  * shortens a probe, so the moves end. No probe then passes an erased slot, and all of them can be emptied.
  * Keys move only within a chain of regions, of which all but the last have spilled, so one team takes each
- * chain. */
+ * chain.
+ *
+ * A plain region that is a chain by itself fits the team's scratch, and is rebuilt in one pass instead. */
 #include "map/passes.h"
 
 #include <roost/kernel.h>
@@ -50,10 +52,14 @@ ROOST_INLINE void settle(const roost_team *team, const roost_table_args *args) {
 
 ROOST_TEAM_KERNEL(roost_settle_table, settle, roost_table_args, ROOST_BOUNDS(64, 0));
 
-/* The keys of a region that are away from their home slot, by their slots' numbers. */
+/* The keys of a region that are away from their home slot: their slots' numbers, or copies of their slots. */
 typedef struct strays {
   uint32_t count;
-  uint16_t slots[ROOST_REGION_BYTES / 4];
+
+  union {
+    uint16_t slots[ROOST_REGION_BYTES / 4];
+    roost_word64 copies[ROOST_REGION_BYTES / 8];
+  };
 } strays;
 
 ROOST_INLINE uint32_t head_slot_size(roost_shape shape) {
@@ -82,12 +88,51 @@ ROOST_INLINE bool claim_erased(roost_shape head, char *slot) {
 #endif
 }
 
-ROOST_INLINE void add_stray(strays *list, uint32_t slot) {
+/* Gives the place of a stray in the list. On a CPU any other slot gets the next stray's place, and needs no
+ * branch. */
+ROOST_INLINE bool place_stray(strays *list, bool is_stray, uint32_t *place) {
 #ifdef __CUDA_ARCH__
-  list->slots[atomicAdd(&list->count, 1)] = (uint16_t)slot;
+  if (is_stray) *place = atomicAdd(&list->count, 1);
+  return is_stray;
 #else
-  list->slots[list->count++] = (uint16_t)slot;
+  *place = list->count;
+  list->count += is_stray;
+  return true;
 #endif
+}
+
+ROOST_INLINE void clear_strays(const roost_team *team, strays *list) {
+  roost_team_barrier(team);
+  if (team->rank == 0) list->count = 0;
+  roost_team_barrier(team);
+}
+
+/* Empties every slot but those of keys that are at home, and adds the other keys again. */
+ROOST_INLINE void rebuild_region(roost_shape shape, const roost_team *team, strays *list, roost_table table,
+                                 uint32_t region) {
+  const uint32_t size = roost_slot_size(shape), word_size = size == 4 ? 4 : 8, words = size / word_size;
+  char *start = table.slots + (uint64_t)region * table.region_bytes;
+  clear_strays(team, list);
+  ROOST_TEAM_FOR (team, slot, 0, table.region_bytes / size) {
+    char *at = start + slot * size;
+    const uint64_t key = roost_word_get(at, 0, shape.key_size);
+    const bool holds = !roost_is_mark(shape, key),
+               stays = holds &
+                       (start + roost_probe_offset(table, roost_probe_start_plain(shape, table, key)) == at);
+    uint32_t place;
+    const bool copies = place_stray(list, holds & !stays, &place);
+    for (uint32_t i = 0; i < words; i++) {
+      const uint64_t word = roost_word_get(at, i, word_size);
+      if (copies) roost_word_set(list->copies, place * words + i, word_size, word);
+      roost_word_set(at, i, word_size, word | ((uint64_t)stays - 1));
+    }
+  }
+  roost_team_barrier(team);
+  ROOST_TEAM_FOR (team, i, 0, list->count) {
+    char *copy = (char *)list->copies + i * size, *slot;
+    const roost_quest quest = roost_quest_for(shape, table, copy);
+    roost_entry_add(shape, table, &quest, roost_slot_value(shape, copy), ROOST_ADMIT_ANY, 0, &slot);
+  }
 }
 
 /* Returns where the key is afterwards, and says whether that is its home. */
@@ -111,22 +156,19 @@ ROOST_INLINE uint64_t move_forward(roost_shape shape, roost_table table, uint64_
 }
 
 /* Moves the region's keys until none can. Returns whether any did. */
-ROOST_INLINE bool gather_region(roost_shape shape, const roost_team *team, roost_table table,
+ROOST_INLINE bool gather_region(roost_shape shape, const roost_team *team, strays *list, roost_table table,
                                 uint32_t region) {
   const uint64_t start = (uint64_t)region * table.region_bytes;
-#ifdef __CUDA_ARCH__
-  strays *list = (strays *)team->scratch;
-#else
-  strays on_stack, *list = &on_stack; /* so that a tidy needs no memory that it might not get */
-#endif
-  roost_team_barrier(team);
-  if (team->rank == 0) list->count = 0;
-  roost_team_barrier(team);
+  clear_strays(team, list);
   ROOST_TEAM_FOR (team, slot, 0, table.region_bytes / head_slot_size(shape)) {
     const uint64_t position = start + (uint64_t)slot * head_slot_size(shape);
     roost_probe probe;
-    if (probe_of_slot(shape, table, position, &probe) && roost_probe_position(table, probe) != position)
-      add_stray(list, (uint32_t)slot);
+    uint32_t place;
+    if (place_stray(list,
+                    probe_of_slot(shape, table, position, &probe) &&
+                        roost_probe_position(table, probe) != position,
+                    &place))
+      list->slots[place] = (uint16_t)slot;
   }
   roost_team_barrier(team);
   for (bool any = false;; any = true) {
@@ -159,26 +201,28 @@ ROOST_INLINE uint32_t chain_length(roost_table table, uint32_t first) {
   return spilled == table.regions ? spilled : follows ? 0 : spilled + 1;
 }
 
-/* A region that has an empty slot again sends no probe on. Another team may then take the next region for the
- * start of a chain, but finds no erased slot there any more. */
-ROOST_INLINE void unspill(roost_shape shape, const roost_team *team, roost_table table, uint32_t region) {
+ROOST_INLINE bool has_mark(roost_shape shape, const roost_team *team, roost_table table, uint32_t region,
+                           uint32_t mark) {
   const roost_shape head = roost_head_shape(shape);
-  uint32_t has_room = 0;
-  ROOST_TEAM_FOR (team, slot, 0, table.region_bytes / head_slot_size(shape)) {
-    const uint64_t position = (uint64_t)region * table.region_bytes + (uint64_t)slot * head_slot_size(shape);
-    has_room |=
-        roost_is_empty(head, roost_word_load(roost_table_slot(shape, table, position), head.key_size));
-  }
-  if (ROOST_TEAM_REDUCE(team, roost_or_u32, has_room) && team->rank == 0)
-    roost_word_store_in(roost_table_spilled(table, region), 4, 0, ROOST_RELEASE);
+  const char *start = roost_table_slot(shape, table, (uint64_t)region * table.region_bytes);
+  uint32_t seen = 0;
+  ROOST_TEAM_FOR (team, slot, 0, table.region_bytes / head_slot_size(shape))
+    seen |= roost_word_equal(roost_word_get(start + slot * roost_slot_size(shape), 0, head.key_size),
+                             roost_mark(head, mark), head.key_size);
+  return ROOST_TEAM_REDUCE(team, roost_or_u32, seen);
 }
 
-ROOST_INLINE void tidy_chain(roost_shape shape, const roost_team *team, roost_table table, uint32_t first,
-                             uint32_t length) {
+ROOST_INLINE void tidy_chain(roost_shape shape, const roost_team *team, strays *list, roost_table table,
+                             uint32_t first, uint32_t length) {
+  if (length == 1 && !roost_is_tagged(shape)) {
+    if (has_mark(shape, team, table, first, ROOST_MARK_ERASED))
+      rebuild_region(shape, team, list, table, first);
+    return;
+  }
   for (bool moved = true; moved;) {
     moved = false;
     for (uint32_t i = 0; i < length; i++)
-      moved |= gather_region(shape, team, table, (first + i) % table.regions) && length > 1;
+      moved |= gather_region(shape, team, list, table, (first + i) % table.regions) && length > 1;
   }
   for (uint32_t i = 0; i < length; i++) {
     const uint64_t start = (uint64_t)((first + i) % table.regions) * table.region_bytes;
@@ -186,16 +230,24 @@ ROOST_INLINE void tidy_chain(roost_shape shape, const roost_team *team, roost_ta
       empty_if_erased(shape, roost_table_slot(shape, table, start + (uint64_t)slot * head_slot_size(shape)));
   }
   roost_team_barrier(team);
+  /* A region that has an empty slot again sends no probe on. Another team may then take the next region for
+   * the start of a chain, but finds no erased slot there any more, and so writes to none. */
   for (uint32_t i = 0; i < length && length > 1; i++)
-    unspill(shape, team, table, (first + i) % table.regions);
+    if (has_mark(shape, team, table, (first + i) % table.regions, ROOST_MARK_EMPTY) && team->rank == 0)
+      roost_word_store_in(roost_table_spilled(table, (first + i) % table.regions), 4, 0, ROOST_RELEASE);
 }
 
 ROOST_INLINE void tidy(const roost_team *team, const roost_table_args *args) {
+#ifdef __CUDA_ARCH__
+  strays *list = (strays *)team->scratch;
+#else
+  strays on_stack, *list = &on_stack; /* so that a tidy needs no memory that it might not get */
+#endif
   if (!args->table.state->tidy_due) return;
   for (int64_t first = team->index; first < args->table.regions; first += team->count) {
     const uint32_t length = ROOST_TEAM_REDUCE(
         team, roost_or_u32, team->rank == 0 ? chain_length(args->table, (uint32_t)first) : 0);
-    ROOST_WITH_ANY_SHAPE(tidy_chain, args->shape, team, args->table, (uint32_t)first, length);
+    ROOST_WITH_ANY_SHAPE(tidy_chain, args->shape, team, list, args->table, (uint32_t)first, length);
   }
 }
 

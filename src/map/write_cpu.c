@@ -68,8 +68,9 @@ roost_status roost_map_write_cpu(roost_context *ctx, const roost_write *given) {
   int threads = roost_threads_for(ctx, count, ROOST_ROWS_PER_THREAD);
   write_task task = {ctx,
                      &job,
-                     roost_write_is_general(&job) ? roost_map_write_entries
-                                                  : ROOST_ISA_PICK(ctx, roost_map_write),
+                     roost_is_tagged(job.shape)     ? ROOST_ISA_PICK(ctx, roost_map_write_tagged)
+                     : roost_write_is_general(&job) ? roost_map_write_entries
+                                                    : ROOST_ISA_PICK(ctx, roost_map_write),
                      job.rows[route],
                      threads > 1 ? ROOST_SHARED : ROOST_EXCLUSIVE,
                      NULL};

@@ -4,21 +4,12 @@
 /* Few enough that the prefetches in flight outlast a group's writes. */
 enum { GROUP_ROWS = 32 };
 
-/* `slot` had the key, or was empty, when its line was searched. */
-ROOST_INLINE bool erase_in_slot(roost_shape shape, bool shared, char *slot, uint64_t key) {
-
-  if (roost_word_load(slot, shape.key_size) != key) return false;
-  if (shared) return roost_slot_erase(shape, slot, key);
-  roost_word_set(slot, 0, shape.key_size, roost_mark(shape, ROOST_MARK_ERASED));
-  return true;
-}
-
 /* `shared` says that other threads may write to the slot. Returns ROOST_PUT_ABSENT if the slot turns out to
  * be another key's, or is empty and there is no ticket. */
 ROOST_INLINE roost_put put_in_slot(roost_shape shape, bool shared, char *slot, uint64_t key, uint64_t value,
                                    roost_update update, uint64_t *tickets) {
   if (update == ROOST_UPDATE_ERASE) {
-    const bool erased = erase_in_slot(shape, shared, slot, key);
+    const bool erased = roost_erase_in_slot(shape, shared, slot, key);
     *tickets -= erased;
     return roost_put_of_erase(erased);
   }
@@ -41,10 +32,8 @@ ROOST_INLINE roost_put put_in_slot(roost_shape shape, bool shared, char *slot, u
   }
   if (shared)
     roost_update_atomic(update, shape.value_size, stored, value);
-  else if (shape.value_size && update != ROOST_UPDATE_KEEP)
-    roost_word_set(
-        stored, 0, shape.value_size,
-        roost_update_apply(update, shape.value_size, roost_word_get(stored, 0, shape.value_size), value));
+  else
+    roost_update_alone(update, shape.value_size, stored, value);
   return ROOST_PUT_UPDATED;
 }
 

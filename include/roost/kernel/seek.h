@@ -30,8 +30,9 @@ ROOST_INLINE uint64_t roost_key_piece(const void *key, uint32_t size, uint32_t a
 /* The word that stands for a key in its hash. A plain key is its own. */
 ROOST_INLINE uint64_t roost_key_digest(roost_shape shape, uint32_t key_type, uint64_t seed, const void *key) {
   if (!roost_is_tagged(shape)) return roost_word_get(key, 0, shape.key_size);
-  if (shape.key_size == ROOST_ROW_KEY_SIZE && key_type == ROOST_KEY_ROW) return roost_word_get(key, 2, 4);
-  uint64_t digest = roost_key_piece(key, shape.key_size, 0);
+  /* Of a row id only the hash counts, which is its last piece. */
+  const bool is_row = shape.key_size == ROOST_ROW_KEY_SIZE && key_type == ROOST_KEY_ROW;
+  uint64_t digest = roost_key_piece(key, shape.key_size, 0) & (is_row ? 0 : ~(uint64_t)0);
   for (uint32_t at = 8; at < shape.key_size; at += 8) {
     digest = (digest ^ digest >> 32 ^ seed) * 0x94d049bb133111ebU;
     digest ^= digest >> 32 ^ roost_key_piece(key, shape.key_size, at);
@@ -43,24 +44,28 @@ ROOST_INLINE uint32_t roost_digest_size(roost_shape shape) {
   return roost_is_tagged(shape) ? 8 : shape.key_size;
 }
 
+ROOST_INLINE roost_probe roost_probe_start_tagged(roost_table table, uint64_t digest) {
+  const uint32_t last_tag = 0xfffffffaU; /* even locked, it is no mark */
+  const roost_hash hash = roost_hash_word(digest, 8, table.seed);
+  const uint32_t tag = (hash.coarse ^ hash.fine) & ~(uint32_t)ROOST_TAG_LOCK;
+  roost_probe probe = roost_probe_start_plain(roost_shape_of(8, 8), table, digest);
+  probe.key = tag < last_tag ? tag : last_tag;
+  return probe;
+}
+
 ROOST_INLINE roost_quest roost_quest_for(roost_shape shape, roost_table table, const void *key) {
   const uint64_t digest = roost_key_digest(shape, table.key_type, table.seed, key);
-  roost_quest quest = {key, {0, 0, 0, 0, 0}, NULL, NULL};
-  if (!roost_is_tagged(shape)) {
-    quest.probe = roost_probe_start(shape, table, digest);
-    return quest;
-  }
-  const uint32_t last_tag = 0xfffffffaU; /* even locked, it is no mark */
-  roost_hash hash = roost_hash_word(digest, 8, table.seed);
-  quest.probe = roost_probe_start_plain(roost_shape_of(8, 8), table, digest);
-  quest.probe.key = roost_min((hash.coarse ^ hash.fine) & ~(uint32_t)ROOST_TAG_LOCK, last_tag);
+  const roost_quest quest = {key,
+                             roost_is_tagged(shape) ? roost_probe_start_tagged(table, digest)
+                                                    : roost_probe_start(shape, table, digest),
+                             NULL, NULL};
   return quest;
 }
 
 ROOST_INLINE bool roost_keys_equal(roost_shape shape, const void *a, const void *b) {
   uint64_t difference = 0;
-  for (uint32_t i = 0; i < shape.key_size / 4; i++)
-    difference |= roost_word_get(a, i, 4) ^ roost_word_get(b, i, 4);
+  for (uint32_t at = 0; at < shape.key_size; at += 8)
+    difference |= roost_key_piece(a, shape.key_size, at) ^ roost_key_piece(b, shape.key_size, at);
   return difference == 0;
 }
 
