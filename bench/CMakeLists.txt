@@ -1,6 +1,6 @@
 set(ROOST_PEER_FLAGS -march=native CACHE STRING "Compiler flags for the CPU peers, and for the kernels beside them")
 
-add_executable(roost-bench cases.c column.c data.c loops.c main.c openmp.c roost.c timing.c)
+add_executable(roost-bench cases.c column.c data.c files.c loops.c main.c openmp.c roost.c timing.c)
 roost_add_kernels(roost-bench loop_kernels.c view_kernels.c)
 target_link_libraries(roost-bench PRIVATE roost::roost OpenMP::OpenMP_C m)
 set_source_files_properties(boost.cpp openmp.c PROPERTIES COMPILE_OPTIONS "${ROOST_PEER_FLAGS}")

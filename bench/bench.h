@@ -12,6 +12,8 @@ typedef enum bench_op {
   BENCH_ERASE,
   BENCH_CHURN, /* erase the rows' keys, and insert as many others */
   BENCH_IDS,
+  BENCH_SAVE,
+  BENCH_LOAD,
   /* The rest are loops over arrays, and use a case's name, rows and wall alone. */
   BENCH_COLLISIONS,
   BENCH_DOT,
@@ -80,7 +82,10 @@ typedef void bench_call(roost_context *ctx, const void *state);
 /* The seconds that one call takes, by the case's clock. */
 double bench_time(roost_context *ctx, const bench_case *task, bench_call *call, const void *state);
 
+roost_map *bench_make_map(roost_context *ctx, const bench_case *task, const bench_data *data);
+
 /* Each gives the median time in seconds. */
+double bench_file(roost_context *ctx, const bench_case *task, const bench_data *data, bool plainly);
 double bench_roost(roost_context *ctx, const bench_case *task, const bench_data *data);
 double bench_boost(roost_context *ctx, const bench_case *task, const bench_data *data, int threads);
 

@@ -124,6 +124,8 @@ int bench_list_cases(bench_case *cases) {
   list.width = 8;
   add(&list, "map.find_wall", "1k",
       (bench_case){.op = BENCH_HIT, .keys = 1024, .rows = 1024, .order = BENCH_SHUFFLED, .wall = true});
+  add(&list, "file.save", "32m", (bench_case){.op = BENCH_SAVE, .keys = LARGE / 4, .rows = LARGE / 4});
+  add(&list, "file.load", "32m", (bench_case){.op = BENCH_LOAD, .keys = LARGE / 4, .rows = LARGE / 4});
   add_loops(&list);
   return list.count;
 }

@@ -23,7 +23,8 @@ static void spoil_outputs(roost_context *ctx, const bench_case *task, const benc
 }
 
 bench_data bench_data_make(roost_context *ctx, const bench_case *task, uint64_t seed) {
-  bool looks_up = task->op == BENCH_HIT || task->op == BENCH_MISS;
+  bool looks_up =
+      task->op == BENCH_HIT || task->op == BENCH_MISS || task->op == BENCH_SAVE || task->op == BENCH_LOAD;
   bool erases = task->op == BENCH_ERASE || task->op == BENCH_CHURN;
   bench_data data = {.stored = looks_up || erases               ? task->keys
                                : task->start == BENCH_HALF_FULL ? task->keys / 2
@@ -33,7 +34,7 @@ bench_data bench_data_make(roost_context *ctx, const bench_case *task, uint64_t 
   data.stored_values =
       make(ctx, (bench_column){BENCH_IN_TURN, data.stored, task->keys, 0, false, task->value_size});
 
-  uint64_t first = task->op == BENCH_HIT || erases ? 0 : data.stored;
+  uint64_t first = (looks_up && task->op != BENCH_MISS) || erases ? 0 : data.stored;
   data.key_column = (bench_column){task->order, task->rows, task->keys, first + seed, true, task->key_size};
   data.value_column = (bench_column){task->order, task->rows, task->keys, first, false, task->value_size};
   if (task->op == BENCH_ACCUMULATE) data.value_column.order = BENCH_IN_TURN;

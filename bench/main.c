@@ -143,7 +143,11 @@ static void run_map_case(roost_context *ctx, const settings *chosen, const bench
   const char *backend = backend_name(ctx, threads);
   bench_data data = bench_data_make(ctx, task, chosen->seed);
   bench_must(roost_context_set_path(ctx, chosen->path));
-  print_row(chosen, task, backend, "roost", bench_roost(ctx, task, &data));
+  const bool files = task->op == BENCH_SAVE || task->op == BENCH_LOAD;
+  print_row(chosen, task, backend, "roost",
+            files ? bench_file(ctx, task, &data, false) : bench_roost(ctx, task, &data));
+  if (files && !chosen->no_peers)
+    print_row(chosen, task, backend, "disk", bench_file(ctx, task, &data, true));
   if (task->with_direct && !chosen->no_peers) {
     bench_must(roost_context_set_path(ctx, ROOST_PATH_DIRECT));
     print_row(chosen, task, backend, "roost-direct", bench_roost(ctx, task, &data));

@@ -2,7 +2,7 @@
 #include "bench.h"
 #include "view_kernels.h"
 
-static roost_map *make_map(roost_context *ctx, const bench_case *task, const bench_data *data) {
+roost_map *bench_make_map(roost_context *ctx, const bench_case *task, const bench_data *data) {
   roost_map_options options = ROOST_MAP_OPTIONS_INIT;
   options.key_size = task->key_size;
   options.value_size = task->value_size;
@@ -102,7 +102,7 @@ static void check_erase(roost_context *ctx, const roost_map *map, const bench_ca
 }
 
 static map_call prepare(roost_context *ctx, const bench_case *task, const bench_data *data) {
-  map_call on = {.map = make_map(ctx, task, data), .task = task, .data = data};
+  map_call on = {.map = bench_make_map(ctx, task, data), .task = task, .data = data};
   const uint8_t ones = 0xff;
   if (task->with_mask) {
     on.mask.bits = bench_allocate(ctx, task->rows / 8 + 1);
@@ -121,7 +121,7 @@ static map_call prepare(roost_context *ctx, const bench_case *task, const bench_
 static void restore(roost_context *ctx, roost_map **map, const bench_case *task, const bench_data *data) {
   if (task->start == BENCH_UNSIZED) {
     bench_must(roost_map_destroy(ctx, *map));
-    *map = make_map(ctx, task, data);
+    *map = bench_make_map(ctx, task, data);
     return;
   }
   bench_must(roost_map_clear(ctx, *map));
