@@ -22,7 +22,7 @@ static double mean_steps(roost_shape shape, uint64_t seed, pattern kind, uint64_
   roost_table table = {.seed = roost_mix(seed),
                        KEYS * 9 / 8 * roost_slot_size(shape) / ROOST_REGION_BYTES,
                        ROOST_REGION_BYTES};
-  bool *taken = calloc(roost_table_slot_count(shape, table), sizeof *taken);
+  bool *taken = calloc(2 * (size_t)KEYS, sizeof *taken);
   if (!taken) abort();
   uint64_t steps = 0;
   for (uint64_t i = 0; i < KEYS; i++) {

@@ -195,6 +195,7 @@ static void a_header_is_not_trusted(void **state) {
   expect_refusal(watched, with_field(saved, bytes, SECTION_BYTES_AT, 8), bytes, "describes no map");
   expect_refusal(watched, with_field(saved, bytes, CAPACITY_AT, 2), bytes, "describes no map");
   expect_refusal(watched, with_field(saved, bytes, 16, 0), bytes, "describes no map");
+  expect_refusal(watched, with_field(saved, bytes, 16, 300), bytes, "describes no map");
   uint8_t *vast = with_field(saved, bytes, CAPACITY_AT, 1 << 30);
   vast[bytes - 1] ^= 1;
   expect_refusal(watched, vast, bytes, "checksum");

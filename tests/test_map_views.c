@@ -68,6 +68,20 @@ static void a_view_fills_a_map_exactly_and_reports_it(void **state) {
   }
 }
 
+static void a_refusal_waits_for_the_next_sync(void **state) {
+  (void)state;
+  twin both = twin_open(shape_options(0));
+  size_t bytes;
+  view_script script = {.step = VIEW_INSERT, .view = args_for(&both, 0).view};
+  script.keys = script.values = upload(sequence(0, 500), 4000);
+  assert_ok(roost_parallel_for(ctx, &run_script, 0, 1000, &script));
+  assert_ok(roost_map_reserve(ctx, both.map, 1000));
+  assert_ok(roost_map_shrink(ctx, both.map));
+  assert_ok(roost_map_save_buffer(ctx, both.map, scratch(4096, 1), 4096, &bytes));
+  assert_status(roost_sync(ctx), ROOST_ERROR_FULL, "view");
+  assert_ok(roost_map_destroy(ctx, both.map));
+}
+
 /* With no bulk write and no tidy, the table ends up without any empty slot. */
 static void views_alone_never_run_out_of_room(void **state) {
   (void)state;
@@ -264,6 +278,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(partial_warps_insert),
       cmocka_unit_test(the_size_follows_a_kernel),
       cmocka_unit_test(a_view_fills_a_map_exactly_and_reports_it),
+      cmocka_unit_test(a_refusal_waits_for_the_next_sync),
       cmocka_unit_test(views_alone_never_run_out_of_room),
       cmocka_unit_test(bulk_erases_tidy_for_views),
       cmocka_unit_test(no_update_is_lost_to_an_insert),

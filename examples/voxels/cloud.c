@@ -27,7 +27,6 @@ cloud cloud_of_sphere(size_t count) {
   return all;
 }
 
-/* Returns what is wrong with the line, or NULL. */
 static const char *read_point(char *text, double limit, double *point) {
   for (int axis = 0; axis < 3; axis++) {
     const char *start = text;
@@ -37,8 +36,18 @@ static const char *read_point(char *text, double limit, double *point) {
     if (!(fabs(point[axis]) < limit))
       return "a coordinate is not finite, or is too far out for this voxel size";
   }
-  text += strcspn(text, "\r");
-  return text[strspn(text, blanks)] ? "lines must end with LF or CRLF, not CR" : NULL;
+  return NULL;
+}
+
+/* Returns what is wrong with the line, or NULL. */
+static const char *read_line(char *line, size_t length, double limit, cloud *all) {
+  const char *first_cr = line + strcspn(line, "\r");
+  if (strlen(line) != length) return "it has a zero byte, so it is damaged or is not UTF-8 text";
+  if (first_cr[strspn(first_cr, "\r\n")]) return "lines must end with LF or CRLF, not CR";
+  line += strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0;
+  line += strspn(line, blanks);
+  return *line && *line != '#' && strncmp(line, "//", 2) != 0 ? read_point(line, limit, next_point(all))
+                                                              : NULL;
 }
 
 cloud cloud_of_file(const char *path, double limit) {
@@ -46,10 +55,9 @@ cloud cloud_of_file(const char *path, double limit) {
   if (!file) err(EXIT_FAILURE, "%s", path);
   cloud all = {NULL, 0};
   char *line = NULL;
-  for (size_t room = 0, number = 1; getline(&line, &room, file) >= 0; number++) {
-    char *text = line + (strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0);
-    text += strspn(text, blanks);
-    const char *wrong = *text && *text != '#' ? read_point(text, limit, next_point(&all)) : NULL;
+  ssize_t length;
+  for (size_t room = 0, number = 1; (length = getline(&line, &room, file)) >= 0; number++) {
+    const char *wrong = read_line(line, (size_t)length, limit, &all);
     if (wrong) errx(EXIT_FAILURE, "%s, line %zu: %s", path, number, wrong);
   }
   if (ferror(file)) err(EXIT_FAILURE, "%s", path);

@@ -12,8 +12,8 @@ typedef struct cloud {
 /* Points spread evenly over a sphere of radius 1. */
 cloud cloud_of_sphere(size_t count);
 
-/* From lines that start with x, y and z, each less than `limit` from 0. Blank lines and those with a # first
- * are skipped. */
+/* From lines that start with x, y and z, each less than `limit` from 0. Blank lines and those with # or //
+ * first are skipped. */
 cloud cloud_of_file(const char *path, double limit);
 
 #endif

@@ -81,6 +81,7 @@ int main(int argc, char **argv) {
          "\nIsolated %" PRIu64 "\n",
          all.count, voxels, summary.most_points, summary.neighbours / 2, summary.isolated);
 
+  if (fflush(stdout) != 0) err(EXIT_FAILURE, "cannot write the results");
   must(roost_map_destroy(ctx, grid));
   must(roost_free(ctx, points));
   must(roost_context_destroy(ctx));

@@ -5,7 +5,7 @@
  *
  * What only the device can notice, such as a full fixed map, is a fault. A fault stays set on the context
  * until roost_sync, roost_poll or any call that waits returns it as its status. Such a call has still done
- * its own work. */
+ * its own work. On the CPU the call that meets a fault may itself return it, so check every status. */
 #ifndef ROOST_CONTEXT_H
 #define ROOST_CONTEXT_H
 

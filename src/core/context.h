@@ -141,7 +141,8 @@ ROOST_INTERNAL roost_status roost_refuse_capture(const roost_context *ctx, const
 /* Waits for the context's stream. The public call then returns any fault. */
 ROOST_INTERNAL roost_status roost_wait(roost_context *ctx);
 
-/* Leaves any fault for a later call to return. A call that makes an object must not fail once it has. */
+/* Leaves any fault for a later call to return. It is for calls whose failure says that they did nothing, and
+ * for a kernel without a result, which then acts on the CPU as it does on a GPU. */
 static inline void roost_keep_faults(roost_context *ctx) {
   ctx->waited = false;
 }

@@ -55,7 +55,7 @@ bool roost_scratch_hold(roost_context *ctx, roost_arena *arena, size_t lent_byte
   const size_t held_bytes = arena->used;
   ctx->lent = NULL;
   arena->used += lent_bytes;
-  if (!roost_scratch_get(ctx, arena)) return false;
+  if (!roost_scratch_get(ctx, arena) || !arena->base) return false;
   ctx->lent = arena->base + held_bytes;
   ctx->lent_bytes = lent_bytes;
   return true;

@@ -33,8 +33,9 @@ static inline void *roost_arena_take(roost_arena *arena, size_t bytes) {
  * call or the end of the public call. Returns false if there is no memory; the caller does with less. */
 ROOST_INTERNAL bool roost_scratch_get(roost_context *ctx, roost_arena *arena);
 
-/* The same for a call with steps that get scratch of their own. The arena lasts until the next hold or the
- * end of the public call, and meanwhile roost_scratch_get gives up to `lent_bytes` beside it, without fail.
+/* The same for a call with steps that get scratch of their own. The arena is not empty, and lasts until the
+ * next hold or the end of the public call, and meanwhile roost_scratch_get gives up to `lent_bytes` beside
+ * it, without fail.
  */
 ROOST_INTERNAL bool roost_scratch_hold(roost_context *ctx, roost_arena *arena, size_t lent_bytes);
 ROOST_INTERNAL void roost_scratch_end_call(roost_context *ctx);

@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sync_file_range */
+#define _GNU_SOURCE /* NOLINT: for sync_file_range */
 #include "core/store.h"
 
 #include "core/context.h"
@@ -43,7 +43,11 @@ static roost_status create_draft(roost_store *store) {
   store->descriptor =
       open(store->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? old.st_mode & 0777 : 0666);
   if (store->descriptor < 0) return fail(store);
-  if (replaces) (void)fchmod(store->descriptor, old.st_mode & 0777);
+  if (!replaces) return ROOST_OK;
+  /* Only root may give a file away, so the group is tried by itself. */
+  (void)!fchown(store->descriptor, (uid_t)-1, old.st_gid);
+  (void)!fchown(store->descriptor, old.st_uid, (gid_t)-1);
+  (void)fchmod(store->descriptor, old.st_mode & 0777);
   return ROOST_OK;
 }
 

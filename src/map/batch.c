@@ -137,9 +137,9 @@ static roost_status run_chunk(roost_context *ctx, roost_chunk *chunk, void *stat
                               (plan.held_row_bytes + plan.work_row_bytes);
   for (uint32_t first = 0; first < chunk->rows;) {
     const uint32_t left = chunk->rows - first;
-    given =
-        batch_of(call->map, chunk, first,
-                 (uint32_t)roost_ceil_div(left, roost_ceil_div(left, roost_min(affordable, run->most_rows))));
+    given = batch_of(call->map, chunk, first,
+                     (uint32_t)roost_ceil_div(
+                         left, roost_ceil_div(left, roost_max(1, roost_min(affordable, run->most_rows)))));
     if (!get_scratch(ctx, run, plan, given, &packed)) {
       if (run->frugal && given.count <= MIN_PACKED_ROWS) return ROOST_ERROR_NO_MEMORY;
       if (run->frugal) run->most_rows = given.count / 2;

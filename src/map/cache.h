@@ -42,6 +42,7 @@ ROOST_INLINE uint32_t roost_cache_home(roost_shape shape, roost_cache cache, uin
 
 /* Zero's home is slot 0, and that of the highest bit is in the middle. */
 ROOST_INLINE uint64_t roost_cache_free_key(roost_shape shape, uint32_t slot) {
+  ROOST_ASSUME(shape.key_size == 4 || shape.key_size == 8);
   return slot < ROOST_CACHE_WAYS ? roost_word_sign(shape.key_size) : 0;
 }
 
@@ -82,6 +83,7 @@ ROOST_INLINE bool roost_cache_claim(roost_shape shape, roost_update update, roos
 ROOST_INLINE bool roost_cache_claim_row(roost_shape shape, roost_update update, roost_cache cache,
                                         uint32_t *slot, const void *keys, uint32_t row, const void *key,
                                         uint64_t value) {
+  ROOST_ASSUME(shape.key_size <= 16);
   const uint32_t home = roost_cache_home(roost_shape_of(8, 0), cache,
                                          roost_key_digest(shape, ROOST_KEY_BYTES, cache.multiplier, key));
   const uint32_t vacant = (uint32_t)roost_cache_free_key(roost_cache_shape(shape), home);

@@ -64,7 +64,7 @@ ROOST_INLINE void merge_rows(roost_shape shape, roost_update update, roost_cache
     uint32_t slot;
     if (tagged ? !roost_cache_claim_row(shape, update, cache, &slot, keys, (uint32_t)row,
                                         (const char *)keys + row * shape.key_size, value)
-               : !find_slot(shape, update, cache, &slot, key, value)) {
+               : !find_slot(roost_cache_shape(shape), update, cache, &slot, key, value)) {
       post(box, key, value);
       continue;
     }

@@ -83,6 +83,7 @@ roost_status roost_map_rehash_cpu(roost_context *ctx, roost_shape shape, roost_t
 roost_status roost_map_export_cpu(roost_context *ctx, const roost_export *job);
 
 ROOST_INLINE const void *roost_writer_value(roost_shape shape, const roost_writer *writer, uint32_t row) {
+  ROOST_ASSUME(writer->rows.values || shape.value_size <= 8);
   return writer->rows.values ? (const char *)writer->rows.values + (size_t)row * shape.value_size
                              : (const void *)&writer->job->constant;
 }

@@ -1,12 +1,13 @@
 /* The direct write pass: one thread per row. Every route ends with it, and it alone refuses or defers a row.
  */
 #include "map/lanes_cuda.cuh"
+#include "map/put_cuda.cuh"
 #include "map/turns_cuda.cuh"
 
 enum {
   THREADS = 256,
-  WRITE_REGISTERS = 64,
-  ERASE_REGISTERS = 40,
+  WORD_REGISTERS = 40,
+  ENTRY_REGISTERS = 64,
   /* Per multiprocessor, and all there at once. More would end with more atomic adds to one line. */
   ERASE_BLOCKS = 6,
   WAVES = 4,
@@ -44,19 +45,25 @@ ROOST_DEVICE uint32_t take_tickets(const roost_write &job, admission *block, boo
 }
 
 /* With tickets, rows look first, so that only those with new keys compete for them. */
-ROOST_DEVICE roost_put put_rows(roost_shape shape, const roost_write &job, admission *block, bool due,
-                                const void *key, const void *value) {
-  const roost_quest quest = roost_quest_for(shape, job.table, key);
+template <typename Put>
+ROOST_DEVICE roost_put put_rows(const roost_write &job, admission *block, bool due, Put put_row) {
   roost_put put = due ? ROOST_PUT_ABSENT : ROOST_PUT_UPDATED;
   bool may_add = !block->ticketed;
   for (uint32_t tickets = 0;; tickets = take_tickets(job, block, put == ROOST_PUT_ABSENT, &may_add)) {
     if (put == ROOST_PUT_ABSENT) {
-      put = roost_write_entry(shape, &job, &quest, value, may_add);
+      put = put_row(may_add);
       block->added += put == ROOST_PUT_ADDED;
     }
     if (tickets) settle(job, block, tickets);
     if (!block->ticketed || block->full || !__syncthreads_or(put == ROOST_PUT_ABSENT)) return put;
   }
+}
+
+ROOST_DEVICE roost_put put_entries(roost_shape shape, const roost_write &job, admission *block, bool due,
+                                   const void *key, const void *value) {
+  const roost_quest quest = roost_quest_for(shape, job.table, key);
+  return put_rows(job, block, due,
+                  [&](bool may_add) { return roost_write_entry(shape, &job, &quest, value, may_add); });
 }
 
 /* Neighbours with one key would queue for its slot, so the first of them takes the others' values. Returns
@@ -76,33 +83,38 @@ ROOST_DEVICE uint32_t merge_runs(roost_shape shape, roost_update update, bool du
   return roost_lane() - __clz((int)(~followers << (ROOST_WARP - 1 - roost_lane())));
 }
 
-ROOST_DEVICE roost_put put_words(roost_shape shape, const roost_write &job, admission *block, roost_rows rows,
-                                 uint32_t row, bool due) {
+ROOST_DEVICE roost_put put_words(roost_shape shape, bool as_entries, const roost_write &job, admission *block,
+                                 roost_rows rows, uint32_t row, bool due) {
   uint64_t key = due ? roost_row_key(rows, row, shape.key_size) : 0,
            value = due ? roost_write_value(shape, &job, rows, row) : 0;
   uint32_t leader = merge_runs(shape, job.update, due, key, &value);
-  roost_put put = put_rows(shape, job, block, due && leader == roost_lane(), &key, &value);
+  roost_probe probe = roost_probe_start(shape, job.table, key);
+  due = due && leader == roost_lane();
+  roost_put put = as_entries ? put_entries(shape, job, block, due, &key, &value)
+                             : put_rows(job, block, due, [&](bool may_add) {
+                                 return roost_table_put(shape, job.table, &probe, value, job.update, may_add);
+                               });
   return __shfl_sync(ROOST_WHOLE_WARP, put == ROOST_PUT_ABSENT, (int)leader) ? ROOST_PUT_ABSENT : put;
 }
 
 /* Every thread of the block calls it, with a row that exists. */
 template <uint32_t KEY, uint32_t VALUE>
-ROOST_DEVICE roost_put put_any(const roost_write &job, admission *block, roost_rows rows, uint32_t row,
-                               bool due) {
+ROOST_DEVICE roost_put put_any(bool as_entries, const roost_write &job, admission *block, roost_rows rows,
+                               uint32_t row, bool due) {
   if (KEY > 8) {
     const roost_row_words words = roost_words_of(roost_write_row({KEY, VALUE}, job, rows, row));
-    return put_rows({KEY, VALUE}, job, block, due, words.key, words.value);
+    return put_entries({KEY, VALUE}, job, block, due, words.key, words.value);
   }
-  if (KEY) return put_words({KEY, VALUE}, job, block, rows, row, due);
+  if (KEY) return put_words({KEY, VALUE}, as_entries, job, block, rows, row, due);
   const void *key = roost_row_key_at(job.shape, rows, row),
              *value = rows.values ? roost_row_value_at(job.shape, rows, row) : (const void *)&job.constant;
-  if (roost_is_tagged(job.shape)) return put_rows(job.shape, job, block, due, key, value);
-  return job.shape.key_size == 4 ? put_rows({4, 8}, job, block, due, key, value)
-                                 : put_rows({8, 8}, job, block, due, key, value);
+  if (roost_is_tagged(job.shape)) return put_entries(job.shape, job, block, due, key, value);
+  return job.shape.key_size == 4 ? put_entries({4, 8}, job, block, due, key, value)
+                                 : put_entries({8, 8}, job, block, due, key, value);
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(WRITE_REGISTERS) write_kernel(const __grid_constant__ roost_write job) {
+ROOST_DEVICE void write_rows(const roost_write &job, bool as_entries) {
   roost_take_turn();
   uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route), left_out = 0;
   if (blockIdx.x * THREADS >= count) return;
@@ -116,7 +128,7 @@ static __global__ void __maxnreg__(WRITE_REGISTERS) write_kernel(const __grid_co
   for (uint32_t first = blockIdx.x * THREADS; first < count; first += gridDim.x * THREADS) {
     uint32_t turn = first + threadIdx.x, row = roost_row_of_turn(min(turn, count - 1), stride, count);
     bool due = turn < count && roost_write_is_due(&job, turn);
-    roost_put put = put_any<KEY, VALUE>(job, &block, rows, row, due);
+    roost_put put = put_any<KEY, VALUE>(as_entries, job, &block, rows, row, due);
     if (due && job.outcomes) job.outcomes[roost_row_id(rows, row)] = (uint8_t)put;
     left_out += put == ROOST_PUT_ABSENT;
     if (!job.may_fill || job.fault) continue;
@@ -134,7 +146,17 @@ static __global__ void __maxnreg__(WRITE_REGISTERS) write_kernel(const __grid_co
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(ERASE_REGISTERS) erase_kernel(const __grid_constant__ roost_write job) {
+static __global__ void __maxnreg__(WORD_REGISTERS) words_kernel(const __grid_constant__ roost_write job) {
+  write_rows<KEY, VALUE>(job, false);
+}
+
+template <uint32_t KEY, uint32_t VALUE>
+static __global__ void __maxnreg__(ENTRY_REGISTERS) entries_kernel(const __grid_constant__ roost_write job) {
+  write_rows<KEY, VALUE>(job, true);
+}
+
+template <uint32_t KEY, uint32_t VALUE>
+static __global__ void __maxnreg__(WORD_REGISTERS) erase_kernel(const __grid_constant__ roost_write job) {
   roost_take_turn();
   const roost_shape shape = roost_shape_or(KEY, VALUE, job.shape);
   const uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route);
@@ -158,8 +180,9 @@ static __global__ void __maxnreg__(ERASE_REGISTERS) erase_kernel(const __grid_co
 
 static const void *kernel_for(const roost_write *job) {
   if (job->update == ROOST_UPDATE_ERASE) return ROOST_KERNEL_FOR_ALL(erase_kernel, job->shape);
-  if (roost_write_is_general(job) && !roost_is_tagged(job->shape)) return (const void *)write_kernel<0, 0>;
-  return ROOST_KERNEL_FOR_ALL(write_kernel, job->shape);
+  if (!roost_write_is_general(job) && !job->may_have_marks) return ROOST_KERNEL_FOR(words_kernel, job->shape);
+  if (roost_write_is_general(job) && !roost_is_tagged(job->shape)) return (const void *)entries_kernel<0, 0>;
+  return ROOST_KERNEL_FOR_ALL(entries_kernel, job->shape);
 }
 
 roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job) {

@@ -68,6 +68,7 @@ static roost_status save(roost_context *ctx, const roost_map *map, roost_file_pl
                                                [SEED] = map->table.seed,
                                                [NEXT_ID] = next_id},
                                 .section_bytes = {size * stored.key_size, size * stored.value_size}};
+  roost_keep_faults(ctx);
   if (bytes) *bytes = roost_file_bytes(&plan);
   if (!place.path && !place.buffer) return ROOST_OK;
   roost_file file;
@@ -76,6 +77,7 @@ static roost_status save(roost_context *ctx, const roost_map *map, roost_file_pl
   roost_status status = open_piece(&stored, roost_table_slot_count(map->shape, map->table), &part);
   if (status == ROOST_OK) status = write_entries(ctx, &part, &file);
   free(part.columns[KEYS]);
+  roost_keep_faults(ctx);
   return roost_file_close(&file, status);
 }
 
@@ -120,7 +122,9 @@ static roost_status read_options(const roost_file *file, roost_map_options *opti
                                  .fixed = given[FIXED] != 0,
                                  .key_type = (roost_key_type)roost_min(given[KEY_TYPE], INT32_MAX)};
   const roost_status status = roost_map_measure(*options, table_bytes);
-  if (status == ROOST_ERROR_LIMIT) return status;
+  if (status == ROOST_ERROR_LIMIT &&
+      roost_max(options->key_size, options->value_size) <= ROOST_MAX_ITEM_BYTES)
+    return status;
   if (status != ROOST_OK || *size > options->capacity || bytes[KEYS] != *size * key_size ||
       bytes[VALUES] != *size * options->value_size || bytes[2] || bytes[3])
     return roost_file_damaged(file, "its header describes no map");

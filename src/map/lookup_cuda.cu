@@ -10,6 +10,7 @@ enum {
      registers. */
   WINDOW_REGISTERS = 32,
   DIRECT_REGISTERS = 48,
+  TAGGED_REGISTERS = 40,
   /* Of a run, for each warp. Fewer would have more warps start only to find nothing to do. */
   RUN_ROWS = 128
 };
@@ -54,7 +55,8 @@ ROOST_DEVICE uint32_t warp_of_row(void) {
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(DIRECT_REGISTERS) lookup_kernel(const __grid_constant__ roost_lookup job) {
+static __global__ void __maxnreg__(KEY > 8 ? TAGGED_REGISTERS : DIRECT_REGISTERS)
+    lookup_kernel(const __grid_constant__ roost_lookup job) {
   roost_take_turn();
   const roost_shape shape = roost_shape_or(KEY, VALUE, job.shape);
   const uint32_t row = blockIdx.x * THREADS + threadIdx.x;

@@ -170,6 +170,7 @@ roost_status roost_map_clear(roost_context *ctx, roost_map *map) {
 
 static roost_status reserve(roost_context *ctx, roost_map *map, uint64_t capacity) {
   ROOST_TRY(roost_map_check(ctx, map));
+  roost_keep_faults(ctx);
   if (capacity <= map->capacity) return ROOST_OK;
   ROOST_REQUIRE(!map->fixed, "a fixed map of %llu keys cannot be made larger",
                 (unsigned long long)map->capacity);
@@ -188,6 +189,7 @@ static roost_status shrink(roost_context *ctx, roost_map *map) {
   ROOST_TRY(roost_map_check(ctx, map));
   roost_map fitted = *map;
   ROOST_TRY(roost_map_count(ctx, map, &fitted.size_bound));
+  roost_keep_faults(ctx);
   ROOST_TRY(shape_table(&fitted, fitted.size_bound));
   if (map->fixed || roost_map_memory(&fitted) >= roost_map_memory(map)) return roost_map_tidy_now(ctx, map);
   ROOST_TRY(roost_map_settle(ctx, map));

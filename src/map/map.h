@@ -32,8 +32,9 @@ typedef struct roost_write {
   roost_table table;
   roost_shape shape;
   uint64_t capacity;
-  bool known_empty; /* for the cost model alone */
-  bool may_fill;    /* the batch may bring more keys than there is room for */
+  bool known_empty;    /* for the cost model alone */
+  bool may_have_marks; /* of erased keys */
+  bool may_fill;       /* the batch may bring more keys than there is room for */
   roost_update update;
   uint32_t element_size; /* that the update works on */
   uint64_t constant;     /* the value of rows that have none */

@@ -65,15 +65,9 @@ static roost_status copy_table(roost_context *copier, const roost_map *map, cons
   return ROOST_OK;
 }
 
-static roost_status drop(roost_context *to, roost_map *twin) {
-  roost_map_free(to, twin);
-  roost_keep_faults(to);
-  return ROOST_OK;
-}
-
-/* Each step enters the context that it works on, since they may be on different devices. */
+/* Each step enters the context that it works on, since they may be on different devices. Sets `status`. */
 #define STEP(ctx, step)                                                                                      \
-  (status = roost_enter((ctx), __func__), status == ROOST_OK ? roost_leave((ctx), (step)) : status)
+  (status = roost_enter((ctx), __func__), status = status ? status : roost_leave((ctx), (step)))
 
 roost_status roost_map_clone(roost_context *ctx, const roost_map *map, roost_context *to, roost_map **out) {
   roost_status status;
@@ -81,13 +75,15 @@ roost_status roost_map_clone(roost_context *ctx, const roost_map *map, roost_con
   roost_error_scope(__func__);
   ROOST_REQUIRE(out, "out is NULL");
   *out = NULL;
+  ROOST_REQUIRE(map, "the map is NULL");
   ROOST_TRY(STEP(ctx, check_source(ctx, map, to)));
-  ROOST_TRY(STEP(to, make_twin(to, map, &twin)));
+  (void)STEP(to, make_twin(to, map, &twin));
+  if (!twin) return status;
   roost_context *copier = to->backend == ROOST_BACKEND_CUDA ? to : ctx;
-  const roost_status copied = STEP(copier, copy_table(copier, map, twin, to != ctx));
-  if (copied == ROOST_OK)
+  (void)STEP(copier, copy_table(copier, map, twin, to != ctx));
+  if (status == ROOST_OK)
     *out = twin;
   else
-    (void)STEP(to, drop(to, twin));
-  return copied;
+    roost_map_free(to, twin);
+  return status;
 }

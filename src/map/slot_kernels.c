@@ -72,11 +72,13 @@ ROOST_INLINE void export_entry(int64_t i, uint64_t before, uint64_t through, con
   uint64_t word;
   if (i == 0 && *job->size > job->room) roost_fault_raise(job->fault);
   if (through == before) return;
-  const roost_column keys = {roost_table_key(job->shape, job->table, index, &word), job->keys,
-                             job->shape.key_size, args->key_size};
+  const void *key = roost_table_key(job->shape, job->table, index, &word);
+  const roost_column keys = {key, job->keys, key == &word ? (uint32_t)sizeof word : job->shape.key_size,
+                             args->key_size};
   const roost_column values = {
       roost_slot_value(job->shape, job->table.slots + index * roost_slot_size(job->shape)), job->values,
       job->shape.value_size, args->value_size};
+
   roost_column_move(keys, before, 0);
   roost_column_move(values, before, 0);
 }

@@ -95,7 +95,8 @@ ROOST_INLINE void keep_going(errands *list, errands *restrict next) {
 ROOST_INLINE void read_row(roost_shape shape, const roost_lookup *job, const errands *list, size_t i) {
   const size_t row = list->rows[i];
   const char *key = (const char *)job->keys + row * shape.key_size;
-  roost_seat seat = {job->table.slots + list->offsets[i], list->heads[0][i] == list->tags[i], false, 0, 0};
+  roost_seat seat = {
+      job->table.slots + list->offsets[i], list->heads[0][i] == list->tags[i], false, 0, 0, 0, 0};
   seat.found &= roost_keys_equal(shape, seat.slot + roost_key_offset(shape), key);
   if (ROOST_UNLIKELY(
           !(seat.found | list->going[i] | roost_is_empty(roost_head_shape(shape), list->heads[0][i])))) {
@@ -186,7 +187,7 @@ ROOST_INLINE void run_rows(roost_shape shape, roost_writer *writer, roost_lookup
 }
 
 ROOST_INLINE void write_rows(roost_shape shape, roost_writer *writer, uint32_t begin, uint32_t end) {
-  if (!writer) __builtin_unreachable();
+  ROOST_ASSUME(writer);
   run_rows(shape, writer, (roost_lookup){.table = writer->job->table, .keys = writer->rows.keys}, begin, end);
 }
 

@@ -17,6 +17,7 @@ static void aim(roost_context *ctx, const roost_write_call *call, roost_write *j
   job->table = map->table;
 
   job->capacity = map->capacity;
+  job->may_have_marks = map->erased_from || map->viewed || ctx->capturing;
   job->known_empty = map->size_bound == 0;
   job->may_fill =
       job->update != ROOST_UPDATE_ERASE && (map->fixed || map->size_bound + job->count > map->capacity);

@@ -59,6 +59,7 @@ static roost_status run_box(roost_context *ctx, roost_run *run, roost_pattern pa
   ROOST_TRY(check_box(run->kernel, given, &box));
   if (pattern == ROOST_PATTERN_SELECT) ROOST_TRY(check_kept(ctx, run, roost_box_cells(box)));
   ROOST_TRY(roost_run_aim(ctx, run, result_names[pattern], result));
+  if (!result) roost_keep_faults(ctx);
   return roost_box_cells(box) || result ? roost_run_range(ctx, run, box, args, true) : ROOST_OK;
 }
 
@@ -116,6 +117,7 @@ static roost_status run_teams(roost_context *ctx, const roost_kernel *kernel, ro
   if (league.scratch_bytes > run.loaded.max_scratch_bytes)
     return ROOST_FAIL(ROOST_ERROR_LIMIT, "%zu bytes of scratch per team are too many: %s allows %u on %s",
                       league.scratch_bytes, kernel->name, run.loaded.max_scratch_bytes, ctx->name);
+  roost_keep_faults(ctx);
   return league.teams ? roost_run_range(ctx, &run, roost_line(0, league.teams), args, true) : ROOST_OK;
 }
 

@@ -47,6 +47,9 @@ typedef uint64_t __attribute__((may_alias)) roost_word64;
 
 #define ROOST_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* Tells compilers and static analysis what the caller has seen to. */
+#define ROOST_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+
 ROOST_INLINE uint64_t roost_word_ones(uint32_t size) {
   return size == 4 ? 0xffffffffU : ~(uint64_t)0;
 }

@@ -9,7 +9,8 @@ typedef enum roost_traffic {
   ROOST_QUIET,       /* reading at most */
   ROOST_QUIET_DENSE, /* reading, and most lines near this one soon */
   ROOST_ERASING,     /* erasing, so a key that is seen may have gone, but no other is missed */
-  ROOST_RACING
+  ROOST_RACING,
+  ROOST_RACING_WIDE /* the same, for a bulk writer, whose crowded probes gain from two loads a step */
 } roost_traffic;
 
 /* A bucket is what a thread looks at in one step. That is one slot on a CPU. On a GPU it is a 32-byte memory
@@ -55,7 +56,7 @@ ROOST_INLINE roost_bucket roost_bucket_load(roost_shape shape, roost_table table
       part = *from;
     else
       wide = roost_pair_load(from);
-    memcpy(bucket.words + 4 * half, traffic == ROOST_RACING ? (void *)&wide : (void *)&part, 16);
+    memcpy(bucket.words + 4 * half, traffic >= ROOST_RACING ? (void *)&wide : (void *)&part, 16);
   }
 #else
   uint64_t key = roost_word_load_in(start, shape.key_size, ROOST_ACQUIRE);
@@ -105,10 +106,11 @@ ROOST_INLINE uint32_t roost_bucket_marked(roost_shape shape, roost_traffic traff
   return marked;
 }
 
-/* Of the `slots` of a racing bucket, at least one, the offset of the first that a probe at `position` comes
+/* Of the `slots` of a bucket, at least one, the offset of the first that a probe at `position` comes
  * to. */
-ROOST_INLINE uint32_t roost_bucket_first(roost_shape shape, uint64_t position, uint32_t slots) {
-  uint32_t offset = (uint32_t)position & (roost_bucket_size(shape, ROOST_RACING) - 1), turn = 0;
+ROOST_INLINE uint32_t roost_bucket_first(roost_shape shape, roost_traffic traffic, uint64_t position,
+                                         uint32_t slots) {
+  uint32_t offset = (uint32_t)position & (roost_bucket_size(shape, traffic) - 1), turn = 0;
   while (!(slots >> (offset ^ turn) / roost_slot_size(shape) & 1))
     turn += roost_slot_size(shape);
   return offset ^ turn;

@@ -22,7 +22,8 @@ typedef enum roost_admission {
   ROOST_ADMIT_BY_SHARDS
 } roost_admission;
 
-/* A writer that has failed this often is waiting for another, and makes way for it. */
+/* A writer that has failed this often, and not by losing a slot, is waiting for another, and makes way for
+ * it. */
 enum { ROOST_EAGER_TRIES = 4 };
 
 /* The widest word that a value is made of. */
@@ -107,9 +108,9 @@ ROOST_INLINE bool roost_entry_try(roost_shape shape, roost_table table, const ro
   *put = seat->found ? ROOST_PUT_UPDATED : ROOST_PUT_ABSENT;
   if (seat->unsure) return false;
   if (seat->found || *admission == ROOST_ADMIT_NONE || !seat->slot) return true;
-  roost_tally *ticket = NULL;
-  if (*admission == ROOST_ADMIT_BY_SHARDS &&
-      ROOST_UNLIKELY(!(ticket = roost_shards_take(table, capacity, quest->probe, again)))) {
+  const bool counts = *admission == ROOST_ADMIT_BY_SHARDS;
+  roost_tally *ticket = counts ? roost_shards_take(table, capacity, quest->probe, again) : NULL;
+  if (counts && ROOST_UNLIKELY(!ticket)) {
     if (roost_shards_are_full(table)) *admission = ROOST_ADMIT_NONE;
     return false;
   }
@@ -128,14 +129,16 @@ ROOST_INLINE roost_put roost_entry_add(roost_shape shape, roost_table table, con
                                        const void *value, roost_admission admission, uint64_t capacity,
                                        char **slot) {
   const uint32_t lanes = roost_lanes_here();
-  roost_seat seat = {NULL, false, false, 0, 0};
+  roost_seat seat = {NULL, false, false, 0, 0, 0, 0};
+  roost_quest rest = *quest;
   roost_put put = ROOST_PUT_ABSENT;
   bool done = false;
   for (uint32_t tries = 0;; tries += tries < ROOST_EAGER_TRIES) {
     if (!done)
-      done = roost_entry_try(shape, table, quest, value, &admission, capacity, tries > 0, &seat, &put);
+      done = roost_entry_try(shape, table, &rest, value, &admission, capacity, tries > 0, &seat, &put);
+    rest.probe.region = seat.region, rest.probe.step = seat.step;
     if (roost_lanes_agree(lanes, done)) break;
-    if (tries == ROOST_EAGER_TRIES) roost_pause();
+    if (tries == ROOST_EAGER_TRIES && !done && put != ROOST_PUT_ADDED) roost_pause();
   }
   *slot = seat.slot;
   return put;

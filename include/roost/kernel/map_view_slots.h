@@ -55,16 +55,18 @@ ROOST_INLINE int64_t roost_map_view_slots(roost_map_view view) {
 ROOST_INLINE bool roost_map_view_entry(roost_map_view view, int64_t slot, void *key, size_t key_size,
                                        void *value, size_t value_size) {
   const roost_shape shape = roost_stored_shape(key_size, value_size, view.table.key_type);
-  uint64_t word;
+  uint64_t word = 0;
   if (!roost_view_check(view, view.key_size == key_size && view.value_size == value_size &&
                                   (uint64_t)slot < roost_table_slot_count(shape, view.table)) ||
       !roost_table_holds(shape, view.table, (uint64_t)slot))
     return false;
-  const void *stored = roost_table_key(shape, view.table, (uint64_t)slot, &word);
-  if (!roost_is_tagged(shape) && key_size <= sizeof word)
-    memcpy(key, &word, key_size);
-  else
-    memcpy(key, stored, key_size);
+  if (roost_is_tagged(shape)) {
+    memcpy(key, view.table.slots + (uint64_t)slot * roost_slot_size(shape) + roost_key_offset(shape),
+           key_size);
+  } else {
+    (void)roost_table_key(shape, view.table, (uint64_t)slot, &word);
+    memcpy(key, &word, key_size < sizeof word ? key_size : sizeof word);
+  }
   if (value_size)
     memcpy(value, roost_slot_value(shape, view.table.slots + (uint64_t)slot * roost_slot_size(shape)),
            value_size);

@@ -17,7 +17,7 @@ typedef bool roost_same_key(uint64_t row, const void *context);
 /* A key that is sought. */
 typedef struct roost_quest {
   const void *key;
-  roost_probe probe;    /* at its start; its `key` is the head that the key has in a slot */
+  roost_probe probe;    /* past none but other keys; its `key` is the head that the key has in a slot */
   roost_same_key *same; /* NULL to compare bytes */
   const void *context;
 } roost_quest;
@@ -108,28 +108,31 @@ ROOST_INLINE roost_glance roost_table_glance(roost_shape shape, roost_table tabl
 typedef struct roost_seat {
   char *slot; /* the key's, or else the first that it could take, or NULL */
   bool found;
-  bool unsure;    /* a busy slot may be about to hold the key */
-  uint32_t mark;  /* of a slot that it could take */
-  uint64_t value; /* of a plain key that was found, or else 0 */
+  bool unsure;           /* a busy slot may be about to hold the key */
+  uint32_t mark;         /* of a slot that it could take */
+  uint64_t value;        /* of a plain key that was found, or else 0 */
+  uint32_t region, step; /* for a key that is to be added: its probe passes only other keys before this */
 } roost_seat;
 
 /* With `to_add`, which is for racing traffic, it also looks for a free slot, and stops at a busy one. */
 ROOST_INLINE roost_seat roost_table_walk(roost_shape shape, roost_table table, const roost_quest *quest,
                                          roost_traffic traffic, bool to_add) {
   const uint32_t step = roost_is_tagged(shape) ? 16 : roost_bucket_size(shape, traffic);
-  roost_seat seat = {NULL, false, false, 0, 0};
+  roost_seat seat = {NULL, false, false, 0, 0, 0, 0};
   roost_probe probe = quest->probe;
   for (uint32_t regions = 0;;) {
     const uint64_t position = roost_probe_position(table, probe);
     const roost_glance glance = roost_table_glance(shape, table, position, quest, traffic);
     char *start = roost_table_slot(shape, table, position & ~(uint64_t)(step - 1));
     if (glance.sighting.found) {
-      roost_seat found = {start + glance.sighting.offset, true, false, 0, glance.sighting.value};
+      roost_seat found = {start + glance.sighting.offset, true, false, 0, glance.sighting.value, 0, 0};
       return found;
     }
+    if (to_add && !seat.slot) seat.region = probe.region, seat.step = probe.step;
     if (to_add && !seat.slot && (glance.empty | glance.erased)) {
-      uint32_t offset =
-          roost_is_tagged(shape) ? 0 : roost_bucket_first(shape, position, glance.empty | glance.erased);
+      uint32_t offset = roost_is_tagged(shape)
+                            ? 0
+                            : roost_bucket_first(shape, traffic, position, glance.empty | glance.erased);
       seat.slot = start + offset;
       seat.mark = glance.empty >> offset / roost_slot_size(roost_head_shape(shape)) & 1 ? ROOST_MARK_EMPTY
                                                                                         : ROOST_MARK_ERASED;

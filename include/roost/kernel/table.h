@@ -88,6 +88,7 @@ ROOST_INLINE uint64_t roost_table_span(roost_shape shape, roost_table table) {
 }
 
 ROOST_INLINE char *roost_table_slot(roost_shape shape, roost_table table, uint64_t position) {
+  ROOST_ASSUME(table.slots);
   return table.slots + (roost_is_tagged(shape) ? position / 16 * roost_slot_size(shape) : position);
 }
 
