@@ -199,8 +199,7 @@ ROOST_INLINE roost_put roost_put_of_erase(bool erased) {
 ROOST_INLINE roost_put roost_write_entry(roost_shape shape, const roost_write *job, const roost_quest *quest,
                                          const void *value, bool may_add) {
   char *slot;
-  roost_put put = roost_entry_add(shape, job->table, quest, value,
-                                  may_add ? ROOST_ADMIT_ANY : ROOST_ADMIT_NONE, 0, &slot);
+  roost_put put = roost_entry_add(shape, job->table, quest, value, may_add, ROOST_UNCOUNTED, &slot);
   if (put == ROOST_PUT_UPDATED)
     roost_entry_update(shape, slot, value, job->update, shape.value_size == 4 ? 4 : job->element_size);
   return put;

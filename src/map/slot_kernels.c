@@ -33,7 +33,7 @@ ROOST_INLINE roost_flaw flaw_of_slot(roost_shape shape, roost_table table, uint6
     if (roost_word_get(slot, i, 4) != roost_word_ones(4)) return ROOST_FLAW_EMPTY;
   if (roost_is_mark(head, word)) return ROOST_NO_FLAW;
   const roost_quest quest = roost_quest_for(shape, table, roost_table_key(shape, table, index, &word));
-  const roost_seat seat = roost_table_seek(shape, table, &quest, ROOST_QUIET, false);
+  const roost_seat seat = roost_table_seek(shape, table, &quest, ROOST_QUIET);
   return !seat.found ? ROOST_FLAW_LOST : seat.slot != slot ? ROOST_FLAW_TWICE : ROOST_NO_FLAW;
 }
 
@@ -56,7 +56,7 @@ ROOST_INLINE void rehash_entry(int64_t i, const roost_table_args *args) {
   if (!roost_is_tagged(shape) || !roost_table_holds(shape, args->table, (uint64_t)i)) return;
   char *from = args->table.slots + (uint64_t)i * roost_slot_size(shape), *to;
   const roost_quest quest = roost_quest_for(shape, args->to, from + roost_key_offset(shape));
-  roost_entry_add(shape, args->to, &quest, roost_slot_value(shape, from), ROOST_ADMIT_ANY, 0, &to);
+  roost_entry_add(shape, args->to, &quest, roost_slot_value(shape, from), true, ROOST_UNCOUNTED, &to);
 }
 
 ROOST_FOR_KERNEL(roost_rehash_entries, rehash_entry, roost_table_args);

@@ -19,7 +19,7 @@ static __global__ void __launch_bounds__(THREADS) rehash_kernel(const __grid_con
     return;
   const roost_quest quest = roost_quest_for(shape, job.to, &key);
   char *stored;
-  roost_entry_add(shape, job.to, &quest, &value, ROOST_ADMIT_ANY, 0, &stored);
+  roost_entry_add(shape, job.to, &quest, &value, true, ROOST_UNCOUNTED, &stored);
 }
 
 roost_status roost_map_rehash_cuda(roost_context *ctx, roost_shape shape, roost_table from, roost_table to) {

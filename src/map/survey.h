@@ -118,7 +118,7 @@ ROOST_INLINE roost_sample roost_sample_take(roost_shape shape, const roost_surve
 ROOST_INLINE bool roost_sample_is_absent(roost_shape shape, const roost_survey *survey, uint32_t row) {
   const roost_quest quest =
       roost_quest_for(shape, survey->table, (const char *)survey->keys + (size_t)row * shape.key_size);
-  return !roost_table_seek(shape, survey->table, &quest, ROOST_QUIET, false).found;
+  return !roost_table_seek(shape, survey->table, &quest, ROOST_QUIET).found;
 }
 
 /* `set` has 2 zeroed words per sample, which threads may share. Each is a key's fingerprint, with bit 1 set

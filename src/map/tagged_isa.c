@@ -101,7 +101,7 @@ ROOST_INLINE void read_row(roost_shape shape, const roost_lookup *job, const err
   if (ROOST_UNLIKELY(
           !(seat.found | list->going[i] | roost_is_empty(roost_head_shape(shape), list->heads[0][i])))) {
     const roost_quest quest = roost_quest_for(shape, job->table, key);
-    seat = roost_table_seek(shape, job->table, &quest, ROOST_QUIET, false);
+    seat = roost_table_seek(shape, job->table, &quest, ROOST_QUIET);
   } else if (shape.value_size <= 8) {
     if (job->results.words && shape.value_size)
       roost_word_set(job->results.words, row, shape.value_size,

@@ -131,7 +131,7 @@ ROOST_INLINE void rebuild_region(roost_shape shape, const roost_team *team, stra
   ROOST_TEAM_FOR (team, i, 0, list->count) {
     char *copy = (char *)list->copies + i * size, *slot;
     const roost_quest quest = roost_quest_for(shape, table, copy);
-    roost_entry_add(shape, table, &quest, roost_slot_value(shape, copy), ROOST_ADMIT_ANY, 0, &slot);
+    roost_entry_add(shape, table, &quest, roost_slot_value(shape, copy), true, ROOST_UNCOUNTED, &slot);
   }
 }
 

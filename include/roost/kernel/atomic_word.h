@@ -186,11 +186,9 @@ ROOST_INLINE bool roost_lanes_agree(uint32_t lanes, bool yes) {
 #endif
 }
 
-/* In a loop that waits for another thread. */
+/* In a loop that waits for another thread. A GPU's warps take turns in any case. */
 ROOST_INLINE void roost_pause(void) {
-#ifdef __CUDA_ARCH__
-  __nanosleep(100);
-#else
+#ifndef __CUDA_ARCH__
   (void)sched_yield();
 #endif
 }

@@ -15,14 +15,10 @@ typedef enum roost_put {
   ROOST_PUT_ABSENT = ROOST_REFUSED
 } roost_put;
 
-/* Who sees to it that a new key has room. */
-typedef enum roost_admission {
-  ROOST_ADMIT_NONE,
-  ROOST_ADMIT_ANY, /* the caller, who also counts the key */
-  ROOST_ADMIT_BY_SHARDS
-} roost_admission;
+/* As a capacity: the caller has seen to the room, and counts the keys. */
+#define ROOST_UNCOUNTED (~(uint64_t)0)
 
-/* A writer that has failed this often, and not by losing a slot, is waiting for another, and makes way for
+/* A writer that has failed this often may be waiting for another, and makes way for
  * it. */
 enum { ROOST_EAGER_TRIES = 4 };
 
@@ -99,49 +95,46 @@ ROOST_INLINE bool roost_entry_claim(roost_shape shape, roost_seat seat, const ro
   return true;
 }
 
-/* One try of roost_entry_add, which ends with no ticket and no busy slot held. Returns false if another is
- * needed. */
+/* Takes a free seat, and ends with no ticket and no busy slot held. Returns whether the entry is stored.
+ * Clears
+ * `*may_add` if the shards are full. */
 ROOST_INLINE bool roost_entry_try(roost_shape shape, roost_table table, const roost_quest *quest,
-                                  const void *value, roost_admission *admission, uint64_t capacity,
-                                  bool again, roost_seat *seat, roost_put *put) {
-  *seat = roost_table_seek(shape, table, quest, ROOST_RACING, true);
-  *put = seat->found ? ROOST_PUT_UPDATED : ROOST_PUT_ABSENT;
-  if (seat->unsure) return false;
-  if (seat->found || *admission == ROOST_ADMIT_NONE || !seat->slot) return true;
-  const bool counts = *admission == ROOST_ADMIT_BY_SHARDS;
-  roost_tally *ticket = counts ? roost_shards_take(table, capacity, quest->probe, again) : NULL;
-  if (counts && ROOST_UNLIKELY(!ticket)) {
-    if (roost_shards_are_full(table)) *admission = ROOST_ADMIT_NONE;
+                                  const void *value, roost_seat seat, uint64_t capacity, bool again,
+                                  bool *may_add) {
+  if (capacity == ROOST_UNCOUNTED) return roost_entry_claim(shape, seat, quest, value);
+  roost_tally *ticket = roost_shards_take(table, capacity, quest->probe, again);
+  if (ROOST_UNLIKELY(!ticket)) {
+    *may_add = !roost_shards_are_full(table);
     return false;
   }
-  const bool added = roost_entry_claim(shape, *seat, quest, value);
-  if (ticket) roost_shards_settle(ticket, added);
-  *put = ROOST_PUT_ADDED;
+  const bool added = roost_entry_claim(shape, seat, quest, value);
+  roost_shards_settle(ticket, added);
   return added;
 }
 
-/* Gives the key's slot, and adds the entry first if the key is absent and is admitted. Writers of one key
- * wait at busy slots and then pick the first free one, so they all meet there.
+/* Gives the key's slot, and adds the entry first if the key is absent, `may_add` says so, and the shards have
+ * room within `capacity`. Writers of one key wait at busy slots and then pick the first free one, so they all
+ * meet there.
  *
- * A warp's lanes make their tries in step. A lane that ran ahead could otherwise wait for ever for one that
- * the compiler holds back with a ticket or a busy slot. */
+ * A warp's lanes make their tries in step. They then share their counts' atomic adds, and none can wait for
+ * ever for a ticket or a busy slot of a lane that the compiler holds back. */
 ROOST_INLINE roost_put roost_entry_add(roost_shape shape, roost_table table, const roost_quest *quest,
-                                       const void *value, roost_admission admission, uint64_t capacity,
-                                       char **slot) {
+                                       const void *value, bool may_add, uint64_t capacity, char **slot) {
   const uint32_t lanes = roost_lanes_here();
   roost_seat seat = {NULL, false, false, 0, 0, 0, 0};
   roost_quest rest = *quest;
-  roost_put put = ROOST_PUT_ABSENT;
-  bool done = false;
-  for (uint32_t tries = 0;; tries += tries < ROOST_EAGER_TRIES) {
-    if (!done)
-      done = roost_entry_try(shape, table, &rest, value, &admission, capacity, tries > 0, &seat, &put);
+  bool done = false, added = false;
+  for (uint32_t tries = 0; !roost_lanes_agree(lanes, done); tries += tries < ROOST_EAGER_TRIES) {
+    if (tries == ROOST_EAGER_TRIES) roost_pause();
+    if (!done) seat = roost_table_walk(shape, table, &rest, ROOST_RACING, true);
+    (void)roost_lanes_agree(lanes, true);
+    done = done || (!seat.unsure && (seat.found || !may_add || !seat.slot));
+    if (!done && !seat.unsure)
+      done = added = roost_entry_try(shape, table, &rest, value, seat, capacity, tries > 0, &may_add);
     rest.probe.region = seat.region, rest.probe.step = seat.step;
-    if (roost_lanes_agree(lanes, done)) break;
-    if (tries == ROOST_EAGER_TRIES && !done && put != ROOST_PUT_ADDED) roost_pause();
   }
   *slot = seat.slot;
-  return put;
+  return seat.found ? ROOST_PUT_UPDATED : added ? ROOST_PUT_ADDED : ROOST_PUT_ABSENT;
 }
 
 /* Updates each element of a stored value. A value of several words is replaced by one writer at a time. Any
@@ -185,7 +178,7 @@ ROOST_INLINE void roost_entry_read(roost_shape shape, roost_seat seat, roost_tra
 
 /* Returns whether this thread erased the key. The caller keeps count. */
 ROOST_INLINE bool roost_entry_erase(roost_shape shape, roost_table table, const roost_quest *quest) {
-  const roost_seat seat = roost_table_seek(shape, table, quest, ROOST_ERASING, false);
+  const roost_seat seat = roost_table_seek(shape, table, quest, ROOST_ERASING);
   return seat.found && roost_slot_erase(roost_head_shape(shape), seat.slot, quest->probe.key);
 }
 

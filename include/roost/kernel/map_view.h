@@ -71,8 +71,8 @@ ROOST_INLINE roost_quest roost_view_quest(roost_shape shape, roost_map_view view
 /* `value` is padded. */
 ROOST_INLINE roost_outcome roost_view_add(roost_shape shape, roost_map_view view, const roost_quest *quest,
                                           const void *value, char **slot) {
-  roost_put put =
-      roost_entry_add(shape, view.table, quest, value, ROOST_ADMIT_BY_SHARDS, view.capacity, slot);
+  ROOST_ASSUME(view.capacity != ROOST_UNCOUNTED);
+  roost_put put = roost_entry_add(shape, view.table, quest, value, true, view.capacity, slot);
   if (ROOST_UNLIKELY(put == ROOST_PUT_ABSENT)) roost_view_raise(view, ROOST_VIEW_FULL);
   return (roost_outcome)put;
 }
@@ -101,7 +101,7 @@ ROOST_INLINE bool roost_view_visit(roost_shape shape, roost_map_view view, const
   roost_padded stored_key;
   const roost_quest quest = roost_view_quest(shape, view, &stored_key, key, key_size);
   return erases ? roost_view_erase(shape, view, &quest)
-                : roost_table_seek(shape, view.table, &quest, ROOST_RACING, false).found;
+                : roost_table_seek(shape, view.table, &quest, ROOST_RACING).found;
 }
 
 /* Plain slots need the value's size as a literal. */
@@ -172,7 +172,7 @@ ROOST_INLINE bool roost_map_view_find(roost_map_view view, const void *key, size
     return false;
   }
   const roost_quest quest = roost_view_quest(shape, view, &stored_key, key, key_size);
-  const roost_seat seat = roost_table_seek(shape, view.table, &quest, ROOST_RACING, false);
+  const roost_seat seat = roost_table_seek(shape, view.table, &quest, ROOST_RACING);
   roost_entry_read(shape, seat, ROOST_RACING, stored_value.words);
   if (value_size) memcpy(value, stored_value.words, value_size);
   return seat.found;

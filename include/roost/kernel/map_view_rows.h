@@ -60,7 +60,7 @@ ROOST_INLINE bool roost_map_view_find_by(roost_map_view view, uint64_t hash, roo
   char *slot = NULL;
   if (roost_view_check(view, view.table.key_type == ROOST_KEY_ROW)) {
     const roost_quest quest = roost_row_quest(shape, view, key, 0, hash, same, context);
-    slot = roost_table_seek(shape, view.table, &quest, ROOST_RACING, false).slot;
+    slot = roost_table_seek(shape, view.table, &quest, ROOST_RACING).slot;
   }
   roost_row_give(shape, slot, stored);
   return slot != NULL;

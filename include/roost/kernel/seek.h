@@ -147,9 +147,9 @@ ROOST_INLINE roost_seat roost_table_walk(roost_shape shape, roost_table table, c
 
 /* A warp's lanes take different numbers of steps, and would each go on alone to whatever follows. */
 ROOST_INLINE roost_seat roost_table_seek(roost_shape shape, roost_table table, const roost_quest *quest,
-                                         roost_traffic traffic, bool to_add) {
+                                         roost_traffic traffic) {
   const uint32_t lanes = roost_lanes_here();
-  const roost_seat seat = roost_table_walk(shape, table, quest, traffic, to_add);
+  const roost_seat seat = roost_table_walk(shape, table, quest, traffic, false);
   (void)roost_lanes_agree(lanes, true);
   return seat;
 }
