@@ -24,6 +24,7 @@ option(ROOST_WERROR "Make compiler warnings errors" OFF)
 option(ROOST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(ROOST_CUDA_ARCHITECTURES "75-real;80-real;90-real;100-real;120-real;75-virtual"
     CACHE STRING "The GPUs to build for, as in CMAKE_CUDA_ARCHITECTURES")
+set(ROOST_TEST_CUDA_ARCHITECTURES "" CACHE STRING "Fewer GPUs for the kernels of the tests and the benchmark")
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
@@ -56,6 +57,9 @@ include(cmake/roost-kernels.cmake)
 
 if(ROOST_EXAMPLES)
   add_subdirectory(examples)
+endif()
+if(ROOST_TEST_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES ${ROOST_TEST_CUDA_ARCHITECTURES})
 endif()
 if(ROOST_BENCH)
   add_subdirectory(bench)
