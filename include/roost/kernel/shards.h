@@ -15,16 +15,17 @@ ROOST_INLINE roost_shard *roost_shard_of_turn(roost_table table, uint64_t turn, 
 }
 
 /* A GPU's warps spread out by their keys. A CPU's thread keeps to one shard, which then stays in its cache.
- */
+ * Now and then it goes back to its first, since all threads end up in the same one when a table fills. */
 ROOST_INLINE uint64_t *roost_shard_turn(roost_probe probe, uint64_t *own) {
 #ifdef __CUDA_ARCH__
   const uint32_t lanes = __activemask(), hash = __shfl_sync(lanes, probe.stride >> 1, __ffs((int)lanes) - 1);
   *own = (uint64_t)(hash >> ROOST_MAX_SHARD_BITS) << 32 | hash;
   return own;
 #else
-  static __thread uint64_t turn;
+  const uint32_t calls_per_return = 1024;
+  static __thread uint64_t turn, calls;
   (void)probe, (void)own;
-  if (ROOST_UNLIKELY(!turn)) turn = roost_mix((uintptr_t)&turn);
+  if (ROOST_UNLIKELY(calls++ % calls_per_return == 0)) turn = roost_mix((uintptr_t)&turn);
   return &turn;
 #endif
 }
