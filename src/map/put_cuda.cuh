@@ -18,6 +18,7 @@ ROOST_DEVICE roost_put roost_table_put(roost_shape shape, roost_table table, roo
                                        uint64_t value, roost_update update, bool may_add) {
   const uint32_t slot_size = roost_slot_size(shape),
                  in_bucket = roost_bucket_size(shape, ROOST_RACING_WIDE) - 1;
+  ROOST_ASSUME(slot_size > 0);
   for (;; roost_probe_advance_to_add(table, probe, in_bucket + 1)) {
     uint64_t position = roost_probe_position(table, *probe);
     roost_bucket bucket = roost_bucket_load(shape, table, position, ROOST_RACING_WIDE);

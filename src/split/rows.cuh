@@ -21,6 +21,7 @@ ROOST_DEVICE roost_row_words roost_words_of(roost_row row) {
 }
 
 ROOST_DEVICE uint64_t roost_row_digest(roost_shape shape, uint64_t seed, roost_row row) {
+  ROOST_ASSUME(shape.key_size <= 16);
   if (!roost_is_tagged(shape)) return roost_held_word(row.key, shape.key_size);
   return roost_key_digest(shape, ROOST_KEY_BYTES, seed, roost_words_of(row).key);
 }
