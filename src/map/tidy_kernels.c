@@ -179,9 +179,8 @@ ROOST_INLINE bool gather_region(roost_shape shape, const roost_team *team, stray
       const uint64_t from = start + (uint64_t)list->slots[i] * head_slot_size(shape),
                      to = move_forward(shape, table, from, &at_home);
       moved |= to != from;
-      list->slots[i] = at_home || to - start >= table.region_bytes
-                           ? (uint16_t)AT_REST
-                           : (uint16_t)((to - start) / head_slot_size(shape));
+      const bool rests = at_home || to - start >= table.region_bytes;
+      list->slots[i] = (uint16_t)(rests ? (uint64_t)AT_REST : (to - start) / head_slot_size(shape));
     }
     if (!ROOST_TEAM_REDUCE(team, roost_or_u32, moved)) return any;
   }
