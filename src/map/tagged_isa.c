@@ -119,7 +119,7 @@ ROOST_INLINE roost_put write_in_slot(roost_shape shape, const roost_writer *writ
                                      const roost_quest *quest, uint32_t row) {
   const roost_write *job = writer->job;
   const bool erases = job->update == ROOST_UPDATE_ERASE, shared = writer->access == ROOST_SHARED;
-  const void *value = roost_writer_value(shape, writer, row);
+  const void *value = erases ? NULL : roost_writer_value(shape, writer, row);
   if (roost_is_empty(roost_head_shape(shape), head)) {
     if (erases) return roost_put_of_erase(false);
     if (ROOST_UNLIKELY(!writer->unused_tickets || roost_word_load(slot, 4) != head)) return ROOST_PUT_ABSENT;
