@@ -160,6 +160,32 @@ static void racing_assigns_leave_a_whole_value(void **state) {
   twin_close(&both);
 }
 
+/* A warp that samples such a batch falls apart at the repeated keys, and its groups then meet again in probes
+ * of many lengths. See roost_lanes_here. */
+static void growth_of_a_crowded_map_always_ends(void **state) {
+  (void)state;
+
+  enum { HELD = 5400, ROWS = 80000, KEY_SIZE = 16 };
+
+  roost_map_options options = ROOST_MAP_OPTIONS_INIT;
+  options.key_size = KEY_SIZE, options.value_size = 4, options.capacity = 6144;
+  uint64_t *keys = scratch(ROWS, KEY_SIZE), random = 1;
+  const void *held = upload(sequence(ROWS, 2 * (size_t)HELD), (size_t)HELD * KEY_SIZE);
+  for (uint64_t distinct = 30; distinct < ROWS; distinct *= 7) {
+    for (size_t i = 0; i < ROWS; i++)
+      keys[2 * i] = i < distinct ? i : random_below(&random, 1 + random_below(&random, distinct));
+    const void *rows = upload(keys, (size_t)ROWS * KEY_SIZE);
+    for (int round = 0; round < (on_gpu() ? 200 : 1); round++) {
+      roost_map *map;
+      assert_ok(roost_map_create(ctx, &options, &map));
+      assert_ok(roost_map_insert(ctx, map, held, held, HELD, NULL));
+      assert_ok(roost_map_insert(ctx, map, rows, rows, ROWS, NULL));
+      assert_int_equal(size_of(map), HELD + distinct);
+      assert_ok(roost_map_destroy(ctx, map));
+    }
+  }
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_byte_of_every_width_counts),
@@ -168,6 +194,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(zeros_and_nans_are_one_key_each),
       cmocka_unit_test(vectors_accumulate_element_by_element),
       cmocka_unit_test(racing_assigns_leave_a_whole_value),
+      cmocka_unit_test(growth_of_a_crowded_map_always_ends),
   };
   return run_suite(argc, argv, tests, COUNT_OF(tests), ON_EVERY_VARIANT);
 }

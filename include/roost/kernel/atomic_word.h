@@ -167,10 +167,16 @@ ROOST_INLINE uint64_t roost_word_add(void *word, uint32_t size, uint64_t amount)
   return roost_word_add_in(word, size, amount, ROOST_RELAXED);
 }
 
-/* The lanes of a warp that run this code together. A CPU's thread is alone. */
+/* The lanes of a warp that run this code together. A CPU's thread is alone.
+ *
+ * The lane's own bit keeps CUDA's assembler from taking the mask for the same in all lanes. It would then
+ * test one lane's mask for all, though groups with different masks can merge on their way to a vote, and a
+ * lane could pass a vote at which the rest of its group waits for ever. */
 ROOST_INLINE uint32_t roost_lanes_here(void) {
 #ifdef __CUDA_ARCH__
-  return __activemask();
+  uint32_t own;
+  asm("mov.u32 %0, %%lanemask_eq;" : "=r"(own));
+  return __activemask() | own;
 #else
   return 1;
 #endif
