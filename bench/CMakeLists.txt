@@ -1,14 +1,16 @@
 set(ROOST_PEER_FLAGS -march=native CACHE STRING "Compiler flags for the CPU peers, and for the kernels beside them")
 
-add_executable(roost-bench cases.c column.c data.c files.c loops.c main.c openmp.c roost.c timing.c)
-roost_add_kernels(roost-bench loop_kernels.c view_kernels.c)
+add_executable(roost-bench
+  cases.c column.c data.c files.c loops.c main.c openmp.c roost.c segments.c segments_openmp.c timing.c)
+roost_add_kernels(roost-bench loop_kernels.c segment_kernels.c view_kernels.c)
 target_link_libraries(roost-bench PRIVATE roost::roost OpenMP::OpenMP_C m)
-set_source_files_properties(boost.cpp openmp.c PROPERTIES COMPILE_OPTIONS "${ROOST_PEER_FLAGS}")
+set_source_files_properties(boost.cpp openmp.c segments_openmp.c PROPERTIES COMPILE_OPTIONS "${ROOST_PEER_FLAGS}")
 list(TRANSFORM ROOST_PEER_FLAGS PREPEND "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>" OUTPUT_VARIABLE kernel_flags)
-set_source_files_properties(loop_kernels.c PROPERTIES COMPILE_OPTIONS "${kernel_flags}")
+set_source_files_properties(loop_kernels.c segment_kernels.c PROPERTIES COMPILE_OPTIONS "${kernel_flags}")
 
 if(ROOST_CUDA)
-  target_sources(roost-bench PRIVATE column_cuda.cu cub.cu)
+  target_sources(roost-bench PRIVATE column_cuda.cu cub.cu segments_cuda.c)
+  target_link_libraries(roost-bench PRIVATE CUDA::cusparse)
   target_compile_definitions(roost-bench PRIVATE BENCH_WITH_CUDA)
 endif()
 

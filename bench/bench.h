@@ -14,7 +14,7 @@ typedef enum bench_op {
   BENCH_IDS,
   BENCH_SAVE,
   BENCH_LOAD,
-  /* The rest are loops over arrays, and use a case's name, rows and wall alone. */
+  /* These are loops over arrays, and use a case's name, rows and wall alone. */
   BENCH_COLLISIONS,
   BENCH_DOT,
   BENCH_USER_SCAN,
@@ -23,8 +23,29 @@ typedef enum bench_op {
   BENCH_ROW_SUMS,
   BENCH_REDUCE,
   BENCH_SCAN,
-  BENCH_SELECT
+  BENCH_SELECT,
+  /* These run over segments, and use a case's sizes too. */
+  BENCH_SEGMENT_IDS,
+  BENCH_EXPAND,
+  BENCH_MOVE,
+  BENCH_INVERSE, /* offsets from ids */
+  BENCH_OFFSETS, /* from counts */
+  BENCH_SEGMENT_KERNEL,
+  BENCH_SEGMENT_SUM, /* from here on they take floats */
+  BENCH_SEGMENT_SCAN,
+  BENCH_SPMV
 } bench_op;
+
+/* Of segments. */
+typedef enum bench_sizes {
+  BENCH_TINY,         /* 0 to 12 */
+  BENCH_LONG,         /* 0 to 2,000 */
+  BENCH_POWER,        /* at least k with a chance of k^-1.1, up to 2^22 */
+  BENCH_MOSTLY_EMPTY, /* every 16th has 16 */
+  BENCH_SINGLE,
+  BENCH_GAP,  /* the first and the last have all the items */
+  BENCH_WHOLE /* there is one */
+} bench_sizes;
 
 /* The map before a write. Lookups and erases have all the keys in it. */
 typedef enum bench_start { BENCH_EMPTY, BENCH_HALF_FULL, BENCH_UNSIZED } bench_start;
@@ -38,6 +59,7 @@ typedef struct bench_case {
   double load;
   bench_order order;
   bench_start start;
+  bench_sizes sizes;
   bool wall; /* time on the host, with the wait for the result */
   bool with_outcomes;
   bool with_mask; /* that picks every row */
@@ -55,7 +77,7 @@ typedef struct bench_data {
   bench_column key_column, value_column;
 } bench_data;
 
-enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 192 };
+enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 256, BENCH_MAX_SCORES = 2 };
 
 #ifdef __cplusplus
 extern "C" {
@@ -81,6 +103,20 @@ typedef void bench_call(roost_context *ctx, const void *state);
 
 /* The seconds that one call takes, by the case's clock. */
 double bench_time(roost_context *ctx, const bench_case *task, bench_call *call, const void *state);
+
+typedef struct bench_contender {
+  const char *library;
+  bench_call *call;
+} bench_contender;
+
+typedef struct bench_score {
+  const char *library;
+  double seconds;
+} bench_score;
+
+/* Gives each one's median time. They take turns, so that a change in the machine's load falls on all. */
+void bench_race(roost_context *ctx, const bench_case *task, const bench_contender *contenders, int count,
+                const void *state, bench_score *scores);
 
 roost_map *bench_make_map(roost_context *ctx, const bench_case *task, const bench_data *data);
 

@@ -112,6 +112,20 @@ static void add_loops(case_list *list) {
   }
 }
 
+static void add_segments(case_list *list) {
+  static const char *const ops[] = {"ids",    "expand", "move", "inverse", "offsets",
+                                    "kernel", "sum",    "scan", "spmv"},
+                           *const sizes[] = {"tiny", "long", "power", "empty", "single", "gap", "whole"};
+  for (bench_op op = BENCH_SEGMENT_IDS; op <= BENCH_SPMV; op++)
+    for (bench_sizes size = BENCH_TINY; size <= BENCH_WHOLE; size++) {
+      if ((op == BENCH_OFFSETS && size != BENCH_SINGLE) || (op == BENCH_SPMV && size > BENCH_POWER)) continue;
+      bench_case *task = &list->cases[list->count++];
+      *task = (bench_case){.op = op, .sizes = size, .rows = 2 * LARGE};
+      (void)snprintf(task->name, sizeof task->name, "segments.%s.%s", ops[op - BENCH_SEGMENT_IDS],
+                     sizes[size]);
+    }
+}
+
 int bench_list_cases(bench_case *cases) {
   case_list list = {.cases = cases};
   for (list.width = 4; list.width <= 8; list.width += 4) {
@@ -127,5 +141,6 @@ int bench_list_cases(bench_case *cases) {
   add(&list, "file.save", "32m", (bench_case){.op = BENCH_SAVE, .keys = LARGE / 4, .rows = LARGE / 4});
   add(&list, "file.load", "32m", (bench_case){.op = BENCH_LOAD, .keys = LARGE / 4, .rows = LARGE / 4});
   add_loops(&list);
+  add_segments(&list);
   return list.count;
 }

@@ -1,8 +1,10 @@
-/* The loop cases that CUB has a call for. */
+/* The cases that CUB has a call for. */
 #include "loops.h"
+#include "segments.h"
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_select.cuh>
 
 /* With no scratch memory, CUB only says how much it needs. */
@@ -25,4 +27,10 @@ size_t bench_cub_scratch(const bench_arrays *arrays) {
 void bench_loop_cub(roost_context *ctx, const void *state) {
   const bench_arrays *on = (const bench_arrays *)state;
   call(on, on->peer_scratch, on->peer_scratch_bytes, (cudaStream_t)roost_context_stream(ctx));
+}
+
+size_t bench_cub_segment_sum(const bench_segments *on, void *scratch, size_t bytes, void *stream) {
+  cub::DeviceSegmentedReduce::Sum(scratch, bytes, on->values, (float *)on->out, on->count, on->offsets,
+                                  on->offsets + 1, (cudaStream_t)stream);
+  return bytes;
 }

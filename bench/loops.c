@@ -4,12 +4,6 @@
 /* The total of the collisions workload at the full size of its case. */
 #define COLLISIONS_OF_2_TO_28 188743288
 
-typedef struct contender {
-  const char *library;
-  bench_call *call;
-  double seconds[1 + BENCH_WALL_RUNS];
-} contender;
-
 static void reset_outputs(roost_context *ctx, const bench_arrays *arrays) {
   const uint64_t n = (uint64_t)arrays->n;
   if (arrays->y) bench_must(roost_fill(ctx, arrays->y, n, &(double){0.5}, sizeof(double)));
@@ -62,7 +56,7 @@ static void check(roost_context *ctx, const bench_case *task, const bench_arrays
 }
 
 /* Returns false if there is none. */
-static bool find_peer(roost_context *ctx, bench_arrays *arrays, contender *peer) {
+static bool find_peer(roost_context *ctx, bench_arrays *arrays, bench_contender *peer) {
   peer->library = "openmp", peer->call = bench_loop_openmp;
   if (roost_context_backend(ctx) == ROOST_BACKEND_CPU) return true;
 #ifdef BENCH_WITH_CUDA
@@ -79,17 +73,11 @@ int bench_loops(roost_context *ctx, const bench_case *task, int threads, bool wi
   bench_arrays arrays = make_arrays(ctx, task, threads);
   void *device_result = bench_allocate(ctx, sizeof host_result);
   arrays.result = task->wall ? &host_result : device_result;
-  contender contenders[BENCH_MAX_SCORES] = {{.library = "roost", .call = bench_loop_roost}};
-  const int count = 1 + (with_peer && find_peer(ctx, &arrays, &contenders[1])),
-            runs = task->wall ? BENCH_WALL_RUNS : BENCH_RUNS;
+  bench_contender contenders[BENCH_MAX_SCORES] = {{"roost", bench_loop_roost}};
+  const int count = 1 + (with_peer && find_peer(ctx, &arrays, &contenders[1]));
   for (int i = 0; i < count; i++)
     check(ctx, task, &arrays, contenders[i].call);
-  /* They take turns, so that a change in the machine's load falls on both. */
-  for (int run = 0; run <= runs; run++)
-    for (int i = 0; i < count; i++)
-      contenders[i].seconds[run] = bench_time(ctx, task, contenders[i].call, &arrays);
-  for (int i = 0; i < count; i++)
-    scores[i] = (bench_score){contenders[i].library, bench_median(contenders[i].seconds + 1, runs)};
+  bench_race(ctx, task, contenders, count, &arrays, scores);
   void *all[] = {arrays.x, arrays.y, arrays.in, arrays.out, arrays.flags, arrays.peer_scratch, device_result};
   for (size_t i = 0; i < sizeof all / sizeof *all; i++)
     bench_must(roost_free(ctx, all[i]));

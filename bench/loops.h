@@ -5,7 +5,7 @@
 #include "bench.h"
 
 /* The columns of a matrix, which has as many whole rows as fit a case's items. */
-enum { BENCH_COLUMNS = 4000, BENCH_MAX_SCORES = 2 };
+enum { BENCH_COLUMNS = 4000 };
 
 #define BENCH_AXPY_FACTOR 3.0
 
@@ -27,11 +27,6 @@ typedef struct bench_arrays {
   void *peer_scratch;
   size_t peer_scratch_bytes;
 } bench_arrays;
-
-typedef struct bench_score {
-  const char *library;
-  double seconds;
-} bench_score;
 
 /* Gives the median time of Roost and of its peer, if it has one, and returns how many that is. */
 ROOST_EXTERN int bench_loops(roost_context *ctx, const bench_case *task, int threads, bool with_peer,

@@ -1,5 +1,6 @@
 /* roost-bench: the command line, and the rows that it prints. */
 #include "loops.h"
+#include "segments.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -161,9 +162,12 @@ static void run_map_case(roost_context *ctx, const settings *chosen, const bench
 
 static void run_loop_case(roost_context *ctx, const settings *chosen, const bench_case *task, int threads) {
   bench_score scores[BENCH_MAX_SCORES];
-  int count = bench_loops(ctx, task, threads, !chosen->no_peers, scores);
+  bench_case run = *task;
+  int count = task->op < BENCH_SEGMENT_IDS
+                  ? bench_loops(ctx, task, threads, !chosen->no_peers, scores)
+                  : bench_segment_case(ctx, &run, threads, !chosen->no_peers, scores);
   for (int i = 0; i < count; i++)
-    print_row(chosen, task, backend_name(ctx, threads), scores[i].library, scores[i].seconds);
+    print_row(chosen, &run, backend_name(ctx, threads), scores[i].library, scores[i].seconds);
 }
 
 /* Returns whether that was the CPU. */

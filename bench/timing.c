@@ -31,3 +31,14 @@ double bench_median(double *seconds, int count) {
   qsort(seconds, (size_t)count, sizeof *seconds, compare);
   return seconds[count / 2];
 }
+
+void bench_race(roost_context *ctx, const bench_case *task, const bench_contender *contenders, int count,
+                const void *state, bench_score *scores) {
+  const int runs = task->wall ? BENCH_WALL_RUNS : BENCH_RUNS;
+  double seconds[BENCH_MAX_SCORES][1 + BENCH_WALL_RUNS];
+  for (int run = 0; run <= runs; run++)
+    for (int i = 0; i < count; i++)
+      seconds[i][run] = bench_time(ctx, task, contenders[i].call, state);
+  for (int i = 0; i < count; i++)
+    scores[i] = (bench_score){contenders[i].library, bench_median(seconds[i] + 1, runs)};
+}

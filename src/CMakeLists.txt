@@ -1,18 +1,23 @@
 set(sources
     core/arrays.c core/backend_cpu.c core/checksum.c core/context.c core/error.c core/event.c core/event_cpu.c
-    core/file.c core/memory.c core/store.c core/threads.c
-    primitives/array.c primitives/parallel.c primitives/run.c primitives/run_cpu.c
+    core/file.c core/memory.c core/store.c core/threads.c core/whole.c
+    primitives/arithmetic.c primitives/array.c primitives/parallel.c primitives/run.c primitives/run_cpu.c
+    primitives/sharing.c
+    segments/calls.c segments/counts.c segments/parallel.c segments/walk.c segments/walk_cpu.c
     split/plan.c split/tiles_cpu.c
     map/batch.c map/calls.c map/combine_cpu.c map/export.c map/file.c map/growth.c map/ids.c
     map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c map/share.c map/slots_cpu.c map/survey_cpu.c
     map/tidy.c map/write.c map/write_cpu.c map/writer_cpu.c)
 # Written as a user's kernels are: one object has the code for both back ends.
-set(kernel_sources map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c)
+set(kernel_sources segments/counts_kernels.c map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c)
 set(isa_sources
-    primitives/builtin_isa.c primitives/pack_isa.c split/tile_isa.c map/read_isa.c map/tagged_isa.c map/write_isa.c)
+    primitives/builtin_isa.c primitives/pack_isa.c
+    segments/bounds_isa.c segments/fold_isa.c segments/move_isa.c
+    split/tile_isa.c map/read_isa.c map/tagged_isa.c map/write_isa.c)
 set(cuda_sources
     core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c core/load_cuda.c
     primitives/builtin_cuda.cu primitives/run_cuda.c
+    segments/fold_cuda.cu segments/move_cuda.cu segments/walk_cuda.c
     split/bins_cuda.cu split/tiles_cuda.cu
     map/combine_cuda.cu map/direct_cuda.cu map/lookup_cuda.cu map/own_cuda.cu map/routes_cuda.c
     map/slots_cuda.cu map/survey_cuda.cu)

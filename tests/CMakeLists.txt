@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(test_support STATIC harness.c model.c twin.c)
+add_library(test_support STATIC arithmetic.c harness.c model.c shapes.c twin.c)
 target_link_libraries(test_support PUBLIC roost::roost PkgConfig::cmocka Threads::Threads m)
 
 # Each test runs once per back end. It exits with 77 if there is no GPU.
@@ -22,7 +22,8 @@ function(roost_add_suite name)
   roost_add_runs(${name} "${ARGN}" test_${name})
 endfunction()
 
-foreach(name allocator array core map_erase map_errors map_files map_ids map_keys map_room map_values map_widths processes)
+foreach(name allocator array core map_erase map_errors map_files map_ids map_keys map_room map_values map_widths processes
+             segment_errors segments)
   roost_add_suite(${name} cpu cuda)
 endforeach()
 target_compile_definitions(test_map_files PRIVATE SAVED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/saved")
@@ -42,7 +43,7 @@ if(NOT ROOST_SANITIZE)
   target_link_options(test_view_threads PRIVATE -fsanitize=thread)
 endif()
 
-foreach(name helpers parallel team)
+foreach(name helpers parallel parallel_segments team)
   roost_add_suite(${name} cpu cuda)
   roost_add_kernels(test_${name} ${name}_kernels.c)
 endforeach()
@@ -64,6 +65,8 @@ if(ROOST_EXAMPLES)
   target_link_libraries(test_kmers PRIVATE ZLIB::ZLIB)
   add_dependencies(test_kmers kmers)
   roost_add_runs(voxels "cpu;cuda" ${CMAKE_CURRENT_SOURCE_DIR}/voxels.sh $<TARGET_FILE:voxels>)
+  add_test(NAME segments_example COMMAND segments)
+  add_test(NAME spmv COMMAND spmv 20000)
   add_test(NAME collisions COMMAND collisions)
   set_tests_properties(collisions PROPERTIES PASS_REGULAR_EXPRESSION "bounds: +7028 coll.*4.: 7028 coll")
 endif()

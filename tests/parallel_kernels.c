@@ -4,19 +4,6 @@
 #include <roost/kernel/hash.h>
 #include <unistd.h>
 
-ROOST_INLINE span no_span(void) {
-  span none = {0, 0, 0};
-  return none;
-}
-
-ROOST_INLINE span join_spans(span a, span b) {
-  bool apart = a.count && b.count && a.first + a.count != b.first;
-  span both = {a.count ? a.first : b.first, a.count + b.count, a.faults + b.faults + apart};
-  return both;
-}
-
-ROOST_REDUCER(span, span, no_span, join_spans, ROOST_ORDERED);
-
 ROOST_INLINE int64_t cell_1d(int64_t i, const cell_args *args) {
   return i - args->begin[0];
 }
@@ -27,11 +14,6 @@ ROOST_INLINE int64_t cell_2d(int64_t i, int64_t j, const cell_args *args) {
 
 ROOST_INLINE int64_t cell_3d(int64_t i, int64_t j, int64_t k, const cell_args *args) {
   return cell_2d(i, j, args) * args->extent[2] + (k - args->begin[2]);
-}
-
-ROOST_INLINE span span_of(int64_t cell) {
-  span one = {cell, 1, 0};
-  return one;
 }
 
 #define CELL_KERNELS(rank, FOR, REDUCE, indices, ...)                                                        \
@@ -102,17 +84,6 @@ ROOST_REDUCER(rightmost, int64_t, zero, keep_right, ROOST_ORDERED);
 ROOST_SCAN_KERNEL(scan_keeping_left, ordinal_1d, put_numbers, cell_args, leftmost);
 ROOST_REDUCE_KERNEL(reduce_keeping_right, ordinal_1d, cell_args, rightmost);
 
-ROOST_INLINE histogram no_counts(void) {
-  histogram none = {{0}};
-  return none;
-}
-
-ROOST_INLINE histogram add_counts(histogram a, histogram b) {
-  for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
-    a.bins[bin] += b.bins[bin];
-  return a;
-}
-
 ROOST_INLINE histogram count_of(int64_t i, const cell_args *args) {
   histogram counts = no_counts();
   counts.bins[cell_1d(i, args) % HISTOGRAM_BINS] = 1;
@@ -123,7 +94,6 @@ ROOST_INLINE void put_own_count(int64_t i, histogram before, histogram through, 
   ((uint32_t *)args->out)[i] = before.bins[i % HISTOGRAM_BINS] + through.bins[i % HISTOGRAM_BINS];
 }
 
-ROOST_REDUCER(histogram, histogram, no_counts, add_counts, ROOST_COMMUTATIVE);
 ROOST_REDUCE_KERNEL(reduce_histograms, count_of, cell_args, histogram);
 ROOST_SCAN_KERNEL(scan_histograms, count_of, put_own_count, cell_args, histogram);
 

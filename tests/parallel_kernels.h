@@ -2,9 +2,9 @@
 #ifndef TESTS_PARALLEL_KERNELS_H
 #define TESTS_PARALLEL_KERNELS_H
 
-#include <roost/kernel.h>
+#include "reducers.h"
 
-enum { BOUNDS = 7, HISTOGRAM_BINS = 128 };
+enum { BOUNDS = 7 };
 
 /* A kernel's cells are numbered from 0 in row order. */
 typedef struct cell_args {
@@ -13,15 +13,6 @@ typedef struct cell_args {
   const void *in;
   uint64_t keep_below; /* a selection keeps the cells whose hash is */
 } cell_args;
-
-/* The cells `first` to `first + count - 1`, unless any were joined out of order. */
-typedef struct span {
-  int64_t first, count, faults;
-} span;
-
-typedef struct histogram {
-  uint32_t bins[HISTOGRAM_BINS];
-} histogram;
 
 typedef struct triple {
   uint8_t bytes[3];

@@ -102,6 +102,35 @@ static void a_graph_replays_scans_and_reductions(void **state) {
   assert_cuda(cudaGraphDestroy(graph));
 }
 
+/* Each replay has another total, which the host never learns. */
+static void a_graph_replays_segments_of_new_sizes(void **state) {
+  (void)state;
+  cudaStream_t stream = roost_context_stream(ctx);
+  const uint64_t room = 4 * (uint64_t)ROWS;
+  int32_t *sizes = upload(NULL, sizeof *sizes * ROWS), *offsets = upload(NULL, sizeof *offsets * (ROWS + 1)),
+          *ranks = upload(NULL, sizeof *ranks * room), *sums = upload(NULL, sizeof *sums * ROWS);
+  const roost_segments segments = {offsets, 4, ROWS, room, true};
+  cudaGraph_t graph;
+  cudaGraphExec_t replay;
+  assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  assert_ok(roost_offsets_from_counts(ctx, offsets, 4, ROWS, sizes, 4, NULL));
+  assert_ok(roost_segment_ids(ctx, segments, NULL, ranks, 4));
+  assert_status(roost_segment_ids(ctx, segments, scratch(room, 4), NULL, 4), ROOST_ERROR_CAPTURE,
+                "host array");
+  assert_ok(roost_segment_reduce(ctx, segments, sums, ranks, ROOST_SUM, ROOST_I32));
+  assert_cuda(cudaStreamEndCapture(stream, &graph));
+  assert_cuda(cudaGraphInstantiate(&replay, graph, 0));
+  for (int32_t size = 4; size >= 0; size--) {
+    assert_ok(roost_fill(ctx, sizes, ROWS, &size, sizeof size));
+    assert_cuda(cudaGraphLaunch(replay, stream));
+    const int32_t *got = download(sums, sizeof *sums * ROWS);
+    for (size_t i = 0; i < ROWS; i++)
+      assert_int_equal(got[i], size * (size - 1) / 2);
+  }
+  assert_cuda(cudaGraphExecDestroy(replay));
+  assert_cuda(cudaGraphDestroy(graph));
+}
+
 static void calls_that_wait_refuse_capture(void **state) {
   (void)state;
   cudaStream_t stream = roost_context_stream(ctx);
@@ -220,6 +249,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_graph_replays_on_new_keys),
       cmocka_unit_test(a_graph_erases_and_gives_ids),
       cmocka_unit_test(a_graph_replays_scans_and_reductions),
+      cmocka_unit_test(a_graph_replays_segments_of_new_sizes),
       cmocka_unit_test(calls_that_wait_refuse_capture),
       cmocka_unit_test(no_call_waits_for_another_stream),
       cmocka_unit_test(calls_queue_behind_a_callers_stream),

@@ -1,40 +1,11 @@
 /* collisions: one reduction, with and without launch bounds. */
-#include <getopt.h>
+#include "../command.h"
+
 #include <inttypes.h>
-#include <roost/roost.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <strings.h>
 
 ROOST_DECLARE_KERNEL(count_freely);
 ROOST_DECLARE_KERNEL(count_within_bounds);
-
-static const char usage[] =
-    "usage: collisions [--backend cpu|cuda] [N]\n"
-    "Counts hash collisions for N indices, by default 10000, with and without launch bounds.\n"
-    "  --backend cpu|cuda   by default the GPU if there is one\n";
-
-static _Noreturn void refuse(const char *what, const char *text) {
-  (void)fprintf(stderr, "collisions: %s '%s'\n%s", what, text, usage);
-  exit(2);
-}
-
-static int64_t read_settings(int argc, char **argv, roost_backend *backend) {
-  static const struct option options[] = {
-      {"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}, {0}};
-  for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-    if (option != 'b') (void)fputs(usage, option == 'h' ? stdout : stderr), exit(option == 'h' ? 0 : 2);
-    if (strcasecmp(optarg, "cpu") != 0 && strcasecmp(optarg, "cuda") != 0)
-      refuse("the back end is cpu or cuda, not", optarg);
-    *backend = strcasecmp(optarg, "cpu") == 0 ? ROOST_BACKEND_CPU : ROOST_BACKEND_CUDA;
-  }
-  if (optind + 1 < argc) refuse("it takes one N, and there is also", argv[optind + 1]);
-  if (optind == argc) return 10000;
-  char *end;
-  int64_t n = strtoll(argv[optind], &end, 10);
-  if (end == argv[optind] || *end || n < 0) refuse("N is a count, not", argv[optind]);
-  return n;
-}
 
 static roost_status report(roost_context *ctx, const char *name, const roost_kernel *kernel, int64_t n) {
   roost_kernel_info info = ROOST_KERNEL_INFO_INIT;
@@ -50,16 +21,15 @@ static roost_status report(roost_context *ctx, const char *name, const roost_ker
   return ROOST_OK;
 }
 
+static roost_status run(roost_context *ctx, int64_t n) {
+  const roost_status status = report(ctx, "No bounds:", &count_freely, n);
+  return status ? status : report(ctx, "Bounds (512, 4):", &count_within_bounds, n);
+}
+
 int main(int argc, char **argv) {
-  roost_context_options options = ROOST_CONTEXT_OPTIONS_INIT;
-  options.kernel = &count_freely;
-  int64_t n = read_settings(argc, argv, &options.backend);
-  roost_context *ctx;
-  roost_status status = roost_context_create(&options, &ctx);
-  if (!status) (void)fprintf(stderr, "Device: %s\n", roost_context_name(ctx));
-  if (!status) status = report(ctx, "No bounds:", &count_freely, n);
-  if (!status) status = report(ctx, "Bounds (512, 4):", &count_within_bounds, n);
-  if (status) (void)fprintf(stderr, "collisions: %s\n", roost_last_error());
-  roost_context_destroy(ctx);
-  return status ? EXIT_FAILURE : EXIT_SUCCESS;
+  const command collisions = {
+      "collisions",  "Counts hash collisions for N indices, with and without launch bounds.",
+      10000,         INT64_MAX,
+      &count_freely, run};
+  return command_run(&collisions, argc, argv);
 }

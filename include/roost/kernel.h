@@ -11,7 +11,13 @@
  *   ROOST_SELECT_KERNEL(name, keep, A, T)        bool keep(int64_t i, T *item, const A *args)
  *   ROOST_TEAM_KERNEL(name, work, A)             void work(const roost_team *team, const A *args)
  *
- * The _2D and _3D forms of the first two give their function two and three indices. */
+ * The _2D and _3D forms of the first two give their function two and three indices. In those below, ITEM
+ * stands for `int64_t index, int64_t segment, int64_t rank`.
+ *
+ *   ROOST_SEGMENT_FOR_KERNEL(name, f, A)             void f(ITEM, const A *args)
+ *   ROOST_SEGMENT_REDUCE_KERNEL(name, f, A, R)       R f(ITEM, const A *args)
+ *   ROOST_SEGMENT_SCAN_KERNEL(name, f, emit, A, R)   void emit(ITEM, R before, R through, const A *args)
+ *   ROOST_SPAWN_KERNEL(name, count, A)               int64_t count(ITEM, const A *args) */
 #ifndef ROOST_KERNEL_H
 #define ROOST_KERNEL_H
 
@@ -20,6 +26,7 @@
 #include <roost/kernel/define.h>
 #include <roost/kernel/map_view.h>
 #include <roost/kernel/random.h>
+#include <roost/kernel/segment_define.h>
 #include <roost/roost.h>
 
 #define ROOST_FOR_KERNEL(name, ...) ROOST_DEFINE_FOR(name, 1, __VA_ARGS__, 0, 0, )
@@ -31,6 +38,10 @@
 #define ROOST_SCAN_KERNEL(name, ...) ROOST_DEFINE_SCAN(name, __VA_ARGS__, 0, 0, )
 #define ROOST_SELECT_KERNEL(name, ...) ROOST_DEFINE_SELECT(name, __VA_ARGS__, 0, 0, )
 #define ROOST_TEAM_KERNEL(name, ...) ROOST_DEFINE_TEAM(name, __VA_ARGS__, 0, 0, )
+#define ROOST_SEGMENT_FOR_KERNEL(name, ...) ROOST_DEFINE_SEGMENT_FOR(name, __VA_ARGS__, 0, 0, )
+#define ROOST_SEGMENT_REDUCE_KERNEL(name, ...) ROOST_DEFINE_SEGMENT_REDUCE(name, __VA_ARGS__, 0, 0, )
+#define ROOST_SEGMENT_SCAN_KERNEL(name, ...) ROOST_DEFINE_SEGMENT_SCAN(name, __VA_ARGS__, 0, 0, )
+#define ROOST_SPAWN_KERNEL(name, ...) ROOST_DEFINE_SPAWN(name, __VA_ARGS__, 0, 0, )
 
 /* Launch bounds: a block has at most `threads` threads, and the compiler uses few enough registers for a
  * multiprocessor to hold `blocks` such blocks, or as many as its architecture allows. 0 leaves that open. */

@@ -48,6 +48,29 @@ ROOST_API roost_status roost_parallel_scan(roost_context *ctx, const roost_kerne
 ROOST_API roost_status roost_parallel_select(roost_context *ctx, const roost_kernel *kernel, int64_t begin,
                                              int64_t end, const void *args, void *kept, uint64_t *count);
 
+/* The next four run a kernel on each item of the segments, in a time that ignores their shape. They take
+ * offsets and outputs as the calls of <roost/segments.h> do. Even if the offsets are unsound, a function is
+ * called only with an index that is below the total and between its segment's two offsets. */
+ROOST_API roost_status roost_parallel_for_segments(roost_context *ctx, const roost_kernel *kernel,
+                                                   roost_segments segments, const void *args);
+
+/* Joins each segment's values. An empty one's result is the reducer's identity. */
+ROOST_API roost_status roost_parallel_reduce_segments(roost_context *ctx, const roost_kernel *kernel,
+                                                      roost_segments segments, const void *args,
+                                                      void *results);
+
+/* Hands each item the join of the values before it in its segment. An item's value may be taken twice, though
+ * not after the item has been handed anything, so a scan may work in place. */
+ROOST_API roost_status roost_parallel_scan_segments(roost_context *ctx, const roost_kernel *kernel,
+                                                    roost_segments segments, const void *args);
+
+/* Makes the next round's segments: one for each item, with as many items as the kernel says. `offsets` has
+ * room for `segments.total + 1` of `offset_size` bytes, and gets them all. With `at_most`, the segments after
+ * the true total are empty. `total` and bad counts are as in roost_offsets_from_counts. */
+ROOST_API roost_status roost_parallel_spawn(roost_context *ctx, const roost_kernel *kernel,
+                                            roost_segments segments, const void *args, void *offsets,
+                                            size_t offset_size, uint64_t *total);
+
 typedef struct roost_league {
   int64_t teams;
   int32_t threads; /* of a team on a GPU, or 0 for the kernel's own choice; on the CPU a team is one thread */

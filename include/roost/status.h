@@ -16,7 +16,8 @@ typedef enum roost_status {
   ROOST_ERROR_CAPTURE,   /* the call cannot be part of a CUDA graph; the capture is still valid */
   ROOST_ERROR_DEVICE,    /* the CUDA runtime reported an error */
   ROOST_ERROR_IO,        /* the system could not read or write a file */
-  ROOST_ERROR_DATA       /* a file is cut, damaged, foreign or too new, or a container is damaged */
+  ROOST_ERROR_DATA,      /* a file is cut, damaged, foreign or too new, or a container is damaged */
+  ROOST_ERROR_SEGMENTS   /* offsets, ids or counts describe no segments, and the outputs are junk */
 } roost_status;
 
 /* The status as it is spelled above, such as "ROOST_ERROR_FULL". */

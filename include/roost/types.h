@@ -68,6 +68,21 @@ typedef struct roost_mask {
   uint64_t offset;
 } roost_mask;
 
+/* Items in segments, as the rows of a CSR matrix are: segment s has the items offsets[s] to offsets[s + 1]
+ * - 1. An item's rank is its place in its segment. */
+typedef struct roost_segments {
+  const void
+      *offsets;       /* `count + 1` of them, which start at 0 and never decrease; not read if `count` is 0 */
+  size_t offset_size; /* 4 for int32_t, or 8 for int64_t */
+  uint64_t count;
+  uint64_t total; /* of the items, which is the last offset */
+  bool
+      at_most; /* the host does not know the last offset, and `total` is only the room of the items' arrays */
+} roost_segments;
+
+/* As a total with `at_most`, for a call that has no array of items. */
+#define ROOST_ANY_TOTAL ((uint64_t)1 << 62)
+
 #ifndef __CUDACC_RTC__
 /* The ROOST_VERSION of the library that is loaded. */
 ROOST_API const char *roost_version(void);

@@ -26,6 +26,11 @@ roost_status roost_item_size_check(size_t item_size) {
   return ROOST_OK;
 }
 
+roost_status roost_index_size_check(const char *name, size_t size) {
+  ROOST_REQUIRE(size == 4 || size == 8, "%s is %zu; it must be 4 or 8", name, size);
+  return ROOST_OK;
+}
+
 roost_status roost_array_check_unaligned(const roost_array *array, uint64_t count) {
   if (count == 0 || array->item_size == 0) return ROOST_OK;
   if (count > ROOST_MAX_BYTES / array->item_size)

@@ -48,6 +48,7 @@ typedef struct roost_bulk_call {
 } roost_bulk_call;
 
 ROOST_INTERNAL roost_status roost_item_size_check(size_t item_size);
+ROOST_INTERNAL roost_status roost_index_size_check(const char *name, size_t size);
 ROOST_INTERNAL roost_status roost_array_check(const roost_array *array, uint64_t count);
 ROOST_INTERNAL roost_status roost_array_check_unaligned(const roost_array *array, uint64_t count);
 

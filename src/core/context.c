@@ -8,6 +8,33 @@
 #include <sys/random.h>
 #include <time.h>
 
+static roost_status take_defect(roost_context *ctx) {
+  static const struct {
+    roost_status status;
+    const char *before, *after;
+  } defects[ROOST_DEFECTS] = {
+      [ROOST_DEFECT_START] = {ROOST_ERROR_SEGMENTS, "offsets[", "] is not 0"},
+      [ROOST_DEFECT_NEGATIVE] = {ROOST_ERROR_SEGMENTS, "offsets[", "] is negative"},
+      [ROOST_DEFECT_DECREASE] = {ROOST_ERROR_SEGMENTS, "offsets[", "] is less than the offset before it"},
+      [ROOST_DEFECT_BEYOND] = {ROOST_ERROR_SEGMENTS, "offsets[", "] is greater than the last offset"},
+      [ROOST_DEFECT_TOTAL] = {ROOST_ERROR_SEGMENTS, "offsets[", "], the last, differs from segments.total"},
+      [ROOST_DEFECT_ROOM] = {ROOST_ERROR_SHORT, "the segments have ",
+                             " items, more than segments.total allows"},
+      [ROOST_DEFECT_ID_OUTSIDE] = {ROOST_ERROR_SEGMENTS, "ids[",
+                                   "] is negative, or not below the count of segments"},
+      [ROOST_DEFECT_ID_DECREASE] = {ROOST_ERROR_SEGMENTS, "ids[", "] is less than the id before it"},
+      [ROOST_DEFECT_COUNT] = {ROOST_ERROR_SEGMENTS, "counts[",
+                              "] is negative, or makes the total too large for the offsets"},
+      [ROOST_DEFECT_INTERVAL] = {ROOST_ERROR_RANGE, "the interval of segment ", " reaches outside its array"},
+  };
+
+  const uint64_t word = __atomic_exchange_n(&ctx->mailbox->defect, 0, __ATOMIC_RELAXED),
+                 defect = word >> ROOST_DEFECT_SHIFT;
+  if (!defect) return ROOST_OK;
+  return ROOST_FAIL(defects[defect].status, "%s%llu%s", defects[defect].before,
+                    (unsigned long long)(word ^ defect << ROOST_DEFECT_SHIFT), defects[defect].after);
+}
+
 static roost_status take_fault(roost_context *ctx) {
   static const struct {
     roost_status status;
@@ -25,6 +52,7 @@ static roost_status take_fault(roost_context *ctx) {
       [ROOST_FAULT_VIEW_FULL] = {ROOST_ERROR_FULL, "a map is full, and its view has refused new keys"},
   };
 
+  if (__atomic_load_n(&ctx->mailbox->defect, __ATOMIC_RELAXED)) return take_defect(ctx);
   for (int i = 0; i < ROOST_FAULTS; i++) {
     uint32_t *raised = &ctx->mailbox->faults[i];
     if (!__atomic_load_n(raised, __ATOMIC_RELAXED)) continue;

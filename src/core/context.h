@@ -25,6 +25,7 @@ enum { ROOST_REPLY_BYTES = 16384, ROOST_KNOWN_KERNELS = 64 };
 typedef struct roost_mailbox {
   uint64_t reply[ROOST_REPLY_BYTES / 8];
   uint32_t faults[ROOST_FAULTS];
+  uint64_t defect; /* a fault with a number, as roost_defect_raise leaves it */
 } roost_mailbox;
 
 /* Where an address is, as seen from a context. The CPU is its own device. */

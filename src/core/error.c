@@ -51,6 +51,7 @@ const char *roost_status_name(roost_status status) {
   case ROOST_ERROR_DEVICE: return "ROOST_ERROR_DEVICE";
   case ROOST_ERROR_IO: return "ROOST_ERROR_IO";
   case ROOST_ERROR_DATA: return "ROOST_ERROR_DATA";
+  case ROOST_ERROR_SEGMENTS: return "ROOST_ERROR_SEGMENTS";
   }
   return "an unknown status";
 }

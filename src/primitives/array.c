@@ -27,17 +27,6 @@ static roost_status movers_for(const roost_context *ctx, size_t item_size, const
   return ROOST_OK;
 }
 
-static roost_status check_index_size(size_t index_size) {
-  ROOST_REQUIRE(index_size == 4 || index_size == 8, "index_size is %zu; it must be 4 or 8", index_size);
-  return ROOST_OK;
-}
-
-static roost_status size_of_type(roost_type type, uint32_t *size) {
-  ROOST_REQUIRE(type >= ROOST_I8 && type <= ROOST_F64, "unknown type %d", (int)type);
-  *size = roost_type_size(type);
-  return ROOST_OK;
-}
-
 static void point_at(array_call *call, const roost_chunk *chunk) {
   bool scatters = call->bulk.whole.direction == ROOST_OUTPUT;
   call->args.to = chunk->whole && scatters ? chunk->whole : chunk->arrays[TO];
@@ -75,7 +64,7 @@ static roost_status sequence(roost_context *ctx, void *array, uint64_t n, roost_
                              const void *step) {
   uint32_t size;
   const roost_movers *movers;
-  ROOST_TRY(size_of_type(type, &size));
+  ROOST_TRY(roost_type_check(type, &size));
   ROOST_TRY(movers_for(ctx, size, &movers));
   bool real = type >= ROOST_F32;
   array_call call = {
@@ -95,7 +84,7 @@ static roost_status move(roost_context *ctx, bool scatters, void *to, const void
                          size_t item_size, const void *indices, uint64_t n, size_t index_size) {
   const roost_movers *movers;
   ROOST_TRY(movers_for(ctx, item_size, &movers));
-  ROOST_TRY(check_index_size(index_size));
+  ROOST_TRY(roost_index_size_check("index_size", index_size));
   array_call call = {
       .run.kernel = scatters ? movers->scatter : movers->gather,
       .bulk.arrays = {[TO] = {"to", to, (uint32_t)item_size, ROOST_OUTPUT},
@@ -125,11 +114,9 @@ typedef enum combining { REDUCE, INCLUSIVE, EXCLUSIVE } combining;
 static roost_status combine(roost_context *ctx, combining how, void *to, const void *from, uint64_t n,
                             roost_op op, roost_type type, void *result) {
   uint32_t size;
-  ROOST_TRY(size_of_type(type, &size));
-  ROOST_REQUIRE(op >= ROOST_SUM && op <= ROOST_OR, "unknown op %d", (int)op);
-  roost_arithmetic kernels = builtins(ctx)->arithmetic[type - 1][op - 1];
-  ROOST_REQUIRE(kernels.reduce,
-                op == ROOST_COUNT ? "ROOST_COUNT does not combine items" : "floats have no bitwise op");
+  roost_arithmetic arithmetic;
+  ROOST_TRY(roost_arithmetic_pick(op, type, &arithmetic, &size));
+  const roost_combiners kernels = builtins(ctx)->combiners[arithmetic];
   array_call call = {.run.kernel = how == REDUCE ? kernels.reduce : kernels.scan,
                      .bulk.arrays = {[TO] = {"to", to, how == REDUCE ? 0 : size, ROOST_OUTPUT},
                                      [FROM] = {"from", (void *)from, size, ROOST_INPUT}},
@@ -206,7 +193,7 @@ roost_status roost_select(roost_context *ctx, void *to, const void *from, size_t
 static roost_status select_indices(roost_context *ctx, void *to, size_t index_size, const uint8_t *flags,
                                    uint64_t n, uint64_t *count) {
   const roost_movers *movers;
-  ROOST_TRY(check_index_size(index_size));
+  ROOST_TRY(roost_index_size_check("index_size", index_size));
   ROOST_TRY(movers_for(ctx, index_size, &movers));
   if (index_size == 4 && n > (uint64_t)UINT32_MAX + 1)
     return ROOST_FAIL(ROOST_ERROR_LIMIT, "the indices of %llu flags do not fit 4 bytes",

@@ -4,6 +4,7 @@
 #define ROOST_PRIMITIVES_BUILTIN_H
 
 #include "core/isa.h"
+#include "primitives/arithmetic.h"
 
 typedef struct roost_builtin_args {
   void *to;
@@ -18,9 +19,9 @@ typedef struct roost_builtin_args {
   bool inclusive;
 } roost_builtin_args;
 
-typedef struct roost_arithmetic {
-  const roost_kernel *reduce, *scan; /* NULL where the type has no such op */
-} roost_arithmetic;
+typedef struct roost_combiners {
+  const roost_kernel *reduce, *scan;
+} roost_combiners;
 
 typedef struct roost_movers {
   const roost_kernel *sequence, *gather, *scatter, *select;
@@ -28,8 +29,8 @@ typedef struct roost_movers {
 } roost_movers;
 
 typedef struct roost_builtins {
-  roost_arithmetic arithmetic[ROOST_F64][ROOST_OR]; /* by type and op, from 1 */
-  roost_movers movers[4];                           /* by the logarithm of the item size */
+  roost_combiners combiners[ROOST_ARITHMETICS];
+  roost_movers movers[4]; /* by the logarithm of the item size */
 } roost_builtins;
 
 ROOST_ISA_DECLARE(const roost_builtins, roost_builtins);

@@ -12,39 +12,18 @@
 
 typedef roost_builtin_args args_type;
 
-/* `from[i]` and `to[i]` for one type. */
-#define ACCESSORS(S, T)                                                                                      \
-  ROOST_INLINE T get_##S(int64_t i, const args_type *args) {                                                 \
-    return ((const T *)args->from)[i];                                                                       \
+#define COMBINERS(name)                                                                                      \
+  ROOST_INLINE roost_##name get_##name(int64_t i, const args_type *args) {                                   \
+    return ((const roost_##name *)args->from)[i];                                                            \
   }                                                                                                          \
-  ROOST_INLINE void put_##S(int64_t i, T before, T through, const args_type *args) {                         \
-    ((T *)args->to)[i] = args->inclusive ? through : before;                                                 \
-  }
+  ROOST_INLINE void put_##name(int64_t i, roost_##name before, roost_##name through,                         \
+                               const args_type *args) {                                                      \
+    ((roost_##name *)args->to)[i] = args->inclusive ? through : before;                                      \
+  }                                                                                                          \
+  ROOST_REDUCE_KERNEL(reduce_##name, get_##name, args_type, roost_##name);                                   \
+  ROOST_SCAN_KERNEL(scan_##name, get_##name, put_##name, args_type, roost_##name);
 
-#define ARITHMETIC(op, S)                                                                                    \
-  ROOST_REDUCE_KERNEL(reduce_##op##S, get_##S, args_type, roost_##op##S);                                    \
-  ROOST_SCAN_KERNEL(scan_##op##S, get_##S, put_##S, args_type, roost_##op##S)
-
-/* Signed integers share all but these two with unsigned ones. */
-#define EXTREMES(S, T)                                                                                       \
-  ACCESSORS(S, T) ARITHMETIC(min_, S);                                                                       \
-  ARITHMETIC(max_, S)
-#define NUMBERS(S, T)                                                                                        \
-  EXTREMES(S, T);                                                                                            \
-  ARITHMETIC(sum_, S);                                                                                       \
-  ARITHMETIC(product_, S)
-#define INTEGERS(bits)                                                                                       \
-  EXTREMES(i##bits, int##bits##_t);                                                                          \
-  NUMBERS(u##bits, uint##bits##_t);                                                                          \
-  ARITHMETIC(and_, u##bits);                                                                                 \
-  ARITHMETIC(or_, u##bits)
-
-INTEGERS(8);
-INTEGERS(16);
-INTEGERS(32);
-INTEGERS(64);
-NUMBERS(f32, float);
-NUMBERS(f64, double);
+ROOST_EACH_ARITHMETIC(COMBINERS)
 
 /* Returns false, and raises the fault, if row i's index is out of range. */
 ROOST_INLINE bool index_of(int64_t i, const args_type *args, uint64_t *index) {
@@ -67,10 +46,10 @@ ROOST_INLINE bool index_of(int64_t i, const args_type *args, uint64_t *index) {
   }                                                                                                          \
   ROOST_INLINE void push_##S(int64_t i, const args_type *args) {                                             \
     uint64_t index;                                                                                          \
-    if (index_of(i, args, &index)) ((T *)args->to)[index] = get_##S(i, args);                                \
+    if (index_of(i, args, &index)) ((T *)args->to)[index] = ((const T *)args->from)[i];                      \
   }                                                                                                          \
   ROOST_INLINE bool keep_##S(int64_t i, T *item, const args_type *args) {                                    \
-    *item = get_##S(i, args);                                                                                \
+    *item = ((const T *)args->from)[i];                                                                      \
     return args->flags[i];                                                                                   \
   }                                                                                                          \
   ROOST_FOR_KERNEL(sequence_##S, count_##S, args_type);                                                      \
@@ -97,17 +76,11 @@ MOVERS(u16, uint16_t);
 WIDE_MOVERS(u32, uint32_t, float);
 WIDE_MOVERS(u64, uint64_t, double);
 
-#define OP(op, S) {&reduce_##op##S, &scan_##op##S}
-#define NO_OP {NULL, NULL}
-#define INTEGER_OPS(S, U)                                                                                    \
-  {OP(sum_, U), OP(min_, S), OP(max_, S), NO_OP, OP(product_, U), OP(and_, U), OP(or_, U)}
-#define FLOAT_OPS(S) {OP(sum_, S), OP(min_, S), OP(max_, S), NO_OP, OP(product_, S), NO_OP, NO_OP}
+#define COMBINES(name) {&reduce_##name, &scan_##name},
 #define MOVES(S) &sequence_##S, &gather_##S, &scatter_##S, &select_##S
 
 const roost_builtins ROOST_ISA_NAME(roost_builtins) = {
-    {INTEGER_OPS(i8, u8), INTEGER_OPS(u8, u8), INTEGER_OPS(i16, u16), INTEGER_OPS(u16, u16),
-     INTEGER_OPS(i32, u32), INTEGER_OPS(u32, u32), INTEGER_OPS(i64, u64), INTEGER_OPS(u64, u64),
-     FLOAT_OPS(f32), FLOAT_OPS(f64)},
+    {ROOST_EACH_ARITHMETIC(COMBINES)},
     {{MOVES(u8), NULL, NULL},
      {MOVES(u16), NULL, NULL},
      {MOVES(u32), &float_sequence_u32, &select_indices_u32},

@@ -3,21 +3,6 @@
 #include "primitives/run.h"
 
 #include <inttypes.h>
-#include <roost/kernel.h>
-
-static roost_status check_kernel(roost_context *ctx, roost_run *run, roost_pattern pattern,
-                                 const void **args) {
-  static const char *const patterns[] = {"for", "reduce", "scan", "select", "team"};
-  static const roost_no_args nothing;
-  const roost_kernel *kernel = run->kernel;
-  ROOST_TRY(roost_kernel_check(kernel));
-  ROOST_TRY(ctx->ops->load(ctx, kernel, &run->loaded));
-  ROOST_REQUIRE(kernel->pattern == pattern, "%s is a %s kernel, not a %s kernel", kernel->name,
-                patterns[kernel->pattern], patterns[pattern]);
-  if (!*args && strcmp(kernel->args_name, "roost_no_args") == 0) *args = &nothing;
-  ROOST_REQUIRE(*args, "args is NULL");
-  return ROOST_OK;
-}
 
 /* Moves the box's dimensions to the end. */
 static roost_status check_box(const roost_kernel *kernel, roost_box given, roost_box *box) {
@@ -55,7 +40,7 @@ static roost_status run_box(roost_context *ctx, roost_run *run, roost_pattern pa
                             const void *args, void *result) {
   static const char *const result_names[] = {"", "result", "total", "count"};
   roost_box box;
-  ROOST_TRY(check_kernel(ctx, run, pattern, &args));
+  ROOST_TRY(roost_run_check(ctx, run, pattern, &args));
   ROOST_TRY(check_box(run->kernel, given, &box));
   if (pattern == ROOST_PATTERN_SELECT) ROOST_TRY(check_kept(ctx, run, roost_box_cells(box)));
   ROOST_TRY(roost_run_aim(ctx, run, result_names[pattern], result));
@@ -106,7 +91,7 @@ roost_status roost_parallel_select(roost_context *ctx, const roost_kernel *kerne
 static roost_status run_teams(roost_context *ctx, const roost_kernel *kernel, roost_league league,
                               const void *args) {
   roost_run run = {.kernel = kernel, .league = league};
-  ROOST_TRY(check_kernel(ctx, &run, ROOST_PATTERN_TEAM, &args));
+  ROOST_TRY(roost_run_check(ctx, &run, ROOST_PATTERN_TEAM, &args));
   ROOST_REQUIRE(league.teams >= 0 && league.threads >= 0,
                 "the league has a negative number of teams or threads");
   if ((uint64_t)league.teams > ROOST_MAX_INDICES)

@@ -2,6 +2,8 @@
 
 #include "core/arrays.h"
 
+#include <roost/kernel.h>
+
 /* Shares out the bits of a tile's cell numbers among the dimensions. */
 static void shape_tile(roost_tiling *tiling, bool ordered, uint32_t row_shift) {
   uint32_t left = tiling->cell_shift, wanted[3];
@@ -29,6 +31,20 @@ roost_tiling roost_tiling_of(const roost_kernel *kernel, roost_box box, uint32_t
     tiling.count *= tiling.along[d];
   }
   return tiling;
+}
+
+roost_status roost_run_check(roost_context *ctx, roost_run *run, roost_pattern pattern, const void **args) {
+  static const char *const patterns[] = {"for",         "reduce",         "scan",         "select", "team",
+                                         "segment for", "segment reduce", "segment scan", "spawn"};
+  static const roost_no_args nothing;
+  const roost_kernel *kernel = run->kernel;
+  ROOST_TRY(roost_kernel_check(kernel));
+  ROOST_TRY(ctx->ops->load(ctx, kernel, &run->loaded));
+  ROOST_REQUIRE(kernel->pattern == pattern, "%s is a %s kernel, not a %s kernel", kernel->name,
+                patterns[kernel->pattern], patterns[pattern]);
+  if (!*args && strcmp(kernel->args_name, "roost_no_args") == 0) *args = &nothing;
+  ROOST_REQUIRE(*args, "args is NULL");
+  return ROOST_OK;
 }
 
 roost_status roost_run_aim(roost_context *ctx, roost_run *run, const char *name, void *result) {

@@ -52,6 +52,9 @@ static inline uint32_t roost_result_size(const roost_kernel *kernel) {
 roost_tiling roost_tiling_of(const roost_kernel *kernel, roost_box box, uint32_t cell_shift,
                              uint32_t row_shift);
 
+/* Checks and loads a user's kernel, and stands in for arguments that it does not need. */
+roost_status roost_run_check(roost_context *ctx, roost_run *run, roost_pattern pattern, const void **args);
+
 /* Checks the caller's address for the result, which `name` names, and sends the result there. */
 roost_status roost_run_aim(roost_context *ctx, roost_run *run, const char *name, void *result);
 

@@ -13,12 +13,28 @@
 /* Code for larger values is kept short rather than fast. */
 static constexpr uint32_t ROOST_SMALL_BYTES = 16;
 
+static constexpr __host__ __device__ uint32_t roost_pow2_within(uint64_t wanted, uint32_t most) {
+  return most > 1 && most > wanted ? roost_pow2_within(wanted, most / 2) : most;
+}
+
+static constexpr __host__ __device__ uint32_t roost_lanes_of(uint32_t threads) {
+  return threads < ROOST_WARP ? threads : ROOST_WARP;
+}
+
+/* The indices that a thread asks about at once. More keep memory busier, and take more registers and code. */
+static constexpr uint32_t ROOST_GROUP_ITEMS = 8;
+
 /* Waits for the kernel before this one and its writes. No kernel lets the next one start before its own
  * blocks have ended: the next one's would crowd onto whichever multiprocessors were idle first. */
 ROOST_DEVICE void roost_take_turn(void) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+}
+
+/* Asks for a line to be brought into the L2 cache. */
+ROOST_DEVICE void roost_prefetch_far(const void *address) {
+  asm volatile("prefetch.L2 [%0];" ::"l"(address));
 }
 
 /* The block's dynamic shared memory. */

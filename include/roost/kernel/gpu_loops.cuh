@@ -12,17 +12,6 @@ struct roost_gpu_shape {
   uint32_t threads, items;
 };
 
-static constexpr __host__ __device__ uint32_t roost_pow2_within(uint64_t wanted, uint32_t most) {
-  return most > 1 && most > wanted ? roost_pow2_within(wanted, most / 2) : most;
-}
-
-static constexpr __host__ __device__ uint32_t roost_lanes_of(uint32_t threads) {
-  return threads < ROOST_WARP ? threads : ROOST_WARP;
-}
-
-/* The indices that a thread asks about at once. More keep memory busier, and take more registers and code. */
-static constexpr uint32_t ROOST_GROUP_ITEMS = 8;
-
 /* Scans and selections keep a tile in 32 KiB of shared memory. Larger tiles would wait for their neighbours
  * less often, and leave a multiprocessor fewer blocks to run meanwhile. */
 static constexpr __host__ __device__ roost_gpu_shape roost_gpu_shape_of(roost_pattern pattern,
@@ -33,6 +22,9 @@ static constexpr __host__ __device__ roost_gpu_shape roost_gpu_shape_of(roost_pa
   if (pattern == ROOST_PATTERN_TEAM) return {bound < usual ? bound : usual, 1};
   if (pattern == ROOST_PATTERN_FOR || pattern == ROOST_PATTERN_REDUCE)
     return {roost_pow2_within(bound, ROOST_MAX_BLOCK_THREADS), loop_items};
+  if (pattern >= ROOST_PATTERN_SEGMENT_FOR) /* half of the tile is for marks */
+    return {roost_pow2_within(tile_bytes / 2 / value_size, roost_pow2_within(bound, usual)),
+            roost_pow2_within(tile_bytes / 2 / usual / value_size, loop_items)};
   const uint32_t threads = roost_pow2_within(tile_bytes / value_size, roost_pow2_within(bound, usual));
   return {threads, roost_pow2_within(tile_bytes / usual / value_size, 32)};
 }

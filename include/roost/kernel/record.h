@@ -3,11 +3,11 @@
 #ifndef ROOST_KERNEL_RECORD_H
 #define ROOST_KERNEL_RECORD_H
 
-#include <roost/kernel/base.h>
+#include <roost/kernel/segment_job.h>
 #include <roost/parallel.h>
 
 /* Changes with anything in this file, or with the way that a launch is read. */
-#define ROOST_KERNEL_LAYOUT 1
+#define ROOST_KERNEL_LAYOUT 2
 /* A GPU takes 4 KiB of parameters. */
 #define ROOST_MAX_ARGS_BYTES 3840
 
@@ -16,7 +16,11 @@ typedef enum roost_pattern {
   ROOST_PATTERN_REDUCE,
   ROOST_PATTERN_SCAN,
   ROOST_PATTERN_SELECT,
-  ROOST_PATTERN_TEAM
+  ROOST_PATTERN_TEAM,
+  ROOST_PATTERN_SEGMENT_FOR, /* from here on they run over segments */
+  ROOST_PATTERN_SEGMENT_REDUCE,
+  ROOST_PATTERN_SEGMENT_SCAN,
+  ROOST_PATTERN_SPAWN
 } roost_pattern;
 
 /* A box cut into tiles whose sides are powers of two. A kernel of lower rank has the last dimensions. */
@@ -53,18 +57,24 @@ typedef struct roost_piece {
   bool *flags;        /* which of a selection's items are kept */
   void *result;       /* the join of this piece's values */
   int64_t teams;
+  const roost_stretch *stretch; /* instead of the box; the result is then what is open at its end */
 } roost_piece;
 
 typedef struct roost_cpu_code {
   void (*run)(const roost_piece *piece);
-  void (*finish)(const roost_piece *piece); /* a scan that has run without `before` */
+  /* For a scan that has run without `before`. A segmented scan's only joins the values. */
+  void (*finish)(const roost_piece *piece);
   void (*identity)(void *value);
   void (*join)(void *left, const void *right);
 } roost_cpu_code;
 
 /* A GPU kernel's first parameter. The second is the argument struct. */
 typedef struct roost_gpu_job {
-  roost_tiling tiling;
+  union {
+    roost_tiling tiling;
+    roost_segment_job segments;
+  };
+
   void *board; /* what blocks leave for each other */
   const void *before;
   void *result;

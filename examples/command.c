@@ -1,0 +1,59 @@
+#include "command.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static const command *running;
+
+static _Noreturn void explain(int status) {
+  (void)fprintf(status ? stderr : stdout,
+                "usage: %s [--backend cpu|cuda] [N]\n%s\n"
+                "  N                    from 0 to %" PRId64 ", by default %" PRId64 "\n"
+                "  --backend cpu|cuda   by default the GPU if there is one\n",
+                running->name, running->purpose, running->most, running->usual);
+  exit(status);
+}
+
+static _Noreturn void refuse(const char *what, const char *text) {
+  (void)fprintf(stderr, "%s: %s '%s'\n", running->name, what, text);
+  explain(2);
+}
+
+void command_fail(const char *message) {
+  (void)fprintf(stderr, "%s: %s\n", running->name, message);
+  exit(EXIT_FAILURE);
+}
+
+static int64_t read_settings(int argc, char **argv, roost_backend *backend) {
+  static const struct option options[] = {
+      {"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}, {0}};
+  for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+    if (option != 'b') explain(option == 'h' ? 0 : 2);
+    if (strcasecmp(optarg, "cpu") != 0 && strcasecmp(optarg, "cuda") != 0)
+      refuse("the back end is cpu or cuda, not", optarg);
+    *backend = strcasecmp(optarg, "cpu") == 0 ? ROOST_BACKEND_CPU : ROOST_BACKEND_CUDA;
+  }
+  if (optind + 1 < argc) refuse("it takes one N, and there is also", argv[optind + 1]);
+  if (optind == argc) return running->usual;
+  char *end;
+  errno = 0;
+  const int64_t n = strtoll(argv[optind], &end, 10);
+  if (errno || end == argv[optind] || *end || n < 0 || n > running->most) refuse("N cannot be", argv[optind]);
+  return n;
+}
+
+int command_run(const command *example, int argc, char **argv) {
+  running = example;
+  roost_context_options options = ROOST_CONTEXT_OPTIONS_INIT;
+  options.kernel = example->kernel;
+  const int64_t n = read_settings(argc, argv, &options.backend);
+  roost_context *ctx;
+  if (roost_context_create(&options, &ctx)) command_fail(roost_last_error());
+  (void)fprintf(stderr, "Device: %s\n", roost_context_name(ctx));
+  if (example->run(ctx, n) || roost_context_destroy(ctx)) command_fail(roost_last_error());
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,53 @@
+#include "core/whole.h"
+
+#include "core/memory.h"
+
+/* Gives the bytes that need staging. */
+static roost_status inspect(const roost_context *ctx, const roost_whole *whole, size_t *bytes) {
+  const roost_array *array = &whole->array;
+  const uint32_t alignment = whole->alignment ? whole->alignment : array->item_size;
+  bool on_host = false;
+  *bytes = 0;
+  if (!whole->count || !array->item_size) return ROOST_OK;
+  ROOST_TRY(roost_array_check_unaligned(array, whole->count));
+  ROOST_REQUIRE((uintptr_t)array->data % alignment == 0, "%s is not aligned to %u bytes", array->name,
+                alignment);
+  ROOST_TRY(roost_array_locate(ctx, array, &on_host));
+  if (on_host) *bytes = whole->count * array->item_size;
+  return ROOST_OK;
+}
+
+static roost_status run_staged(roost_context *ctx, const roost_whole *arrays, const size_t *bytes,
+                               void *const *on_device, roost_whole_work *work, void *state) {
+  for (int i = 0; i < ROOST_MAX_WHOLE_ARRAYS; i++)
+    if (bytes[i] && (arrays[i].array.direction == ROOST_INPUT || arrays[i].sparse))
+      ROOST_TRY(ctx->ops->copy(ctx, on_device[i], arrays[i].array.data, bytes[i]));
+  ROOST_TRY(work(ctx, on_device, state));
+  for (int i = 0; i < ROOST_MAX_WHOLE_ARRAYS; i++)
+    if (bytes[i] && arrays[i].array.direction == ROOST_OUTPUT)
+      ROOST_TRY(ctx->ops->copy(ctx, arrays[i].array.data, on_device[i], bytes[i]));
+  return ROOST_OK;
+}
+
+roost_status roost_whole_run(roost_context *ctx, const roost_whole *arrays, roost_whole_work *work,
+                             void *state) {
+  size_t bytes[ROOST_MAX_WHOLE_ARRAYS];
+  void *on_device[ROOST_MAX_WHOLE_ARRAYS], *memory;
+  roost_arena arena = {NULL, 0};
+  for (int i = 0; i < ROOST_MAX_WHOLE_ARRAYS; i++) {
+    ROOST_TRY(inspect(ctx, &arrays[i], &bytes[i]));
+    on_device[i] = arrays[i].array.item_size ? arrays[i].array.data : NULL;
+    roost_arena_take(&arena, bytes[i]);
+  }
+  if (arena.used == 0) return work(ctx, on_device, state);
+
+  ROOST_TRY(roost_refuse_capture(ctx, "takes a host array"));
+  ROOST_TRY(roost_allocate(ctx, &ctx->allocator, arena.used, "a staging buffer", &memory));
+  arena = (roost_arena){memory, 0};
+  for (int i = 0; i < ROOST_MAX_WHOLE_ARRAYS; i++)
+    if (bytes[i]) on_device[i] = roost_arena_take(&arena, bytes[i]);
+  const roost_status status = run_staged(ctx, arrays, bytes, on_device, work, state);
+  roost_release(ctx, &ctx->allocator, memory);
+  const roost_status waited = roost_wait(ctx);
+  return status != ROOST_OK ? status : waited;
+}
