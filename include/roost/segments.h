@@ -13,8 +13,8 @@
 
 #include <roost/context.h>
 
-/* Gives each item its segment, and its rank in that segment. Either output may be NULL. With an `index_size`
- * of 4, `ids` allows 2^31 segments, and `ranks` 2^31 items. */
+/* Gives each item its segment, and its rank in that segment. One of the outputs may be NULL. With an
+ * `index_size` of 4, `ids` allows 2^31 segments, and `ranks` 2^31 items. */
 ROOST_API roost_status roost_segment_ids(roost_context *ctx, roost_segments segments, void *ids, void *ranks,
                                          size_t index_size);
 

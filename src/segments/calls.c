@@ -73,6 +73,7 @@ static roost_status write_ids(roost_context *ctx, roost_segments segments, bool 
   ROOST_REQUIRE(segments.at_most || (first <= segments.total && n <= segments.total - first),
                 "a window of %" PRIu64 " items from %" PRIu64 " on ends after the total, %" PRIu64, n, first,
                 segments.total);
+  ROOST_REQUIRE(ids || ranks || !n, "ids and ranks are both NULL");
   call.job.windowed = windowed;
   call.job.first = (int64_t)roost_min(first, (uint64_t)call.job.end);
   call.job.end = call.job.first + (int64_t)roost_min(n, (uint64_t)(call.job.end - call.job.first));

@@ -3,7 +3,7 @@
 #include "segments/builtin_cuda.cuh"
 
 #ifndef FOLD_BLOCKS
-#define FOLD_BLOCKS 5
+#define FOLD_BLOCKS 4
 #endif
 
 template <class To, class From> ROOST_DEVICE To as(From from) {

@@ -107,12 +107,12 @@ ROOST_DEVICE void roost_gpu_segment_reduce(const roost_segment_job &job, void *b
   const roost_span span = roost_span_of_warp<Threads>(job, 1, &cuts);
   const bool sound = roost_walk(cuts, span, rows.marks, [&](const roost_window &window) {
     carry = roost_fold_items(window, window.ended, rows, carry, folder, value);
+    auto *const ended = results + window.segment;
+#pragma unroll 2
     for (uint32_t number = roost_lane(); number < window.ended; number += Lanes) {
-      const int64_t segment = window.segment + number;
-      const uint32_t end = (uint32_t)(roost_cuts_end(cuts, segment) - window.base),
-                     begin =
-                         number ? (uint32_t)(roost_cuts_end(cuts, segment - 1) - window.base) : window.from;
-      results[segment] = end > begin ? rows.values[end - 1] : folder.identity;
+      const uint32_t end = roost_end_of(cuts, window, number),
+                     begin = number ? roost_end_of(cuts, window, number - 1) : window.from;
+      ended[number] = end > begin ? rows.values[end - 1] : folder.identity;
     }
   });
   if (!sound) roost_job_blame(&job, cuts, Lanes, span);

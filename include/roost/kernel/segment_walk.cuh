@@ -47,6 +47,8 @@ typedef uint32_t roost_segment_mark;
 
 /* A window stops short once this many segments have ended in it. */
 static constexpr uint32_t ROOST_WINDOW_ENDS = 1 << 15;
+/* That a lane looks at in one step. More share the steps' votes, and are wasted on long segments. */
+static constexpr uint32_t ROOST_LANE_ENDS = 4;
 /* Far enough to hide the latency of memory from a warp that reads nothing but offsets. */
 static constexpr uint32_t ROOST_CUTS_AHEAD = 256;
 
@@ -86,34 +88,73 @@ ROOST_DEVICE roost_span roost_span_of_warp(const roost_segment_job &job, uint32_
   return {roost_from_lane(Lanes, point, 0), roost_from_lane(Lanes, point, Ways)};
 }
 
+/* The places of the ends of ROOST_LANE_ENDS segments from number `first` on. One before the window is
+ * negative, and one from number `stored` on is far after it. */
+ROOST_DEVICE void roost_read_ends(roost_cuts cuts, const roost_window &window, uint32_t first,
+                                  uint32_t stored, int32_t *ends) {
+  const int32_t far = 0x7fffffff;
+  const char *const at = (const char *)cuts.at + (window.segment + first) * cuts.size;
+  if (first + ROOST_CUTS_AHEAD < stored) roost_prefetch_far(at + ROOST_CUTS_AHEAD * cuts.size);
+  if (cuts.size == 4 && cuts.scale == 1 && cuts.total < far) {
+#pragma unroll
+    for (uint32_t i = 0; i < ROOST_LANE_ENDS; i++)
+      ends[i] = max(first + i < stored ? __ldg((const int32_t *)at + i) : far, -1) - (int32_t)window.base;
+    return;
+  }
+#pragma unroll
+  for (uint32_t i = 0; i < ROOST_LANE_ENDS; i++) {
+    const int64_t end =
+        first + i < stored ? roost_cuts_scaled(cuts, roost_index_get(at, i, cuts.size)) : window.base + far;
+    ends[i] = end < window.base ? -1 : (int32_t)roost_min((uint64_t)(end - window.base), far);
+  }
+}
+
 /* Takes the segments that end in the window, of which `left` are in the span. Returns false if their offsets
  * decrease. */
 template <uint32_t Lanes, uint32_t Items, class Mark>
 ROOST_DEVICE bool roost_mark_starts(roost_cuts cuts, int64_t left, roost_window *window,
                                     roost_row<Lanes, Items, Mark> &marks) {
+  const bool has_last = left && left <= ROOST_WINDOW_ENDS && window->segment + left == cuts.count;
   const uint32_t lanes = roost_first_lanes(Lanes),
-                 most = (uint32_t)roost_min((uint64_t)left, ROOST_WINDOW_ENDS);
-  const int32_t to = (int32_t)window->to, beyond = Lanes * Items + 1;
-  for (uint32_t taken = Lanes; taken == Lanes; window->ended += taken) {
-    const uint32_t number = window->ended + roost_lane();
-    int32_t end = beyond;
-    if (number < most) {
-      const int64_t index = roost_cuts_end(cuts, window->segment + number);
-      end = index < window->base ? -1 : (int32_t)roost_min((uint64_t)(index - window->base), beyond);
+                 stored = (uint32_t)roost_min((uint64_t)left, ROOST_WINDOW_ENDS) - has_last;
+  const int32_t to = (int32_t)window->to;
+  for (uint32_t whole_lanes = Lanes; whole_lanes == Lanes;) {
+    const uint32_t first = window->ended + roost_lane() * ROOST_LANE_ENDS;
+    int32_t ends[ROOST_LANE_ENDS];
+    roost_read_ends(cuts, *window, first, stored, ends);
+    const int32_t below = __shfl_up_sync(lanes, ends[ROOST_LANE_ENDS - 1], 1);
+    int32_t begin = roost_lane() ? below : (int32_t)window->last_end;
+    uint32_t taken = (uint32_t)begin; /* the lane's last end in the window, and above that their number */
+    bool decreases = begin < 0;
+#pragma unroll
+    for (uint32_t i = 0; i < ROOST_LANE_ENDS; begin = ends[i++]) {
+      decreases |= ends[i] < begin;
+      if (first + i && (uint32_t)begin < (uint32_t)to && begin < ends[i])
+        marks[(uint32_t)begin] = (Mark)(sizeof(Mark) > 1 ? (first + i) << 16 | begin : 1);
+      if (ends[i] <= to) taken = ((i + 1) << 16) + ends[i];
     }
-    if (number + ROOST_CUTS_AHEAD + 1 < most)
-      roost_prefetch_far((const char *)cuts.at + (window->segment + number + ROOST_CUTS_AHEAD) * cuts.size);
-    const int32_t below = __shfl_up_sync(lanes, end, 1),
-                  begin = roost_lane() ? below : (int32_t)window->last_end;
-    if (__any_sync(lanes, end < begin)) return false;
-    if (number && begin < end && begin < to)
-      marks[(uint32_t)begin] = (Mark)(sizeof(Mark) > 1 ? number << 16 | begin : 1);
-    taken = roost_ones(__ballot_sync(lanes, end <= to));
-    if (taken) window->last_end = (uint32_t)__shfl_sync(lanes, end, (int)taken - 1);
+    if (__any_sync(lanes, decreases)) return false;
+    whole_lanes = roost_ones(__ballot_sync(lanes, ends[ROOST_LANE_ENDS - 1] <= to));
+    const uint32_t last_lane = min(whole_lanes, Lanes - 1);
+    taken = __shfl_sync(lanes, taken, (int)last_lane);
+    window->ended += last_lane * ROOST_LANE_ENDS + (taken >> 16);
+    window->last_end = taken & 0xffff;
   }
   if (window->ended == ROOST_WINDOW_ENDS) window->to = window->last_end;
+  /* The last segment's end is not among the cuts. */
+  if (has_last && window->ended == stored && window->base + to == cuts.total * cuts.scale)
+    window->ended++, window->last_end = window->to;
   __syncwarp(lanes);
   return true;
+}
+
+/* The place after the last item of a segment that has ended in the window. It reads the low half of a wide
+ * cut. */
+ROOST_DEVICE uint32_t roost_end_of(roost_cuts cuts, const roost_window &window, uint32_t number) {
+  const char *const at = (const char *)cuts.at + window.segment * cuts.size;
+  return number + 1 < window.ended
+             ? __ldg((const uint32_t *)(at + number * cuts.size)) - (uint32_t)window.base
+             : window.last_end;
 }
 
 /* Notes the lane's heads, and copies wide marks forward. */

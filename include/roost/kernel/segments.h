@@ -29,11 +29,15 @@ typedef struct roost_cuts {
   uint32_t scale; /* the path has this many items for each of the `total` */
 } roost_cuts;
 
+/* A cut outside the items stays outside, and does not overflow. */
+ROOST_INLINE int64_t roost_cuts_scaled(roost_cuts cuts, int64_t cut) {
+  return cuts.scale == 1 ? cut : (cut < 0 ? -1 : cut > cuts.total ? cuts.total + 1 : cut) * cuts.scale;
+}
+
 /* The index after a segment's last item on the path. */
 ROOST_INLINE int64_t roost_cuts_end(roost_cuts cuts, int64_t segment) {
-  const int64_t end = segment + 1 < cuts.count ? roost_index_get(cuts.at, segment, cuts.size) : cuts.total;
-  if (cuts.scale == 1) return end;
-  return (end < 0 ? -1 : end > cuts.total ? cuts.total + 1 : end) * cuts.scale;
+  return roost_cuts_scaled(cuts, segment + 1 < cuts.count ? roost_index_get(cuts.at, segment, cuts.size)
+                                                          : cuts.total);
 }
 
 ROOST_INLINE int64_t roost_cuts_begin(roost_cuts cuts, int64_t segment) {

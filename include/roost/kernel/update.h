@@ -57,9 +57,16 @@ ROOST_INLINE uint64_t roost_float_key(uint64_t word, uint32_t size) {
 }
 
 ROOST_INLINE uint64_t roost_float_extreme(uint64_t a, uint64_t b, uint32_t size, bool least) {
-  if (roost_float_is_nan(a, size)) return a;
-  if (roost_float_is_nan(b, size)) return b;
-  return (roost_float_rank(a, size) < roost_float_rank(b, size)) == least ? a : b;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  float extreme = 0;
+  if (size == 4 && least)
+    asm("min.NaN.f32 %0, %1, %2;" : "=f"(extreme) : "f"(roost_f32_of_bits(a)), "f"(roost_f32_of_bits(b)));
+  if (size == 4 && !least)
+    asm("max.NaN.f32 %0, %1, %2;" : "=f"(extreme) : "f"(roost_f32_of_bits(a)), "f"(roost_f32_of_bits(b)));
+  if (size == 4) return roost_bits_of_f32(extreme);
+#endif
+  const int a_is_nan = roost_float_is_nan(a, size), b_is_nan = roost_float_is_nan(b, size);
+  return a_is_nan | (~b_is_nan & ((roost_float_rank(a, size) < roost_float_rank(b, size)) == least)) ? a : b;
 }
 
 /* What to start from, so that the first value is the result. Keeping a value has no such start. */
