@@ -6,7 +6,7 @@
 
 #include <roost/kernel/segment_job.h>
 
-#ifdef __AVX2__
+#ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
@@ -25,31 +25,42 @@ typedef bool roost_bounds_reader(roost_cuts cuts, roost_point at, int32_t ended,
 
 ROOST_ISA_DECLARE(roost_bounds_reader, roost_read_bounds);
 
-/* A bit for each segment of a group that has items. */
-ROOST_INLINE uint64_t roost_filled_segments(const int32_t *bounds) {
-  uint64_t filled = 0;
+/* A bit for each of `count` segments that has more than `size` items. `count` is 16, 32 or 64. */
+ROOST_INLINE uint64_t roost_segments_over(const int32_t *bounds, int count, int32_t size) {
+  uint64_t over = 0;
 #if defined(__AVX512F__)
-  for (int i = 0; i < ROOST_BOUNDS_GROUP; i += 16)
-    filled |=
-        (uint64_t)_mm512_cmpgt_epi32_mask(_mm512_loadu_si512(bounds + i + 1), _mm512_loadu_si512(bounds + i))
-        << i;
-#elif defined(__AVX2__)
-  for (int i = 0; i < ROOST_BOUNDS_GROUP; i += 8)
-    filled |= (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(
-                  _mm256_cmpgt_epi32(_mm256_loadu_si256((const __m256i *)(bounds + i + 1)),
-                                     _mm256_loadu_si256((const __m256i *)(bounds + i)))))
-              << i;
+  for (int i = 0; i < count; i += 16) {
+    const __m512i most = _mm512_add_epi32(_mm512_loadu_si512(bounds + i), _mm512_set1_epi32(size));
+    over |= (uint64_t)_mm512_cmpgt_epi32_mask(_mm512_loadu_si512(bounds + i + 1), most) << i;
+  }
+#elif defined(__x86_64__)
+  for (int i = 0; i < count; i += 4) {
+    const __m128i most = _mm_add_epi32(_mm_loadu_si128((const __m128i *)(bounds + i)), _mm_set1_epi32(size)),
+                  longer = _mm_cmpgt_epi32(_mm_loadu_si128((const __m128i *)(bounds + i + 1)), most);
+    over |= (uint64_t)_mm_movemask_ps(_mm_castsi128_ps(longer)) << i;
+  }
 #else
-  for (int i = 0; i < ROOST_BOUNDS_GROUP; i++)
-    filled |= (uint64_t)(bounds[i + 1] > bounds[i]) << i;
+  for (int i = 0; i < count; i++)
+    over |= (uint64_t)(bounds[i + 1] > bounds[i] + size) << i;
 #endif
-  return filled;
+  return over;
+}
+
+/* Asks for the offsets that the next stretch has in these segments' place, so that they arrive during this
+ * one. */
+ROOST_INLINE void roost_prefetch_cuts(const roost_stretch stretch, int64_t first, uint32_t count) {
+  const uint32_t size = stretch.job->cuts.size;
+  const uintptr_t at =
+      (uintptr_t)stretch.job->cuts.at + (uint64_t)(stretch.segment + ROOST_STRETCH_ENDS + first) * size;
+  roost_prefetch_range((const void *)at,
+                       count * size); /* NOLINT(performance-no-int-to-ptr): it may be past the end */
 }
 
 /* A loop over the stretch's segments `s` that have items. */
 #define ROOST_FOR_FILLED(stretch, s)                                                                         \
-  for (int32_t group_ = 0, s; group_ <= (stretch).ended; group_ += ROOST_BOUNDS_GROUP)                       \
-    for (uint64_t left_ = roost_filled_segments((stretch).bounds + group_);                                  \
-         left_ && (s = group_ + __builtin_ctzll(left_), true); left_ &= left_ - 1)
+  for (int64_t group_ = 0, s; group_ <= (stretch).ended; group_ += ROOST_BOUNDS_GROUP)                       \
+    for (uint64_t left_ = (roost_prefetch_cuts(stretch, group_, ROOST_BOUNDS_GROUP),                         \
+                           roost_segments_over((stretch).bounds + group_, ROOST_BOUNDS_GROUP, 0));           \
+         left_ && (s = group_ + (uint32_t)__builtin_ctzll(left_), true); left_ &= left_ - 1)
 
 #endif

@@ -10,7 +10,13 @@
 
 #include <roost/kernel.h>
 
-enum { CELLS = 16, ROWS = 16 };
+enum {
+  CELLS = 16,
+  ROWS = 16,
+  /* From this mean size on, segments are read in turn, which suits the hardware's prefetching. */
+  LONG_ROW = 64,
+  AHEAD_BYTES = 2048
+};
 
 /* Keeps a compiler from writing out a short loop before it has vectorised it. */
 #define ROLLED _Pragma("GCC unroll 1")
@@ -20,45 +26,83 @@ enum { CELLS = 16, ROWS = 16 };
   ROLLED for (int i = 0; i < (count); i++) to[i] = ROOST_JOIN(R, from[2 * i], from[2 * i + 1])
 
 #define REDUCE(name, R)                                                                                      \
-  /* `room` items may be read from `items` on. */                                                            \
-  ROOST_INLINE void fill_##name(R *restrict row, const R *restrict items, int32_t count, int64_t room) {     \
-    const int32_t rest = count & (CELLS - 1), even = count - rest;                                           \
-    R spare[CELLS], cells[CELLS];                                                                            \
-    const R *last = items + even;                                                                            \
-    if (ROOST_UNLIKELY(even + CELLS > room))                                                                 \
-      last = pad(spare, sizeof spare, last, (size_t)rest * sizeof(R));                                       \
+  /* Reads CELLS items, and keeps the first `count`. */                                                      \
+  ROOST_INLINE void start_row_##name(R *restrict row, const R *restrict items, int32_t count) {              \
     ROLLED for (int32_t i = 0; i < CELLS; i++) {                                                             \
-      const R item = last[i];                                                                                \
-      cells[i] = i < rest ? item : ROOST_IDENTITY(R);                                                        \
+      const R item = items[i];                                                                               \
+      row[i] = i < count ? item : ROOST_IDENTITY(R);                                                         \
     }                                                                                                        \
-    for (int64_t at = 0; at < even; at += CELLS)                                                             \
-      ROLLED for (int32_t i = 0; i < CELLS; i++) cells[i] = ROOST_JOIN(R, cells[i], items[at + i]);          \
-    memcpy(row, cells, sizeof cells);                                                                        \
+  }                                                                                                          \
+  /* Joins the others of more than CELLS items to the row. */                                                \
+  static __attribute__((noinline)) void finish_row_##name(R *restrict row, const R *restrict items,          \
+                                                          int32_t count) {                                   \
+    R cells[CELLS];                                                                                          \
+    int32_t at = CELLS;                                                                                      \
+    memcpy(cells, row, sizeof cells);                                                                        \
+    for (; at + CELLS < count; at += CELLS) {                                                                \
+      __builtin_prefetch(items + at + AHEAD_BYTES / sizeof(R));                                              \
+      ROLLED for (int64_t i = 0; i < CELLS; i++) cells[i] = ROOST_JOIN(R, cells[i], items[at + i]);          \
+    }                                                                                                        \
+    items += count - CELLS;                                                                                  \
+    ROLLED for (int32_t i = 0; i < CELLS; i++) {                                                             \
+      const R item = items[i];                                                                               \
+      row[i] = ROOST_JOIN(R, cells[i], i >= at + CELLS - count ? item : ROOST_IDENTITY(R));                  \
+    }                                                                                                        \
+  }                                                                                                          \
+  /* `room` items may be read from `items` on. */                                                            \
+  ROOST_INLINE void join_rows_##name(R *restrict joined, const R *restrict items, const int32_t *bounds,     \
+                                     int64_t room) {                                                         \
+    _Alignas(64) R rows[ROWS * CELLS], spare[CELLS];                                                         \
+    int32_t counts[ROWS];                                                                                    \
+    ROLLED for (int row = 0; row < ROWS; row++) counts[row] = bounds[row + 1] - bounds[row];                 \
+    if (bounds[ROWS] + CELLS > room || bounds[ROWS] - bounds[0] > LONG_ROW * ROWS) {                         \
+      for (int row = 0; row < ROWS; row++) {                                                                 \
+        const R *first = items + bounds[row];                                                                \
+        start_row_##name(rows + row * CELLS,                                                                 \
+                         bounds[row] + CELLS > room                                                          \
+                             ? pad(spare, sizeof spare, first, (size_t)counts[row] * sizeof(R))              \
+                             : first,                                                                        \
+                         counts[row]);                                                                       \
+        if (counts[row] > CELLS) finish_row_##name(rows + row * CELLS, first, counts[row]);                  \
+      }                                                                                                      \
+    } else {                                                                                                 \
+      _Pragma("GCC unroll 4") for (int row = 0; row < ROWS; row++) {                                         \
+        __builtin_prefetch(items + bounds[row] + AHEAD_BYTES / sizeof(R));                                   \
+        start_row_##name(rows + row * CELLS, items + bounds[row], counts[row]);                              \
+      }                                                                                                      \
+      for (uint64_t left = roost_segments_over(bounds, ROWS, CELLS); left; left &= left - 1) {               \
+        const int row = __builtin_ctzll(left);                                                               \
+        finish_row_##name(rows + row * CELLS, items + bounds[row], counts[row]);                             \
+      }                                                                                                      \
+    }                                                                                                        \
+    HALVE(R, eights, rows, 8 * ROWS);                                                                        \
+    HALVE(R, fours, eights, 4 * ROWS);                                                                       \
+    HALVE(R, twos, fours, 2 * ROWS);                                                                         \
+    HALVE(R, ones, twos, ROWS);                                                                              \
+    memcpy(joined, ones, sizeof ones);                                                                       \
   }                                                                                                          \
   static void reduce_##name##_roost_run(const roost_piece *piece_) {                                         \
     ROOST_CPU_STRETCH(roost_segment_args);                                                                   \
-    const R *items = (const R *)args_.from + stretch_.item;                                                  \
     for (int32_t first = 0; first <= stretch_.ended; first += ROWS) {                                        \
       const int32_t *bounds = stretch_.bounds + first, ended = stretch_.ended - first;                       \
-      _Alignas(64) R rows[ROWS * CELLS];                                                                     \
-      for (int row = 0; row < ROWS; row++)                                                                   \
-        fill_##name(rows + row * CELLS, items + bounds[row], bounds[row + 1] - bounds[row],                  \
-                    stretch_.all_items - stretch_.item - bounds[row]);                                       \
-      HALVE(R, eights, rows, 8 * ROWS);                                                                      \
-      HALVE(R, fours, eights, 4 * ROWS);                                                                     \
-      HALVE(R, twos, fours, 2 * ROWS);                                                                       \
-      HALVE(R, joined, twos, ROWS);                                                                          \
-      if (ended >= ROWS)                                                                                     \
-        memcpy((R *)stretch_.job->results + stretch_.segment + first, joined, sizeof joined);                \
-      else if (ended)                                                                                        \
-        memcpy((R *)stretch_.job->results + stretch_.segment + first, joined, (size_t)ended * sizeof(R));    \
-      if (ended < ROWS) *(R *)piece_->result = joined[ended];                                                \
+      R last[ROWS], *results = ended ? (R *)stretch_.job->results + stretch_.segment + first : NULL,         \
+                    *joined = ended >= ROWS ? results : last;                                                \
+      roost_prefetch_cuts(stretch_, first, ROWS);                                                            \
+      if (bounds[ROWS] > bounds[0])                                                                          \
+        join_rows_##name(joined, (const R *)args_.from + stretch_.item, bounds,                              \
+                         stretch_.all_items - stretch_.item);                                                \
+      else                                                                                                   \
+        for (int row = 0; row < ROWS; row++)                                                                 \
+          joined[row] = ROOST_IDENTITY(R);                                                                   \
+      if (ended >= ROWS) continue;                                                                           \
+      if (ended) memcpy(results, last, (size_t)ended * sizeof(R));                                           \
+      *(R *)piece_->result = last[ended];                                                                    \
     }                                                                                                        \
   }
 
 static __attribute__((noinline)) const void *pad(void *spare, size_t room, const void *items, size_t bytes) {
   memset(spare, 0, room);
-  return bytes ? memcpy(spare, items, bytes) : spare;
+  return memcpy(spare, items, bytes);
 }
 
 #define FOLDS_OF(name, R)                                                                                    \

@@ -7,12 +7,10 @@
 
 #include <roost/kernel.h>
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
 enum {
   LINE = 64,
+  /* For the shortest segments. It is less often split between two lines than a whole one is. */
+  SHORT_STROKE = 16,
   /* Small enough for one flush to drain while the next is painted. */
   CANVAS_BYTES = 1024,
   /* From here on an output would not stay in the cache, and is written without being read into it. */
@@ -21,13 +19,13 @@ enum {
   AHEAD = 8
 };
 
-/* Takes a stretch's output a line at a time, of which the next segment paints over what the last has to
+/* Takes a stretch's output a stroke at a time, of which the next segment paints over what the last has to
  * spare. */
 typedef struct canvas {
+  char *bytes;
   char *to;      /* where the first byte goes */
   int64_t start; /* of that byte in the stretch's output */
   bool streams;
-  _Alignas(LINE) char bytes[CANVAS_BYTES + 2 * LINE];
 } canvas;
 
 ROOST_INLINE void stream_line(char *to, const char *from) {
@@ -79,16 +77,16 @@ enum { VECTOR = 32 };
 enum { VECTOR = 16 };
 #endif
 
-/* Paints a line with `first`, or with the numbers from it on. */
+/* Paints `stroke` bytes with `first`, or with the numbers from it on. */
 #define BRUSH(name, T)                                                                                       \
-  ROOST_INLINE void name(char *line, T first, bool counts) {                                                 \
+  ROOST_INLINE void name(char *to, size_t stroke, T first, bool counts) {                                    \
     typedef T vector __attribute__((vector_size(VECTOR)));                                                   \
     static const T numbers[LINE] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};                   \
-    for (size_t at = 0; at < LINE; at += VECTOR) {                                                           \
+    for (size_t at = 0; at < stroke; at += VECTOR) {                                                         \
       vector items = {0};                                                                                    \
       if (counts) memcpy(&items, (const char *)numbers + at, VECTOR);                                        \
       items += first;                                                                                        \
-      memcpy(line + at, &items, VECTOR);                                                                     \
+      memcpy(to + at, &items, roost_min(stroke, VECTOR));                                                    \
     }                                                                                                        \
   }
 
@@ -97,27 +95,42 @@ BRUSH(brush_2, uint16_t)
 BRUSH(brush_4, uint32_t)
 BRUSH(brush_8, uint64_t)
 
-ROOST_INLINE void paint(int64_t size, colour with, const roost_stretch stretch, void *to, const void *from) {
-  canvas on;
-  on.to = (char *)to + (stretch.item - stretch.job->first) * size;
-  on.start = 0;
-  on.streams = stretch.all_items * size >= STREAMED_BYTES;
-  ROOST_FOR_FILLED (stretch, s) {
-    uint64_t word = with == IDS               ? (uint64_t)(stretch.segment + s)
-                    : with == RANKS && s == 0 ? (uint64_t)stretch.rank
+/* Paints the `filled` segments of the group that starts with number `first`. */
+ROOST_INLINE void paint_group(int64_t size, colour with, int64_t stroke, canvas *on,
+                              const roost_stretch *stretch, int64_t first, uint64_t filled,
+                              const void *from) {
+  for (; filled; filled &= filled - 1) {
+    const int64_t s = first + (uint32_t)__builtin_ctzll(filled), end = stretch->bounds[s + 1] * size;
+    int64_t at = stretch->bounds[s] * size;
+    uint64_t word = with == IDS               ? (uint64_t)(stretch->segment + s)
+                    : with == RANKS && s == 0 ? (uint64_t)stretch->rank
                                               : 0;
-    if (with == VALUES) memcpy(&word, (const char *)from + (stretch.segment + s) * size, (size_t)size);
-    int64_t at = stretch.bounds[s] * size;
-    const int64_t end = stretch.bounds[s + 1] * size;
+    if (with == VALUES) memcpy(&word, (const char *)from + (stretch->segment + s) * size, (size_t)size);
     do {
-      if (ROOST_UNLIKELY(at - on.start >= CANVAS_BYTES)) flush(&on, at, false);
-      char *line = on.bytes + (at - on.start);
-      if (size == 1) brush_1(line, (uint8_t)word, false);
-      if (size == 2) brush_2(line, (uint16_t)word, false);
-      if (size == 4) brush_4(line, (uint32_t)word, with == RANKS);
-      if (size == 8) brush_8(line, word, with == RANKS);
-      if (with == RANKS) word += (uint64_t)(LINE / size);
-    } while ((at += LINE) < end);
+      if (ROOST_UNLIKELY(at - on->start >= CANVAS_BYTES)) flush(on, at, false);
+      char *to = on->bytes + (at - on->start);
+      if (size == 1) brush_1(to, (size_t)stroke, (uint8_t)word, false);
+      if (size == 2) brush_2(to, (size_t)stroke, (uint16_t)word, false);
+      if (size == 4) brush_4(to, (size_t)stroke, (uint32_t)word, with == RANKS);
+      if (size == 8) brush_8(to, (size_t)stroke, word, with == RANKS);
+      if (with == RANKS) word += (uint64_t)(stroke / size);
+    } while ((at += stroke) < end);
+  }
+}
+
+ROOST_INLINE void paint(int64_t size, colour with, const roost_stretch stretch, void *to, const void *from) {
+  /* A store across two pages is slow. */
+  _Alignas(2 * CANVAS_BYTES) char bytes[2 * CANVAS_BYTES];
+  canvas on = {bytes, (char *)to + (stretch.item - stretch.job->first) * size, 0,
+               stretch.all_items * size >= STREAMED_BYTES};
+  for (int64_t first = 0; first <= stretch.ended; first += ROOST_BOUNDS_GROUP) {
+    const int32_t *bounds = stretch.bounds + first;
+    const uint64_t filled = roost_segments_over(bounds, ROOST_BOUNDS_GROUP, 0);
+    roost_prefetch_cuts(stretch, first, ROOST_BOUNDS_GROUP);
+    if (2 * size * (bounds[ROOST_BOUNDS_GROUP] - bounds[0]) <= SHORT_STROKE * __builtin_popcountll(filled))
+      paint_group(size, with, SHORT_STROKE, &on, &stretch, first, filled, from);
+    else
+      paint_group(size, with, LINE, &on, &stretch, first, filled, from);
   }
   flush(&on, stretch.bounds[stretch.ended + 1] * size, true);
 }
@@ -149,7 +162,7 @@ static void expand_roost_run(const roost_piece *piece_) {
 }
 
 /* The place of the stretch's first item of a segment. From `count` on there is none. */
-ROOST_INLINE uint64_t place_of(const roost_stretch *stretch, int32_t s, const void *starts, uint32_t size,
+ROOST_INLINE uint64_t place_of(const roost_stretch *stretch, int64_t s, const void *starts, uint32_t size,
                                uint64_t count) {
   const uint64_t start = (uint64_t)roost_index_get(starts, stretch->segment + s, size);
   return roost_min(roost_min(start, count) + (s ? 0 : (uint64_t)stretch->rank), count);

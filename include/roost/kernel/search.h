@@ -43,7 +43,8 @@ ROOST_INLINE uint32_t roost_ways_passed(uint32_t ways, bool yes) {
 
 ROOST_INLINE int64_t roost_search_probe_of(roost_search search, uint32_t way) {
   const uint64_t length = (uint64_t)(search.high - search.low);
-  return search.low + (int64_t)roost_min((way + 1) * (length / (search.ways + 1) + 1), length) - 1;
+  return search.low +
+         (int64_t)roost_min((way + 1) * (length / (search.ways + (search.ways < 8)) + 1), length) - 1;
 }
 
 ROOST_INLINE roost_search roost_search_by(uint32_t ways, int64_t low, int64_t high) {

@@ -66,7 +66,7 @@ ROOST_DEVICE T roost_fold_items(const roost_window &window, bool keeps,
     for (uint32_t i = 0; i < Items; i++)
       rows.values[roost_spot{roost_lane(), i * Lanes}] = folder.identity;
   }
-  roost_visit_window<Lanes, sizeof(Mark) == 1 ? Items : roost_pow2_within(Items, ROOST_GROUP_ITEMS)>(
+  roost_visit_window<Lanes, Items, sizeof(Mark) == 1 ? Items : roost_pow2_within(Items, ROOST_GROUP_ITEMS)>(
       window, [&](roost_spot spot) { return value(roost_item_at(window, rows.marks, spot)); },
       [&](roost_spot spot, T held) { rows.values[spot] = held; });
   __syncwarp(roost_first_lanes(Lanes));
@@ -138,7 +138,7 @@ ROOST_DEVICE void roost_gpu_segment_scan(const roost_segment_job &job, void *boa
           const auto open = carry;
           carry = roost_fold_items(window, emits, rows, carry, folder, value);
           if (!emits) return;
-          roost_visit_window<Lanes, roost_pow2_within(Items, ROOST_GROUP_ITEMS / 2)>(
+          roost_visit_window<Lanes, Items, roost_pow2_within(Items, ROOST_GROUP_ITEMS / 2)>(
               window, [&](roost_spot spot) { return rows.values[spot]; },
               [&](roost_spot spot, decltype(carry) through) {
                 const uint32_t place = spot.first + spot.step, mark = rows.marks[spot];

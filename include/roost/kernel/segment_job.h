@@ -54,6 +54,7 @@ typedef struct roost_segment_job {
   bool windowed;
   int64_t first, end; /* of the window's items */
   uint64_t *defect;
+  int64_t *points;
   void *results;        /* a reduction's, or a spawn's counts */
   uint32_t result_size; /* of a count */
 } roost_segment_job;

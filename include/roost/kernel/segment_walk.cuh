@@ -74,6 +74,9 @@ ROOST_DEVICE int64_t roost_rank_at(const roost_window &window, roost_spot spot, 
   return (mark ? 0 : window.rank) + (spot.first + spot.step - (mark & 0xffff));
 }
 
+ROOST_DEVICE void roost_no_prefetch(const roost_window &) {
+}
+
 /* This warp's share of the job. Its halves search for the two ends at once. */
 template <uint32_t Threads>
 ROOST_DEVICE roost_span roost_span_of_warp(const roost_segment_job &job, uint32_t scale, roost_cuts *cuts) {
@@ -83,6 +86,13 @@ ROOST_DEVICE roost_span roost_span_of_warp(const roost_segment_job &job, uint32_
                     (int64_t)roost_max(roost_ceil_div((uint64_t)roost_span_steps(whole), gridDim.x * Warps),
                                        ROOST_MIN_SPAN_STEPS),
                 steps = (blockIdx.x * Warps + roost_warp()) * share;
+  if (job.points) {
+    roost_take_turn();
+    const int64_t *from = job.points + (blockIdx.x * Warps + roost_warp()), all = roost_span_steps(whole),
+                  origin = whole.from.segment + whole.from.item;
+    return {{from[0], origin + min(steps, all) - from[0]},
+            {from[1], origin + min(steps + share, all) - from[1]}};
+  }
   const roost_point point = roost_span_point(*cuts, Ways, whole, roost_lane() < Ways ? steps : steps + share);
   if (Lanes == 1) return {point, roost_span_point(*cuts, Ways, whole, steps + share)};
   return {roost_from_lane(Lanes, point, 0), roost_from_lane(Lanes, point, Ways)};
@@ -129,7 +139,7 @@ ROOST_DEVICE bool roost_mark_starts(roost_cuts cuts, int64_t left, roost_window 
 #pragma unroll
     for (uint32_t i = 0; i < ROOST_LANE_ENDS; begin = ends[i++]) {
       decreases |= ends[i] < begin;
-      if (first + i && (uint32_t)begin < (uint32_t)to && begin < ends[i])
+      if ((i || first) && (uint32_t)begin < (uint32_t)to && begin < ends[i])
         marks[(uint32_t)begin] = (Mark)(sizeof(Mark) > 1 ? (first + i) << 16 | begin : 1);
       if (ends[i] <= to) taken = ((i + 1) << 16) + ends[i];
     }
@@ -190,7 +200,7 @@ ROOST_DEVICE void roost_clear_marks(roost_row<Lanes, Items, Mark> &marks) {
 template <uint32_t Lanes, uint32_t Items, class Mark, class Work>
 ROOST_DEVICE bool roost_walk(roost_cuts cuts, roost_span span, roost_row<Lanes, Items, Mark> &marks,
                              Work work) {
-  int64_t begin = roost_cuts_begin(cuts, span.from.segment);
+  int64_t begin = roost_cuts_begin(cuts, span.from.segment), end = roost_cuts_end(cuts, span.from.segment);
   if (!roost_span_is_sound(span, begin)) return false;
   roost_clear_marks(marks);
   for (roost_point at = span.from; at.item < span.to.item || at.segment < span.to.segment;) {
@@ -198,11 +208,12 @@ ROOST_DEVICE bool roost_walk(roost_cuts cuts, roost_span span, roost_row<Lanes, 
     const int64_t base = at.item - from;
     const uint32_t to = (uint32_t)roost_min((uint64_t)(span.to.item - base), Lanes * Items);
     roost_window window = {base, at.segment, base - begin, from, to, 0, from, 0};
-    if (!roost_mark_starts(cuts, span.to.segment - at.segment, &window, marks)) return false;
+    if (end <= base + to && !roost_mark_starts(cuts, span.to.segment - at.segment, &window, marks))
+      return false;
     if (!window.ended && from == to) return false;
-    if (window.ended) roost_spread_marks(&window, marks);
-    work(window);
     at = {at.segment + window.ended, base + window.to};
+    if (window.ended) end = roost_cuts_end(cuts, at.segment), roost_spread_marks(&window, marks);
+    work(window);
     if (!window.ended) continue;
     begin = base + window.last_end;
     roost_clear_marks(marks);
@@ -210,24 +221,34 @@ ROOST_DEVICE bool roost_walk(roost_cuts cuts, roost_span span, roost_row<Lanes, 
   return true;
 }
 
-/* Hands what `get` gives for each of the lane's spots to `put`. A group of them has no test and no `put` in
- * between, so that their loads overlap. */
-template <uint32_t Lanes, uint32_t Group, class Get, class Put>
+/* Hands what `get` gives for Count of the lane's spots to `put`, with no `put` in between, so that the loads
+ * overlap. */
+template <uint32_t Lanes, uint32_t Count, class Due, class Get, class Put>
+ROOST_DEVICE void roost_visit_spots(uint32_t first, Due due, Get get, Put put) {
+  decltype(get(roost_spot{})) held[Count] = {};
+#pragma unroll
+  for (uint32_t i = 0; i < Count; i++)
+    if (due(first + i * Lanes)) held[i] = get(roost_spot{first, i * Lanes});
+#pragma unroll
+  for (uint32_t i = 0; i < Count; i++)
+    if (due(first + i * Lanes)) put(roost_spot{first, i * Lanes}, held[i]);
+}
+
+/* A whole window goes in groups that need no test. */
+template <uint32_t Lanes, uint32_t Items, uint32_t Group, class Get, class Put>
 ROOST_DEVICE void roost_visit_window(const roost_window &window, Get get, Put put) {
-  uint32_t place = roost_lane() + (roost_lane() < window.from ? Lanes : 0);
+  constexpr uint32_t Few = (Group + 1) / 2;
+  const uint32_t count = window.to - window.from;
+  if (Group > 1 && count == Lanes * Items) {
 #pragma unroll 1
-  for (; Group > 1 && place + (Group - 1) * Lanes < window.to; place += Group * Lanes) {
-    decltype(get(roost_spot{})) held[Group];
-#pragma unroll
-    for (uint32_t i = 0; i < Group; i++)
-      held[i] = get(roost_spot{place, i * Lanes});
-#pragma unroll
-    for (uint32_t i = 0; i < Group; i++)
-      put(roost_spot{place, i * Lanes}, held[i]);
+    for (uint32_t done = 0; done < Items; done += Group)
+      roost_visit_spots<Lanes, Group>(done * Lanes + roost_lane(), [](uint32_t) { return true; }, get, put);
+    return;
   }
 #pragma unroll 1
-  for (; place < window.to; place += Lanes)
-    put(roost_spot{place, 0}, get(roost_spot{place, 0}));
+  for (uint32_t done = 0; done < window.to; done += Few * Lanes)
+    roost_visit_spots<Lanes, Few>(
+        done + roost_lane(), [&](uint32_t place) { return place - window.from < count; }, get, put);
 }
 
 /* An item, as a kernel's functions are told of it. */
@@ -243,16 +264,18 @@ ROOST_DEVICE roost_item roost_item_at(const roost_window &window, roost_row<Lane
   return {roost_index_at(window, spot), roost_segment_at(window, mark), roost_rank_at(window, spot, mark)};
 }
 
-/* Calls `put(item, get(item))` for every item of the job. */
-template <uint32_t Threads, uint32_t Items, uint32_t Group, class Get, class Put>
-ROOST_DEVICE void roost_gpu_segment_for(const roost_segment_job &job, uint32_t scale, Get get, Put put) {
+/* Calls `put(item, get(item))` for every item of the job, and `ahead` for every window. */
+template <uint32_t Threads, uint32_t Items, uint32_t Group, class Ahead, class Get, class Put>
+ROOST_DEVICE void roost_gpu_segment_for(const roost_segment_job &job, uint32_t scale, Ahead ahead, Get get,
+                                        Put put) {
   constexpr uint32_t Lanes = roost_lanes_of(Threads);
   __shared__ roost_row<Lanes, Items, roost_segment_mark> rows[Threads / Lanes];
   auto &marks = rows[roost_warp()];
   roost_cuts cuts;
   const roost_span span = roost_span_of_warp<Threads>(job, scale, &cuts);
   const bool sound = roost_walk(cuts, span, marks, [&](const roost_window &window) {
-    roost_visit_window<Lanes, Group>(
+    ahead(window);
+    roost_visit_window<Lanes, Items, Group>(
         window, [&](roost_spot spot) { return get(roost_item_at(window, marks, spot)); },
         [&](roost_spot spot, auto held) { put(roost_item_at(window, marks, spot), held); });
   });
