@@ -7,9 +7,12 @@ set(sources
     split/plan.c split/tiles_cpu.c
     map/batch.c map/calls.c map/combine_cpu.c map/export.c map/file.c map/growth.c map/ids.c
     map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c map/share.c map/slots_cpu.c map/survey_cpu.c
-    map/tidy.c map/write.c map/write_cpu.c map/writer_cpu.c)
+    map/tidy.c map/write.c map/write_cpu.c map/writer_cpu.c
+    relational/aggregate.c relational/groups.c relational/isin.c relational/keys.c relational/unique.c)
 # Written as a user's kernels are: one object has the code for both back ends.
-set(kernel_sources segments/counts_kernels.c map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c)
+set(kernel_sources
+    segments/counts_kernels.c map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c
+    relational/aggregate_kernels.c relational/unique_kernels.c)
 set(isa_sources
     primitives/builtin_isa.c primitives/pack_isa.c
     segments/bounds_isa.c segments/fold_isa.c segments/move_isa.c

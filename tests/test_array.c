@@ -175,7 +175,7 @@ static void bad_arguments_are_named(void **state) {
   const uint8_t *flags = (uint8_t *)words;
   assert_invalid(roost_sequence(ctx, words, 1, (roost_type)0, NULL, NULL), "unknown type 0");
   assert_invalid(roost_sequence(ctx, (char *)words + 1, 1, ROOST_I16, NULL, NULL), "array is not aligned");
-  assert_invalid(roost_reduce(ctx, words, 1, (roost_op)8, ROOST_I8, words), "unknown op 8");
+  assert_invalid(roost_reduce(ctx, words, 1, (roost_op)9, ROOST_I8, words), "unknown op 9");
   assert_invalid(roost_reduce(ctx, words, 1, ROOST_COUNT, ROOST_I8, words), "ROOST_COUNT");
   assert_invalid(roost_reduce(ctx, words, 1, ROOST_OR, ROOST_F64, words), "bitwise");
   assert_invalid(roost_reduce(ctx, words, 1, ROOST_OR, ROOST_I8, NULL), "result is NULL");

@@ -100,6 +100,7 @@ static void bad_ids_and_counts_are_named(void **state) {
                "ids[0] is negative");
   assert_fault(roost_offsets_from_ids(ctx, offsets, 4, 4, (int64_t[]){0, 4}, 8, 2), unsound,
                "ids[1] is negative, or not below");
+  assert_fault(roost_offsets_from_ids(ctx, offsets, 4, 4, (int32_t[]){0, 4, 2, 3}, 4, 4), unsound, "ids[1]");
   assert_fault(roost_offsets_from_ids(ctx, offsets, 4, 0, (int32_t[]){0}, 4, 1), unsound, "ids[0]");
   assert_fault(roost_offsets_from_counts(ctx, offsets, 4, 4, (int32_t[]){1, 0, -1, -1}, 4, NULL), unsound,
                "counts[2]");

@@ -205,9 +205,8 @@ static void a_window_reaches_past_32_bits(void **state) {
       ctx, (roost_segments){(int64_t[]){0, big, big, big + 5}, 8, 3, (uint64_t)big + 5, false},
       (uint64_t)big - 1, 6, ids, NULL, 8));
   assert_memory_equal(ids, ((int64_t[]){0, 2, 2, 2, 2, 2}), sizeof ids);
-  assert_ok(roost_segment_ids_window(
-      ctx, (roost_segments){(int64_t[]){0, 1, huge, huge + 9}, 8, 3, ROOST_ANY_TOTAL, true},
-      (uint64_t)huge - 2, 6, ids, ranks, 8));
+  assert_ok(roost_segment_ids_window(ctx, (roost_segments){(int64_t[]){0, 1, huge, huge + 9}, 8, 3, 6, true},
+                                     (uint64_t)huge - 2, 6, ids, ranks, 8));
   assert_memory_equal(ids, ((int64_t[]){1, 1, 2, 2, 2, 2}), sizeof ids);
   assert_memory_equal(ranks, ((int64_t[]){huge - 3, huge - 2, 0, 1, 2, 3}), sizeof ranks);
 }

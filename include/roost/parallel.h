@@ -66,7 +66,8 @@ ROOST_API roost_status roost_parallel_scan_segments(roost_context *ctx, const ro
 
 /* Makes the next round's segments: one for each item, with as many items as the kernel says. `offsets` has
  * room for `segments.total + 1` of `offset_size` bytes, and gets them all. With `at_most`, the segments after
- * the true total are empty. `total` and bad counts are as in roost_offsets_from_counts. */
+ * the true total are empty, and all are if that is past the room. `total` and bad counts are as in
+ * roost_offsets_from_counts. */
 ROOST_API roost_status roost_parallel_spawn(roost_context *ctx, const roost_kernel *kernel,
                                             roost_segments segments, const void *args, void *offsets,
                                             size_t offset_size, uint64_t *total);

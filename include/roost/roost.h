@@ -9,6 +9,7 @@
 #include <roost/map.h>
 #include <roost/memory.h>
 #include <roost/parallel.h>
+#include <roost/relational.h>
 #include <roost/segments.h>
 #include <roost/status.h>
 #include <roost/types.h>

@@ -19,7 +19,7 @@ ROOST_API roost_status roost_segment_ids(roost_context *ctx, roost_segments segm
                                          size_t index_size);
 
 /* Likewise for the `n` items from `first` on, whose outputs start at place 0. It checks only the offsets that
- * it needs. With `at_most`, the window ends where the items do. */
+ * it needs. With `at_most` it ignores `segments.total`, and the window ends where the items do. */
 ROOST_API roost_status roost_segment_ids_window(roost_context *ctx, roost_segments segments, uint64_t first,
                                                 uint64_t n, void *ids, void *ranks, size_t index_size);
 
@@ -30,7 +30,7 @@ ROOST_API roost_status roost_offsets_from_ids(roost_context *ctx, void *offsets,
 
 /* Writes the `count + 1` offsets of segments with these sizes. `offsets` may be `counts` if the two have one
  * size. `total` may be NULL, on the device, or on the host. A count that is negative, or that takes the total
- * past what the offsets hold or past 2^62, gives the fault ROOST_ERROR_SEGMENTS. */
+ * past what the offsets hold or past 2^62, gives the fault ROOST_ERROR_SEGMENTS, and junk for a total. */
 ROOST_API roost_status roost_offsets_from_counts(roost_context *ctx, void *offsets, size_t offset_size,
                                                  uint64_t count, const void *counts, size_t count_size,
                                                  uint64_t *total);

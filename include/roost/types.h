@@ -43,7 +43,8 @@ typedef enum roost_op {
   ROOST_COUNT,
   ROOST_PRODUCT,
   ROOST_AND,
-  ROOST_OR
+  ROOST_OR,
+  ROOST_MEAN
 } roost_op;
 
 /* When two keys are the same key. */

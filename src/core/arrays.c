@@ -54,11 +54,24 @@ roost_status roost_array_locate(const roost_context *ctx, const roost_array *arr
   return ROOST_OK;
 }
 
+roost_status roost_host_check(const roost_context *ctx, const char *name, const void *address) {
+  const roost_place place =
+      ctx->backend == ROOST_BACKEND_CPU || !address ? ROOST_ON_HOST : ctx->ops->place(ctx, address);
+  ROOST_REQUIRE(place == ROOST_ON_HOST || place == ROOST_ON_PINNED, "%s is on a GPU, and must be on the host",
+                name);
+  return ROOST_OK;
+}
+
+roost_status roost_mask_check(roost_mask mask) {
+  return mask.offset <= ROOST_MAX_BYTES
+             ? ROOST_OK
+             : ROOST_FAIL(ROOST_ERROR_LIMIT, "the mask's offset is past the limit of 2^56");
+}
+
 /* A staged mask is reckoned at a byte per row. */
 static roost_status inspect_mask(const roost_context *ctx, roost_mask mask, staging *stage) {
   if (!mask.bits) return ROOST_OK;
-  if (mask.offset > ROOST_MAX_BYTES)
-    return ROOST_FAIL(ROOST_ERROR_LIMIT, "the mask's offset is past the limit of 2^56");
+  ROOST_TRY(roost_mask_check(mask));
   ROOST_TRY(roost_array_locate(
       ctx, &(roost_array){"the mask", (void *)(mask.bits + mask.offset / 8), 1, ROOST_INPUT},
       &stage->mask_on_host));

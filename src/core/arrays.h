@@ -52,6 +52,11 @@ ROOST_INTERNAL roost_status roost_index_size_check(const char *name, size_t size
 ROOST_INTERNAL roost_status roost_array_check(const roost_array *array, uint64_t count);
 ROOST_INTERNAL roost_status roost_array_check_unaligned(const roost_array *array, uint64_t count);
 
+ROOST_INTERNAL roost_status roost_mask_check(roost_mask mask);
+
+/* Fails unless the host can use the address, which may be NULL. */
+ROOST_INTERNAL roost_status roost_host_check(const roost_context *ctx, const char *name, const void *address);
+
 /* Says whether the context's device needs the array staged. Fails if it is on another GPU. */
 ROOST_INTERNAL roost_status roost_array_locate(const roost_context *ctx, const roost_array *array,
                                                bool *on_host);

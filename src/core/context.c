@@ -46,6 +46,8 @@ static roost_status take_fault(roost_context *ctx) {
       [ROOST_FAULT_SHORT] = {ROOST_ERROR_SHORT, "a map has more keys than its export had room for"},
       [ROOST_FAULT_INDEX] = {ROOST_ERROR_RANGE, "a gather or a scatter had an index outside its array"},
       [ROOST_FAULT_NO_IDS] = {ROOST_ERROR_FULL, "a map is out of 32-bit ids, and has refused new keys"},
+      [ROOST_FAULT_GROUP] = {ROOST_ERROR_RANGE,
+                             "an aggregate has left out a row whose id is not that of a group"},
       [ROOST_FAULT_VIEW_MISUSED] =
           {ROOST_ERROR_INVALID,
            "an operation on a view did nothing: its key, value or operator does not suit the map"},

@@ -14,6 +14,7 @@ typedef enum roost_fault {
   ROOST_FAULT_SHORT,
   ROOST_FAULT_INDEX,
   ROOST_FAULT_NO_IDS,
+  ROOST_FAULT_GROUP,
   ROOST_FAULT_VIEW_MISUSED, /* a view has these two as an array, in the order of roost_view_fault */
   ROOST_FAULT_VIEW_FULL,
   ROOST_FAULTS

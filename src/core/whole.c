@@ -17,24 +17,24 @@ static roost_status inspect(const roost_context *ctx, const roost_whole *whole, 
   return ROOST_OK;
 }
 
-static roost_status run_staged(roost_context *ctx, const roost_whole *arrays, const size_t *bytes,
+static roost_status run_staged(roost_context *ctx, const roost_whole *arrays, int count, const size_t *bytes,
                                void *const *on_device, roost_whole_work *work, void *state) {
-  for (int i = 0; i < ROOST_MAX_WHOLE_ARRAYS; i++)
+  for (int i = 0; i < count; i++)
     if (bytes[i] && (arrays[i].array.direction == ROOST_INPUT || arrays[i].sparse))
       ROOST_TRY(ctx->ops->copy(ctx, on_device[i], arrays[i].array.data, bytes[i]));
   ROOST_TRY(work(ctx, on_device, state));
-  for (int i = 0; i < ROOST_MAX_WHOLE_ARRAYS; i++)
+  for (int i = 0; i < count; i++)
     if (bytes[i] && arrays[i].array.direction == ROOST_OUTPUT)
       ROOST_TRY(ctx->ops->copy(ctx, arrays[i].array.data, on_device[i], bytes[i]));
   return ROOST_OK;
 }
 
-roost_status roost_whole_run(roost_context *ctx, const roost_whole *arrays, roost_whole_work *work,
+roost_status roost_whole_run(roost_context *ctx, const roost_whole *arrays, int count, roost_whole_work *work,
                              void *state) {
   size_t bytes[ROOST_MAX_WHOLE_ARRAYS];
   void *on_device[ROOST_MAX_WHOLE_ARRAYS], *memory;
   roost_arena arena = {NULL, 0};
-  for (int i = 0; i < ROOST_MAX_WHOLE_ARRAYS; i++) {
+  for (int i = 0; i < count; i++) {
     ROOST_TRY(inspect(ctx, &arrays[i], &bytes[i]));
     on_device[i] = arrays[i].array.item_size ? arrays[i].array.data : NULL;
     roost_arena_take(&arena, bytes[i]);
@@ -44,10 +44,19 @@ roost_status roost_whole_run(roost_context *ctx, const roost_whole *arrays, roos
   ROOST_TRY(roost_refuse_capture(ctx, "takes a host array"));
   ROOST_TRY(roost_allocate(ctx, &ctx->allocator, arena.used, "a staging buffer", &memory));
   arena = (roost_arena){memory, 0};
-  for (int i = 0; i < ROOST_MAX_WHOLE_ARRAYS; i++)
+  for (int i = 0; i < count; i++)
     if (bytes[i]) on_device[i] = roost_arena_take(&arena, bytes[i]);
-  const roost_status status = run_staged(ctx, arrays, bytes, on_device, work, state);
+  const roost_status status = run_staged(ctx, arrays, count, bytes, on_device, work, state);
   roost_release(ctx, &ctx->allocator, memory);
   const roost_status waited = roost_wait(ctx);
   return status != ROOST_OK ? status : waited;
+}
+
+roost_status roost_whole_mask(roost_mask mask, uint64_t rows, roost_whole *bytes) {
+  *bytes = (roost_whole){0};
+  if (!mask.bits || !rows) return ROOST_OK;
+  ROOST_TRY(roost_mask_check(mask));
+  *bytes = (roost_whole){.array = {"a mask", (void *)(mask.bits + mask.offset / 8), 1, ROOST_INPUT},
+                         .count = rows / 8 + roost_ceil_div(mask.offset % 8 + rows % 8, 8)};
+  return ROOST_OK;
 }

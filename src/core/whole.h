@@ -4,7 +4,7 @@
 
 #include "core/arrays.h"
 
-enum { ROOST_MAX_WHOLE_ARRAYS = 6 };
+enum { ROOST_MAX_WHOLE_ARRAYS = 48 };
 
 typedef struct roost_whole {
   roost_array array;
@@ -16,8 +16,16 @@ typedef struct roost_whole {
 /* `arrays` are on the device, and NULL for those left out. */
 typedef roost_status roost_whole_work(roost_context *ctx, void *const *arrays, void *state);
 
-/* Takes ROOST_MAX_WHOLE_ARRAYS arrays. Waits if any is on the host. */
-roost_status roost_whole_run(roost_context *ctx, const roost_whole *arrays, roost_whole_work *work,
-                             void *state);
+/* Waits if any of the arrays is on the host. */
+ROOST_INTERNAL roost_status roost_whole_run(roost_context *ctx, const roost_whole *arrays, int count,
+                                            roost_whole_work *work, void *state);
+
+/* The bytes that a mask has for `rows` rows. */
+ROOST_INTERNAL roost_status roost_whole_mask(roost_mask mask, uint64_t rows, roost_whole *bytes);
+
+/* The same mask where those bytes are on the device. */
+static inline roost_mask roost_mask_at(roost_mask mask, const void *bytes) {
+  return (roost_mask){(const uint8_t *)bytes, mask.offset % 8};
+}
 
 #endif

@@ -59,4 +59,8 @@ uint32_t roost_ids_row_bytes(roost_shape shape);
 roost_status roost_map_write_rows(roost_context *ctx, roost_write_call call, const void *keys,
                                   const void *values, uint64_t n, roost_mask mask, uint8_t *outcomes);
 
+/* roost_map_find_masked, within another call. */
+roost_status roost_map_look_up(roost_context *ctx, const roost_map *map, const void *keys, uint64_t n,
+                               roost_mask mask, void *values, uint8_t *found);
+
 #endif

@@ -81,8 +81,8 @@ static roost_status give_ids(roost_context *ctx, roost_map *map, const void *key
   return roost_batches_run(ctx, &batches);
 }
 
-static roost_status look_up(roost_context *ctx, const roost_map *map, const void *keys, uint64_t n,
-                            roost_mask mask, void *values, uint8_t *found) {
+roost_status roost_map_look_up(roost_context *ctx, const roost_map *map, const void *keys, uint64_t n,
+                               roost_mask mask, void *values, uint8_t *found) {
   ROOST_TRY(check_keyed(ctx, map, values));
   const roost_batch_call batches = {
       .map = map,
@@ -152,20 +152,20 @@ roost_status roost_map_erase_masked(roost_context *ctx, roost_map *map, const vo
 
 roost_status roost_map_find(roost_context *ctx, const roost_map *map, const void *keys, uint64_t n,
                             void *values, uint8_t *found) {
-  ROOST_CALL(ctx, look_up(ctx, map, keys, n, every_row, values, found));
+  ROOST_CALL(ctx, roost_map_look_up(ctx, map, keys, n, every_row, values, found));
 }
 
 roost_status roost_map_find_masked(roost_context *ctx, const roost_map *map, const void *keys, uint64_t n,
                                    roost_mask mask, void *values, uint8_t *found) {
-  ROOST_CALL(ctx, look_up(ctx, map, keys, n, mask, values, found));
+  ROOST_CALL(ctx, roost_map_look_up(ctx, map, keys, n, mask, values, found));
 }
 
 roost_status roost_map_contains(roost_context *ctx, const roost_map *map, const void *keys, uint64_t n,
                                 uint8_t *found) {
-  ROOST_CALL(ctx, look_up(ctx, map, keys, n, every_row, NULL, found));
+  ROOST_CALL(ctx, roost_map_look_up(ctx, map, keys, n, every_row, NULL, found));
 }
 
 roost_status roost_map_contains_masked(roost_context *ctx, const roost_map *map, const void *keys, uint64_t n,
                                        roost_mask mask, uint8_t *found) {
-  ROOST_CALL(ctx, look_up(ctx, map, keys, n, mask, NULL, found));
+  ROOST_CALL(ctx, roost_map_look_up(ctx, map, keys, n, mask, NULL, found));
 }

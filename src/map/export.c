@@ -105,6 +105,15 @@ roost_status roost_map_export_range(roost_context *ctx, const roost_map *map, ui
   return ROOST_OK;
 }
 
+roost_status roost_map_export_all(roost_context *ctx, const roost_map *map, void *keys, void *values) {
+  uint64_t *made;
+  const roost_status status =
+      export_slots(ctx, &(export_call){map, 0, UINT64_MAX, 0}, 0,
+                   roost_table_slot_count(map->shape, map->table), keys, values, &made);
+  roost_scratch_end_call(ctx);
+  return status;
+}
+
 static roost_status export_entries(roost_context *ctx, const roost_map *map, void *keys, void *values,
                                    uint64_t room, uint64_t *size) {
   ROOST_TRY(roost_map_check(ctx, map));

@@ -90,18 +90,10 @@ roost_status roost_map_save(roost_context *ctx, const roost_map *map, const char
   ROOST_CALL(ctx, save_file(ctx, map, path));
 }
 
-static roost_status check_buffer(const roost_context *ctx, const void *buffer) {
-  const roost_place place =
-      ctx->backend == ROOST_BACKEND_CPU || !buffer ? ROOST_ON_HOST : ctx->ops->place(ctx, buffer);
-  ROOST_REQUIRE(place == ROOST_ON_HOST || place == ROOST_ON_PINNED,
-                "buffer is on a GPU, and must be on the host");
-  return ROOST_OK;
-}
-
 static roost_status save_buffer(roost_context *ctx, const roost_map *map, void *buffer, size_t room,
                                 size_t *bytes) {
   ROOST_REQUIRE(bytes, "bytes is NULL");
-  ROOST_TRY(check_buffer(ctx, buffer));
+  ROOST_TRY(roost_host_check(ctx, "buffer", buffer));
   return save(ctx, map, (roost_file_place){NULL, buffer, room}, bytes);
 }
 
@@ -165,7 +157,7 @@ static roost_status read_map(roost_context *ctx, roost_file *file, roost_map **m
 static roost_status load(roost_context *ctx, roost_file_place place, roost_map **out) {
   ROOST_REQUIRE(out, "out is NULL");
   ROOST_REQUIRE(place.path || place.buffer, "the path or the buffer is NULL");
-  ROOST_TRY(check_buffer(ctx, place.buffer));
+  ROOST_TRY(roost_host_check(ctx, "buffer", place.buffer));
   ROOST_TRY(roost_refuse_capture(ctx, "allocates a table"));
   roost_file file;
   roost_map *map = NULL;

@@ -141,6 +141,10 @@ ROOST_INTERNAL roost_status roost_map_count(roost_context *ctx, const roost_map 
 ROOST_INTERNAL roost_status roost_map_export_range(roost_context *ctx, const roost_map *map, uint64_t first,
                                                    uint64_t slots, void *keys, void *values, uint64_t *made);
 
+/* Writes all the entries to arrays on the device, which have room. */
+ROOST_INTERNAL roost_status roost_map_export_all(roost_context *ctx, const roost_map *map, void *keys,
+                                                 void *values);
+
 /* The routes that the cost model picks, bent to the context's path. */
 ROOST_INTERNAL roost_routing roost_routing_force(const roost_context *ctx, roost_routing routing);
 

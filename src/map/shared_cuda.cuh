@@ -52,17 +52,6 @@ ROOST_DEVICE roost_quest roost_quest_of_row(roost_shape shape, roost_table table
   return roost_quest_for(shape, table, words->key);
 }
 
-/* Shared memory has no 64-bit add, but nobody reads a sum before the next barrier, so it can go in halves. */
-ROOST_DEVICE void roost_shared_update(roost_update update, uint32_t size, void *word, uint64_t value) {
-  if (size != 8 || update != ROOST_UPDATE_ADD) {
-    roost_update_atomic(update, size, word, value);
-    return;
-  }
-  uint32_t *halves = (uint32_t *)word;
-  uint32_t carried = (uint32_t)((atomicAdd(halves, (uint32_t)value) + value) >> 32);
-  if (carried) atomicAdd(halves + 1, carried);
-}
-
 /* Reserves a place in the route's list for each lane of the warp that wants one. */
 ROOST_DEVICE uint32_t roost_list_reserve(const roost_write &job, uint32_t wanted_by_warp) {
   uint32_t first =

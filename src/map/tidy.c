@@ -9,22 +9,16 @@ static roost_table_args args_of(const roost_map *map) {
   return (roost_table_args){.shape = map->shape, .table = map->table, .capacity = map->capacity};
 }
 
-static roost_status run_teams(roost_context *ctx, const roost_kernel *kernel, roost_league league,
-                              const roost_table_args *args) {
-  return roost_run_range(ctx, &(roost_run){.kernel = kernel, .league = league}, roost_line(0, league.teams),
-                         args, true);
-}
-
 static roost_status settle(roost_context *ctx, roost_map *map, roost_table_args args) {
   if (map->viewed && !map->fixed) map->size_bound = map->capacity;
-  ROOST_TRY(run_teams(ctx, &roost_settle_table, (roost_league){.teams = 1}, &args));
+  ROOST_TRY(roost_run_teams(ctx, &roost_settle_table, (roost_league){.teams = 1}, &args));
   if (args.tidy == ROOST_TIDY_NEVER || (ctx->backend == ROOST_BACKEND_CPU && !map->table.state->tidy_due))
     return ROOST_OK;
   const int64_t teams =
       (int64_t)roost_min(map->table.regions, (uint64_t)ctx->hardware.units * TEAMS_PER_UNIT);
-  return run_teams(ctx, &roost_tidy_table,
-                   (roost_league){teams, 0, ctx->backend == ROOST_BACKEND_CPU ? 0 : ROOST_TIDY_SCRATCH},
-                   &args);
+  return roost_run_teams(ctx, &roost_tidy_table,
+                         (roost_league){teams, 0, ctx->backend == ROOST_BACKEND_CPU ? 0 : ROOST_TIDY_SCRATCH},
+                         &args);
 }
 
 /* A graph may be replayed after anything. */

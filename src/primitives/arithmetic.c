@@ -21,6 +21,7 @@ roost_status roost_arithmetic_pick(roost_op op, roost_type type, roost_arithmeti
       INTEGER_OPS(i32, u32), INTEGER_OPS(u32, u32), INTEGER_OPS(i64, u64), INTEGER_OPS(u64, u64),
       FLOAT_OPS(f32),        FLOAT_OPS(f64)};
   ROOST_TRY(roost_type_check(type, size));
+  ROOST_REQUIRE(op != ROOST_MEAN, "ROOST_MEAN is for roost_group_by");
   ROOST_REQUIRE(op >= ROOST_SUM && op <= ROOST_OR, "unknown op %d", (int)op);
   *arithmetic = by_type_and_op[type - 1][op - 1];
   ROOST_REQUIRE(*arithmetic != NONE,

@@ -62,10 +62,17 @@ roost_status roost_run_aim(roost_context *ctx, roost_run *run, const char *name,
  */
 roost_status roost_run_range(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last);
 
-/* Runs one of the library's own kernels on `count` indices, or teams. `result` is on the device, or NULL. */
+/* Runs one of the library's own kernels on `count` indices. `result` is on the device, or NULL. */
 static inline roost_status roost_run_own(roost_context *ctx, const roost_kernel *kernel, uint64_t count,
                                          const void *args, void *result) {
+  if (count == 0 && !result) return ROOST_OK;
   return roost_run_range(ctx, &(roost_run){.kernel = kernel, .result = result}, roost_line(0, (int64_t)count),
+                         args, true);
+}
+
+static inline roost_status roost_run_teams(roost_context *ctx, const roost_kernel *kernel,
+                                           roost_league league, const void *args) {
+  return roost_run_range(ctx, &(roost_run){.kernel = kernel, .league = league}, roost_line(0, league.teams),
                          args, true);
 }
 

@@ -6,7 +6,7 @@
 #include <roost/memory.h>
 #include <roost/segments.h>
 
-enum { TO = ROOST_OFFSETS + 1, FROM, TO_STARTS, FROM_STARTS, RANKS };
+enum { TO = ROOST_OFFSETS + 1, FROM, TO_STARTS, FROM_STARTS, RANKS, ARRAYS };
 
 #define MAX_ITEM_BYTES ((size_t)1 << 30)
 
@@ -14,7 +14,7 @@ typedef struct segment_call {
   roost_segment_task task;
   roost_segment_job job;
   roost_segment_args args;
-  roost_whole arrays[ROOST_MAX_WHOLE_ARRAYS];
+  roost_whole arrays[ARRAYS];
 } segment_call;
 
 static roost_segment_picker *picker(const roost_context *ctx, roost_segment_task task) {
@@ -46,7 +46,7 @@ static roost_status walk_offsets(roost_context *ctx, void *const *arrays, void *
 }
 
 static roost_status run(roost_context *ctx, segment_call *call) {
-  return call->job.cuts.count ? roost_whole_run(ctx, call->arrays, walk_offsets, call) : ROOST_OK;
+  return call->job.cuts.count ? roost_whole_run(ctx, call->arrays, ARRAYS, walk_offsets, call) : ROOST_OK;
 }
 
 static roost_status prepare(const roost_context *ctx, roost_segment_task task, roost_segments segments,
@@ -68,6 +68,7 @@ static roost_whole output(const segment_call *call, const char *name, void *data
 static roost_status write_ids(roost_context *ctx, roost_segments segments, bool windowed, uint64_t first,
                               uint64_t n, void *ids, void *ranks, size_t index_size) {
   segment_call call;
+  if (windowed && segments.at_most) segments.total = ROOST_ANY_TOTAL;
   ROOST_TRY(prepare(ctx, ROOST_TASK_IDS, segments, &call));
   ROOST_TRY(roost_index_size_check("index_size", index_size));
   ROOST_REQUIRE(segments.at_most || (first <= segments.total && n <= segments.total - first),
@@ -128,7 +129,7 @@ static roost_status offsets_from_ids(roost_context *ctx, void *offsets, size_t o
       .args.item_size = (uint32_t)offset_size,
       .arrays[FROM] = {.array = {"ids", (void *)ids, (uint32_t)id_size, ROOST_INPUT}, .count = n}};
   call.arrays[TO] = output(&call, "offsets", offsets, offsets || count || n ? count + 1 : 0);
-  return roost_whole_run(ctx, call.arrays, walk_ids, &call);
+  return roost_whole_run(ctx, call.arrays, ARRAYS, walk_ids, &call);
 }
 
 roost_status roost_offsets_from_ids(roost_context *ctx, void *offsets, size_t offset_size, uint64_t count,

@@ -4,7 +4,7 @@
 
 #include <roost/segments.h>
 
-enum { COUNTS = ROOST_OFFSETS + 1 };
+enum { COUNTS = ROOST_OFFSETS + 1, ARRAYS };
 
 roost_status roost_counting_prepare(roost_context *ctx, roost_counting *counting, size_t offset_size,
                                     uint64_t count, size_t count_size, uint64_t *total) {
@@ -42,11 +42,11 @@ static roost_status offsets_from_counts(roost_context *ctx, void *offsets, size_
   ROOST_TRY(roost_counting_prepare(ctx, &counting, offset_size, count, count_size, total));
   ROOST_REQUIRE(!count || offsets != counts || offset_size == count_size,
                 "offsets is counts, but their sizes differ");
-  const roost_whole arrays[ROOST_MAX_WHOLE_ARRAYS] = {
+  const roost_whole arrays[ARRAYS] = {
       [ROOST_OFFSETS] = {.array = {"offsets", offsets, (uint32_t)offset_size, ROOST_OUTPUT},
                          .count = offsets || count ? count + 1 : 0},
       [COUNTS] = {.array = {"counts", (void *)counts, (uint32_t)count_size, ROOST_INPUT}, .count = count}};
-  return roost_whole_run(ctx, arrays, count_up, &counting);
+  return roost_whole_run(ctx, arrays, ARRAYS, count_up, &counting);
 }
 
 roost_status roost_offsets_from_counts(roost_context *ctx, void *offsets, size_t offset_size, uint64_t count,

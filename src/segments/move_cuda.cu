@@ -1,7 +1,7 @@
 /* The GPU's ids, ranks, expansions and moves. An item is moved as the widest words that its size and the
  * addresses allow. The path then runs over those words, so neighbouring lanes take neighbouring ones whatever
  * the items' size. */
-#include "core/cuda.h"
+
 #include "segments/builtin_cuda.cuh"
 
 #ifndef IDS_BLOCKS
@@ -22,23 +22,11 @@ ROOST_DEVICE void write_ids(const roost_gpu_job &job, const roost_segment_args &
   Index *const ids = (Index *)args.to - job.segments.first, *const ranks =
                                                                 (Index *)args.ranks - job.segments.first;
   roost_gpu_segment_for<Threads, Items, Ranks ? ROOST_GROUP_ITEMS : Items>(
-      job.segments, 1, roost_no_prefetch, [](roost_item) { return 0; },
+      job.segments, 1, [](roost_item) { return 0; },
       [&](roost_item item, int) {
         if (!Ranks || args.to) STORE(ids + item.index, (Index)item.segment);
         if (Ranks) STORE(ranks + item.index, (Index)item.rank);
       });
-}
-
-#ifndef AHEAD
-#define AHEAD 128
-#endif
-/* Memory serves an array of one item per segment better in whole stretches than as the items come to need it.
- */
-ROOST_DEVICE void prefetch(const roost_gpu_job &job, const roost_window &window, const void *array,
-                           uint32_t size) {
-  const uint32_t number = roost_lane() * 8;
-  if (AHEAD && number < window.ended && window.segment + number + AHEAD < job.segments.cuts.count)
-    roost_prefetch_far((const char *)array + (window.segment + number + AHEAD) * size);
 }
 
 /* With `Wide` an item has several words. */
@@ -47,7 +35,6 @@ ROOST_DEVICE void expand(const roost_gpu_job &job, const roost_segment_args &arg
   const uint32_t scale = Wide ? job.segments.cuts.scale : 1;
   roost_gpu_segment_for<Threads, Items, Wide ? 2 : ROOST_GROUP_ITEMS>(
       job.segments, scale,
-      [&](const roost_window &window) { prefetch(job, window, args.from, scale * sizeof(Word)); },
       [&](roost_item item) {
         return __ldg((const Word *)args.from + item.segment * scale + (uint64_t)item.rank % scale);
       },
@@ -73,10 +60,6 @@ ROOST_DEVICE void move(const roost_gpu_job &job, const roost_segment_args &args)
   roost_gpu_segment_for<Threads, Items,
                         sizeof(Word) + sizeof(Place) <= 12 ? MOVE_GROUP : ROOST_GROUP_ITEMS / 2>(
       job.segments, (uint32_t)scale,
-      [&](const roost_window &window) {
-        prefetch(job, window, args.to_starts, job.segments.cuts.size);
-        prefetch(job, window, args.from_starts, job.segments.cuts.size);
-      },
       [&](roost_item item) {
         const Place to = place_of(item, args.to_starts, (Place)args.to_count),
                     from = place_of(item, args.from_starts, (Place)args.from_count);
@@ -94,31 +77,6 @@ ROOST_DEVICE void move(const roost_gpu_job &job, const roost_segment_args &args)
 static bool fits_32_bits(const roost_segment_args *args, roost_cuts cuts) {
   const uint64_t items = roost_max((uint64_t)cuts.total, roost_max(args->to_count, args->from_count));
   return cuts.size == 4 && cuts.count <= INT32_MAX && items <= INT32_MAX / cuts.scale;
-}
-
-struct cut_job {
-  roost_segment_job job;
-  uint32_t spans;
-};
-
-template <uint32_t Ways>
-static __global__ void __launch_bounds__(128) cut_kernel(const __grid_constant__ cut_job cut) {
-  roost_cuts cuts;
-  const uint32_t span = (blockIdx.x * blockDim.x + threadIdx.x) / Ways;
-  const roost_span whole = roost_job_open(&cut.job, cut.job.cuts.scale, Ways, &cuts);
-  const int64_t share =
-      (int64_t)roost_max(roost_ceil_div((uint64_t)roost_span_steps(whole), cut.spans), ROOST_MIN_SPAN_STEPS);
-  if (span <= cut.spans) cut.job.points[span] = roost_span_point(cuts, Ways, whole, span * share).segment;
-}
-
-extern "C" roost_status roost_cut_cuda(roost_context *ctx, const roost_segment_job *job, uint32_t spans,
-                                       int ways) {
-  cut_job cut = {*job, spans};
-  return roost_launch(ctx,
-                      ways == 1   ? (const void *)cut_kernel<1>
-                      : ways == 2 ? (const void *)cut_kernel<2>
-                                  : (const void *)cut_kernel<4>,
-                      {(uint64_t)spans * ways / 128 + 1, 128, 0}, &cut);
 }
 
 #define MOVER(name, ...) ROOST_GPU_BUILTIN(name, ROOST_PATTERN_SEGMENT_FOR, char, __VA_ARGS__)

@@ -2,13 +2,13 @@
 #include "segments/counts.h"
 #include "segments/walk.h"
 
-enum { RESULTS = ROOST_OFFSETS + 1 };
+enum { RESULTS = ROOST_OFFSETS + 1, ARRAYS };
 
 typedef struct user_call {
   roost_run run;
   const void *args;
   roost_segment_job job;
-  roost_whole arrays[ROOST_MAX_WHOLE_ARRAYS];
+  roost_whole arrays[ARRAYS];
   roost_counting *counting; /* of a spawn */
 } user_call;
 
@@ -36,7 +36,7 @@ static roost_status run(roost_context *ctx, const roost_kernel *kernel, roost_pa
                                          segments.count,
                                          kernel->value_alignment,
                                          segments.at_most};
-  return roost_whole_run(ctx, call.arrays, walk, &call);
+  return roost_whole_run(ctx, call.arrays, ARRAYS, walk, &call);
 }
 
 roost_status roost_parallel_for_segments(roost_context *ctx, const roost_kernel *kernel,
@@ -77,7 +77,7 @@ static roost_status spawn(roost_context *ctx, const roost_kernel *kernel, roost_
   call.job.result_size = (uint32_t)offset_size;
   call.arrays[RESULTS] = (roost_whole){.array = {"offsets", offsets, (uint32_t)offset_size, ROOST_OUTPUT},
                                        .count = offsets || segments.total ? segments.total + 1 : 0};
-  return roost_whole_run(ctx, call.arrays, walk_and_count, &call);
+  return roost_whole_run(ctx, call.arrays, ARRAYS, walk_and_count, &call);
 }
 
 roost_status roost_parallel_spawn(roost_context *ctx, const roost_kernel *kernel, roost_segments segments,

@@ -37,14 +37,7 @@ roost_status roost_walk_cuda(roost_context *ctx, const roost_kernel *kernel, con
     if (!roost_scratch_get(ctx, &arena)) return ROOST_ERROR_NO_MEMORY;
     ROOST_TRY(roost_set_bytes(ctx, launch.board = arena.base, blocks * news_bytes, 0));
   }
-  if (!chained && getenv("PRE")) {
-    roost_status roost_cut_cuda(roost_context *, const roost_segment_job *, uint32_t, int);
-    roost_arena arena = {NULL, blocks * 64 + 8};
-    if (!roost_scratch_get(ctx, &arena)) return ROOST_ERROR_NO_MEMORY;
-    launch.segments.points = (int64_t *)arena.base;
-    ROOST_TRY(roost_cut_cuda(ctx, &launch.segments, (uint32_t)blocks * 8, atoi(getenv("PRE"))));
-  }
   void *arguments[] = {&launch, (void *)args};
   return roost_launch_with(ctx, loaded.handle, (roost_grid){blocks, loaded.threads, 0, {0}}, arguments,
-                           launch.segments.points);
+                           false);
 }

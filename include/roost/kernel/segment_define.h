@@ -76,21 +76,20 @@
   ROOST_CPU_SEGMENT_FOR(name, ROOST_AT_ITEM(function, k_), Args)                                             \
   ROOST_GPU_FUNCTION(name, ROOST_PATTERN_SEGMENT_FOR, Args, char, max_threads, min_blocks,                   \
                      roost_gpu_segment_for<shape_.threads, shape_.items, ROOST_GROUP_ITEMS / 2>(             \
-                         job_.segments, 1, roost_no_prefetch, [](roost_item) { return 0; },                  \
+                         job_.segments, 1, [](roost_item) { return 0; },                                     \
                          [&](roost_item item_, int) { ROOST_GPU_ITEM(function); }))                          \
   ROOST_RECORD(name, ROOST_PATTERN_SEGMENT_FOR, 1, Args, char, true, max_threads, NULL, NULL, NULL)
 
 #define ROOST_DEFINE_SPAWN(name, function, Args, max_threads, min_blocks, ...)                               \
   ROOST_CPU_SEGMENT_FOR(                                                                                     \
       name, roost_job_count(job_.results, job_.result_size, k_, ROOST_AT_ITEM(function, k_)), Args)          \
-  ROOST_GPU_FUNCTION(name, ROOST_PATTERN_SPAWN, Args, char, max_threads, min_blocks,                         \
-                     roost_gpu_segment_for<shape_.threads, shape_.items, ROOST_GROUP_ITEMS / 2>(             \
-                         job_.segments, 1, roost_no_prefetch,                                                \
-                         [&](roost_item item_) -> int64_t { return ROOST_GPU_ITEM(function); },              \
-                         [&](roost_item item_, int64_t count_) {                                             \
-                           roost_job_count(job_.segments.results, job_.segments.result_size, item_.index,    \
-                                           count_);                                                          \
-                         }))                                                                                 \
+  ROOST_GPU_FUNCTION(                                                                                        \
+      name, ROOST_PATTERN_SPAWN, Args, char, max_threads, min_blocks,                                        \
+      roost_gpu_segment_for<shape_.threads, shape_.items, ROOST_GROUP_ITEMS / 2>(                            \
+          job_.segments, 1, [&](roost_item item_) -> int64_t { return ROOST_GPU_ITEM(function); },           \
+          [&](roost_item item_, int64_t count_) {                                                            \
+            roost_job_count(job_.segments.results, job_.segments.result_size, item_.index, count_);          \
+          }))                                                                                                \
   ROOST_RECORD(name, ROOST_PATTERN_SPAWN, 1, Args, char, true, max_threads, NULL, NULL, NULL)
 
 #define ROOST_DEFINE_SEGMENT_REDUCE(name, value, Args, R, max_threads, min_blocks, ...)                      \

@@ -108,7 +108,7 @@ ROOST_DEVICE void roost_gpu_segment_reduce(const roost_segment_job &job, void *b
   const bool sound = roost_walk(cuts, span, rows.marks, [&](const roost_window &window) {
     carry = roost_fold_items(window, window.ended, rows, carry, folder, value);
     auto *const ended = results + window.segment;
-#pragma unroll 2
+#pragma unroll 4
     for (uint32_t number = roost_lane(); number < window.ended; number += Lanes) {
       const uint32_t end = roost_end_of(cuts, window, number),
                      begin = number ? roost_end_of(cuts, window, number - 1) : window.from;

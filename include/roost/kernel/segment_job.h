@@ -54,7 +54,7 @@ typedef struct roost_segment_job {
   bool windowed;
   int64_t first, end; /* of the window's items */
   uint64_t *defect;
-  int64_t *points;
+
   void *results;        /* a reduction's, or a spawn's counts */
   uint32_t result_size; /* of a count */
 } roost_segment_job;
@@ -118,16 +118,17 @@ ROOST_INLINE roost_span roost_span_tail(roost_cuts cuts, roost_span span) {
 ROOST_INLINE void roost_job_blame(const roost_segment_job *job, roost_cuts cuts, uint32_t ways,
                                   roost_span span) {
   const bool ids = job->kind == ROOST_CUTS_IDS;
+  const int64_t most = cuts.total - ids;
   cuts.scale = 1;
   for (int64_t i = span.from.segment + roost_way(ways); i <= span.to.segment; i += ways) {
     const int64_t offset = roost_cuts_begin(cuts, i), before = i ? roost_cuts_begin(cuts, i - 1) : 0;
-    if (offset < 0 || offset > cuts.total)
+    if (offset < 0 || (offset > most && i > 0 && i < cuts.count))
       roost_defect_raise(job->defect,
                          ids          ? ROOST_DEFECT_ID_OUTSIDE
                          : offset < 0 ? ROOST_DEFECT_NEGATIVE
                                       : ROOST_DEFECT_BEYOND,
                          i - ids);
-    else if (offset < before && before <= cuts.total)
+    else if (offset < before && before <= most)
       roost_defect_raise(job->defect, ids ? ROOST_DEFECT_ID_DECREASE : ROOST_DEFECT_DECREASE, i - ids);
     else
       continue;

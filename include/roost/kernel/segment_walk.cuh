@@ -45,8 +45,9 @@ template <uint32_t Lanes, uint32_t Items, class T> struct roost_row {
 typedef uint8_t roost_head_mark;
 typedef uint32_t roost_segment_mark;
 
-/* A window stops short once this many segments have ended in it. */
-static constexpr uint32_t ROOST_WINDOW_ENDS = 1 << 15;
+/* A window stops short once this many segments have ended in it. A reduction reads their offsets again, from
+ * the cache. */
+static constexpr uint32_t ROOST_WINDOW_ENDS = 1 << 11;
 /* That a lane looks at in one step. More share the steps' votes, and are wasted on long segments. */
 static constexpr uint32_t ROOST_LANE_ENDS = 4;
 /* Far enough to hide the latency of memory from a warp that reads nothing but offsets. */
@@ -74,9 +75,6 @@ ROOST_DEVICE int64_t roost_rank_at(const roost_window &window, roost_spot spot, 
   return (mark ? 0 : window.rank) + (spot.first + spot.step - (mark & 0xffff));
 }
 
-ROOST_DEVICE void roost_no_prefetch(const roost_window &) {
-}
-
 /* This warp's share of the job. Its halves search for the two ends at once. */
 template <uint32_t Threads>
 ROOST_DEVICE roost_span roost_span_of_warp(const roost_segment_job &job, uint32_t scale, roost_cuts *cuts) {
@@ -86,13 +84,6 @@ ROOST_DEVICE roost_span roost_span_of_warp(const roost_segment_job &job, uint32_
                     (int64_t)roost_max(roost_ceil_div((uint64_t)roost_span_steps(whole), gridDim.x * Warps),
                                        ROOST_MIN_SPAN_STEPS),
                 steps = (blockIdx.x * Warps + roost_warp()) * share;
-  if (job.points) {
-    roost_take_turn();
-    const int64_t *from = job.points + (blockIdx.x * Warps + roost_warp()), all = roost_span_steps(whole),
-                  origin = whole.from.segment + whole.from.item;
-    return {{from[0], origin + min(steps, all) - from[0]},
-            {from[1], origin + min(steps + share, all) - from[1]}};
-  }
   const roost_point point = roost_span_point(*cuts, Ways, whole, roost_lane() < Ways ? steps : steps + share);
   if (Lanes == 1) return {point, roost_span_point(*cuts, Ways, whole, steps + share)};
   return {roost_from_lane(Lanes, point, 0), roost_from_lane(Lanes, point, Ways)};
@@ -264,17 +255,15 @@ ROOST_DEVICE roost_item roost_item_at(const roost_window &window, roost_row<Lane
   return {roost_index_at(window, spot), roost_segment_at(window, mark), roost_rank_at(window, spot, mark)};
 }
 
-/* Calls `put(item, get(item))` for every item of the job, and `ahead` for every window. */
-template <uint32_t Threads, uint32_t Items, uint32_t Group, class Ahead, class Get, class Put>
-ROOST_DEVICE void roost_gpu_segment_for(const roost_segment_job &job, uint32_t scale, Ahead ahead, Get get,
-                                        Put put) {
+/* Calls `put(item, get(item))` for every item of the job. */
+template <uint32_t Threads, uint32_t Items, uint32_t Group, class Get, class Put>
+ROOST_DEVICE void roost_gpu_segment_for(const roost_segment_job &job, uint32_t scale, Get get, Put put) {
   constexpr uint32_t Lanes = roost_lanes_of(Threads);
   __shared__ roost_row<Lanes, Items, roost_segment_mark> rows[Threads / Lanes];
   auto &marks = rows[roost_warp()];
   roost_cuts cuts;
   const roost_span span = roost_span_of_warp<Threads>(job, scale, &cuts);
   const bool sound = roost_walk(cuts, span, marks, [&](const roost_window &window) {
-    ahead(window);
     roost_visit_window<Lanes, Items, Group>(
         window, [&](roost_spot spot) { return get(roost_item_at(window, marks, spot)); },
         [&](roost_spot spot, auto held) { put(roost_item_at(window, marks, spot), held); });

@@ -107,7 +107,10 @@ ROOST_INLINE int64_t roost_segment_of(roost_segments segments, int64_t item) {
  * equal share of the items and their segments. It ends with a barrier. */
 ROOST_INLINE void roost_team_segment_ids(const roost_team *team, roost_segments segments, int64_t first,
                                          int64_t n, void *ids, void *ranks, size_t index_size) {
-  if (n <= 0) return;
+  if (n <= 0) {
+    roost_team_barrier(team);
+    return;
+  }
   const roost_cuts cuts = roost_cuts_of(segments);
   const roost_span span = roost_span_of_items(cuts, 1, first, first + n);
   const int64_t share = (roost_span_steps(span) - 1) / ROOST_TEAM_SIZE(team) + 1;

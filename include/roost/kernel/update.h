@@ -16,16 +16,17 @@ typedef enum roost_update {
   ROOST_UPDATE_MAX_SIGNED,
   ROOST_UPDATE_MIN_FLOAT,
   ROOST_UPDATE_MAX_FLOAT,
-  ROOST_UPDATE_ERASE /* for bulk writes: the key goes instead */
+  ROOST_UPDATE_TALLY, /* of 8 bytes: the least of the high halves, and the sum of the low ones */
+  ROOST_UPDATE_ERASE  /* for bulk writes: the key goes instead */
 } roost_update;
 
 ROOST_INLINE uint32_t roost_type_size(roost_type type) {
   return type == ROOST_F32 ? 4 : type == ROOST_F64 ? 8 : 1U << (type - ROOST_I8) / 2;
 }
 
-/* For a minimum, a maximum, or else a sum, of a type of 32 or 64 bits. */
+/* For a minimum, a maximum, or else a sum. */
 ROOST_INLINE roost_update roost_update_of(roost_op op, roost_type type) {
-  const bool real = type == ROOST_F32 || type == ROOST_F64, has_sign = type == ROOST_I32 || type == ROOST_I64;
+  const bool real = type == ROOST_F32 || type == ROOST_F64, has_sign = (type - ROOST_I8) % 2 == 0;
   if (op == ROOST_MIN)
     return real ? ROOST_UPDATE_MIN_FLOAT : has_sign ? ROOST_UPDATE_MIN_SIGNED : ROOST_UPDATE_MIN_UNSIGNED;
   if (op == ROOST_MAX)
@@ -78,6 +79,7 @@ ROOST_INLINE uint64_t roost_update_identity(roost_update update, uint32_t size) 
   case ROOST_UPDATE_MIN_SIGNED: return roost_word_sign(size) - 1;
   case ROOST_UPDATE_MIN_FLOAT: return roost_float_infinity(size);
   case ROOST_UPDATE_MAX_FLOAT: return roost_float_infinity(size) | roost_word_sign(size);
+  case ROOST_UPDATE_TALLY: return ~(uint64_t)0 << 32;
   default: return 0;
   }
 }
@@ -96,6 +98,7 @@ ROOST_INLINE uint64_t roost_update_apply(roost_update update, uint32_t size, uin
   case ROOST_UPDATE_MAX_SIGNED: return roost_max(stored ^ sign, value ^ sign) ^ sign;
   case ROOST_UPDATE_MIN_FLOAT: return roost_float_extreme(stored, value, size, true);
   case ROOST_UPDATE_MAX_FLOAT: return roost_float_extreme(stored, value, size, false);
+  case ROOST_UPDATE_TALLY: return roost_min(stored, value) >> 32 << 32 | (uint32_t)(stored + value);
   default: return stored;
   }
 }
@@ -153,10 +156,28 @@ ROOST_INLINE uint64_t roost_update_in(roost_update update, uint32_t size, void *
 
 ROOST_INLINE void roost_update_atomic(roost_update update, uint32_t size, void *word, uint64_t value) {
   if (size == 0 || update == ROOST_UPDATE_KEEP) return;
+#ifdef __CUDA_ARCH__
+  if (size == 8 && update == ROOST_UPDATE_TALLY) {
+    atomicAdd((roost_word32 *)word, (uint32_t)value);
+    atomicMin((roost_word32 *)word + 1, (uint32_t)(value >> 32));
+    return;
+  }
+#endif
   if (update == ROOST_UPDATE_ASSIGN)
     roost_word_store(word, size, value);
   else
     roost_update_in(update, size, word, value, ROOST_RELAXED);
+}
+
+/* For a GPU's shared memory. That has no 64-bit add, but nobody reads a sum before the next barrier, so it
+ * can go in halves. */
+ROOST_INLINE void roost_shared_update(roost_update update, uint32_t size, void *word, uint64_t value) {
+  if (size != 8 || update != ROOST_UPDATE_ADD) {
+    roost_update_atomic(update, size, word, value);
+    return;
+  }
+  const uint32_t carried = (uint32_t)((roost_word_add(word, 4, value) + value) >> 32);
+  if (carried) roost_word_add((uint32_t *)word + 1, 4, carried);
 }
 
 #endif

@@ -1,0 +1,33 @@
+#include "relational/keys.h"
+
+enum { KEYS = 0, SET = 2, FOUND = 4, ARRAYS };
+
+/* For fewer rows, finding out how many are distinct would cost more than the room for all. */
+enum { SMALL_SET = 1 << 16 };
+
+static roost_status look(roost_context *ctx, void *const *arrays, void *state) {
+  const roost_keys *given = state, keys = roost_keys_at(given[0], arrays + KEYS),
+                   set = roost_keys_at(given[1], arrays + SET);
+  roost_map *map;
+  if (keys.count == 0) return ROOST_OK;
+  ROOST_TRY(roost_keys_map(ctx, set, 0, roost_min(set.count, SMALL_SET), &map));
+  roost_status status = roost_keys_write(ctx, set, (roost_write_call){.map = map}, NULL);
+  if (status == ROOST_OK)
+    status = roost_map_look_up(ctx, map, keys.data, keys.count, keys.valid, NULL, arrays[FOUND]);
+  roost_map_free(ctx, map);
+  return status != ROOST_OK ? status : roost_wait(ctx);
+}
+
+static roost_status isin(roost_context *ctx, roost_keys keys, roost_keys set, uint8_t *found) {
+  roost_whole arrays[ARRAYS] = {[FOUND] = {.array = {"found", found, 1, ROOST_OUTPUT}, .count = keys.count}};
+  ROOST_TRY(roost_keys_check(keys, "keys", arrays + KEYS));
+  ROOST_TRY(roost_keys_check(set, "the set's keys", arrays + SET));
+  ROOST_REQUIRE(keys.size == set.size && keys.type == set.type,
+                "the keys and the set differ in their size or type");
+  ROOST_TRY(roost_refuse_capture(ctx, "waits"));
+  return roost_whole_run(ctx, arrays, ARRAYS, look, (roost_keys[]){keys, set});
+}
+
+roost_status roost_isin(roost_context *ctx, roost_keys keys, roost_keys set, uint8_t *found) {
+  ROOST_CALL(ctx, isin(ctx, keys, set, found));
+}

@@ -1,0 +1,36 @@
+#include "relational/keys.h"
+
+roost_status roost_keys_check(roost_keys keys, const char *name, roost_whole *arrays) {
+  uint64_t bytes;
+  ROOST_REQUIRE(keys.type != ROOST_KEY_ROW, "%s are row ids, which only a view can hash", name);
+  ROOST_TRY(roost_map_measure((roost_map_options){.key_size = keys.size, .key_type = keys.type}, &bytes));
+  arrays[0] =
+      (roost_whole){{name, (void *)keys.data, (uint32_t)keys.size, ROOST_INPUT}, keys.count, 1, false};
+  return roost_whole_mask(keys.valid, keys.count, &arrays[1]);
+}
+
+roost_keys roost_keys_at(roost_keys keys, void *const *arrays) {
+  keys.data = arrays[0];
+  keys.valid = roost_mask_at(keys.valid, arrays[1]);
+  return keys;
+}
+
+roost_status roost_keys_map(roost_context *ctx, roost_keys keys, size_t value_size, uint64_t capacity,
+                            roost_map **map) {
+  const roost_map_options options = {.key_size = keys.size,
+                                     .value_size = value_size,
+                                     .capacity = capacity,
+                                     .max_load = ROOST_PASSING_LOAD,
+                                     .key_type = keys.type};
+  ROOST_TRY(roost_map_make(ctx, options, roost_mix(roost_draw_seed()), map));
+  (*map)->sized_by_caller = false;
+  return ROOST_OK;
+}
+
+roost_status roost_keys_write(roost_context *ctx, roost_keys keys, roost_write_call call,
+                              const void *values) {
+  uint32_t *starved = &ctx->mailbox->faults[ROOST_FAULT_NO_GROWTH];
+  ROOST_TRY(roost_map_write_rows(ctx, call, keys.data, values, keys.count, keys.valid, NULL));
+  if (!roost_word_exchange_in(starved, 4, 0, ROOST_RELAXED)) return ROOST_OK;
+  return ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no memory for a table of the keys");
+}
