@@ -1,10 +1,10 @@
 set(ROOST_PEER_FLAGS -march=native CACHE STRING "Compiler flags for the CPU peers, and for the kernels beside them")
 
 add_executable(roost-bench
-  cases.c column.c data.c files.c loops.c main.c openmp.c roost.c segments.c segments_openmp.c timing.c)
-roost_add_kernels(roost-bench loop_kernels.c segment_kernels.c view_kernels.c)
+  cases.c column.c data.c files.c loops.c main.c openmp.c roost.c segments.c segments_openmp.c tables.c timing.c)
+roost_add_kernels(roost-bench loop_kernels.c segment_kernels.c table_kernels.c view_kernels.c)
 target_link_libraries(roost-bench PRIVATE roost::roost OpenMP::OpenMP_C m)
-set_source_files_properties(boost.cpp openmp.c segments_openmp.c PROPERTIES COMPILE_OPTIONS "${ROOST_PEER_FLAGS}")
+set_source_files_properties(boost.cpp tables_boost.cpp openmp.c segments_openmp.c PROPERTIES COMPILE_OPTIONS "${ROOST_PEER_FLAGS}")
 list(TRANSFORM ROOST_PEER_FLAGS PREPEND "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>" OUTPUT_VARIABLE kernel_flags)
 set_source_files_properties(loop_kernels.c segment_kernels.c PROPERTIES COMPILE_OPTIONS "${kernel_flags}")
 
@@ -18,7 +18,7 @@ find_path(ROOST_BOOST_INCLUDE_DIR boost/unordered/concurrent_flat_set.hpp DOC "T
 if(ROOST_BOOST_INCLUDE_DIR)
   enable_language(CXX)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
-  target_sources(roost-bench PRIVATE boost.cpp)
+  target_sources(roost-bench PRIVATE boost.cpp tables_boost.cpp)
   target_compile_definitions(roost-bench PRIVATE BENCH_WITH_BOOST)
   target_include_directories(roost-bench SYSTEM PRIVATE ${ROOST_BOOST_INCLUDE_DIR})
   target_link_libraries(roost-bench PRIVATE OpenMP::OpenMP_CXX)

@@ -33,7 +33,18 @@ typedef enum bench_op {
   BENCH_SEGMENT_KERNEL,
   BENCH_SEGMENT_SUM, /* from here on they take floats */
   BENCH_SEGMENT_SCAN,
-  BENCH_SPMV
+  BENCH_SPMV,
+  /* These are on multimaps, and then on columns of keys. */
+  BENCH_PAIRS,
+  BENCH_ROUND_TRIP, /* an insert and the first retrieval */
+  BENCH_BATCHED,    /* the same with many inserts */
+  BENCH_COUNT,
+  BENCH_RETRIEVE,
+  BENCH_UNIQUE,
+  BENCH_ISIN,
+  BENCH_JOIN,
+  BENCH_ONE_AGGREGATE,
+  BENCH_FOUR_AGGREGATES
 } bench_op;
 
 /* Of segments. */
@@ -77,7 +88,7 @@ typedef struct bench_data {
   bench_column key_column, value_column;
 } bench_data;
 
-enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 256, BENCH_MAX_SCORES = 2 };
+enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 320, BENCH_MAX_SCORES = 2 };
 
 #ifdef __cplusplus
 extern "C" {

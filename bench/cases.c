@@ -126,6 +126,66 @@ static void add_segments(case_list *list) {
     }
 }
 
+static void add_named(case_list *list, const char *family, const char *variant, bench_case task) {
+  (void)snprintf(task.name, sizeof task.name, "%s%s", family, variant);
+  list->cases[list->count++] = task;
+}
+
+static void add_multimaps(case_list *list) {
+  static const char *const repeats[] = {".x1", ".x8", ".x64"};
+  for (int i = 0; i < 3; i++) {
+    bench_case task = {.op = BENCH_PAIRS,
+                       .key_size = 4,
+                       .keys = LARGE / 2 >> 3 * i,
+                       .rows = LARGE / 2,
+                       .order = BENCH_SHUFFLED,
+                       .with_boost = true};
+    add_named(list, "multimap.insert", repeats[i], task);
+    task.op = BENCH_RETRIEVE, task.with_boost = i == 0;
+    add_named(list, "multimap.retrieve", repeats[i], task);
+    task.op = BENCH_COUNT, task.with_boost = false;
+    add_named(list, "multimap.count", repeats[i], task);
+    task.through_view = true;
+    add_named(list, "view.multimap_count", repeats[i], task);
+    task.op = BENCH_PAIRS;
+    add_named(list, "view.multimap_insert", repeats[i], task);
+  }
+  bench_case task = {.op = BENCH_PAIRS, .key_size = 4, .keys = SMALL, .rows = SMALL, .order = BENCH_SKEWED};
+  add_named(list, "multimap.insert", ".skew", task);
+  task.through_view = true;
+  add_named(list, "view.multimap_insert", ".skew", task);
+  task = (bench_case){
+      .op = BENCH_ROUND_TRIP, .key_size = 4, .keys = LARGE / 16, .rows = LARGE / 2, .order = BENCH_SHUFFLED};
+  add_named(list, "multimap.round_trip", ".x8", task);
+  task.op = BENCH_BATCHED;
+  add_named(list, "multimap.round_trip", ".batches", task);
+  task.op = BENCH_ROUND_TRIP, task.order = BENCH_ZIPF;
+  add_named(list, "multimap.round_trip", ".zipf", task);
+  task.keys = 1;
+  add_named(list, "multimap.round_trip", ".one_key", task);
+}
+
+static void add_columns(case_list *list) {
+  static const char *const sizes[] = {".1k", ".1m", ".64m"};
+  bench_case task = {.key_size = 8, .rows = LARGE, .order = BENCH_UNIFORM};
+  for (int i = 0; i < 3; i++) {
+    task.keys = (uint64_t[]){1 << 10, SMALL, LARGE / 2}[i];
+    task.op = BENCH_UNIQUE, task.with_boost = i == 2;
+    add_named(list, "unique", sizes[i], task);
+    task.op = BENCH_ONE_AGGREGATE, task.with_boost = false;
+    add_named(list, "group_by.one", sizes[i], task);
+    task.op = BENCH_FOUR_AGGREGATES;
+    add_named(list, "group_by.four", sizes[i], task);
+  }
+  task.op = BENCH_ISIN, task.with_boost = true;
+  add_named(list, "isin", "", task);
+  add_named(list, "join", ".inner",
+            (bench_case){
+                .op = BENCH_JOIN, .key_size = 8, .keys = LARGE / 8, .rows = LARGE, .order = BENCH_UNIFORM});
+  add_named(list, "unique", ".rows",
+            (bench_case){.op = BENCH_UNIQUE, .key_size = 12, .keys = 8000000, .rows = LARGE / 8});
+}
+
 int bench_list_cases(bench_case *cases) {
   case_list list = {.cases = cases};
   for (list.width = 4; list.width <= 8; list.width += 4) {
@@ -142,5 +202,7 @@ int bench_list_cases(bench_case *cases) {
   add(&list, "file.load", "32m", (bench_case){.op = BENCH_LOAD, .keys = LARGE / 4, .rows = LARGE / 4});
   add_loops(&list);
   add_segments(&list);
+  add_multimaps(&list);
+  add_columns(&list);
   return list.count;
 }

@@ -13,6 +13,7 @@ typedef enum bench_order {
   BENCH_UNIFORM,
   BENCH_ZIPF, /* member k with a chance of about 1 / k */
   BENCH_SORTED,
+  BENCH_SKEWED, /* i, but member 0 in every 20th row */
   BENCH_FIRST
 } bench_order;
 
@@ -52,6 +53,7 @@ ROOST_INLINE uint64_t bench_member(const bench_column *column, uint64_t row) {
   case BENCH_UNIFORM: return roost_hash_scale(draw, (uint32_t)column->population);
   case BENCH_ZIPF: return (uint64_t)exp2(log2((double)column->population) * draw / 4294967296.0) - 1;
   case BENCH_SORTED: return row * column->population / column->rows;
+  case BENCH_SKEWED: return row % 20 ? row % column->population : 0;
   default: return 0;
   }
 }

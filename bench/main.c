@@ -1,6 +1,7 @@
 /* roost-bench: the command line, and the rows that it prints. */
 #include "loops.h"
 #include "segments.h"
+#include "tables.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -106,7 +107,8 @@ static int select_cases(bench_case *cases, int count, char **prefixes, int prefi
 
 static bench_case resize(bench_case task, const settings *chosen, bool on_cpu) {
   if (on_cpu && task.rows > MAX_CPU_ITEMS) {
-    if (task.keys > MAX_CPU_ITEMS) task.keys /= task.rows / MAX_CPU_ITEMS;
+    if (task.keys > (task.op < BENCH_UNIQUE && task.op >= BENCH_PAIRS ? 1 : MAX_CPU_ITEMS))
+      task.keys /= task.rows / MAX_CPU_ITEMS;
     task.rows = MAX_CPU_ITEMS;
   }
   if (chosen->keys) task.keys = chosen->keys;
@@ -163,9 +165,10 @@ static void run_map_case(roost_context *ctx, const settings *chosen, const bench
 static void run_loop_case(roost_context *ctx, const settings *chosen, const bench_case *task, int threads) {
   bench_score scores[BENCH_MAX_SCORES];
   bench_case run = *task;
-  int count = task->op < BENCH_SEGMENT_IDS
-                  ? bench_loops(ctx, task, threads, !chosen->no_peers, scores)
-                  : bench_segment_case(ctx, &run, threads, !chosen->no_peers, scores);
+  int count = task->op < BENCH_SEGMENT_IDS ? bench_loops(ctx, task, threads, !chosen->no_peers, scores)
+              : task->op < BENCH_PAIRS
+                  ? bench_segment_case(ctx, &run, threads, !chosen->no_peers, scores)
+                  : bench_table_case(ctx, &run, threads, !chosen->no_peers, chosen->seed, scores);
   for (int i = 0; i < count; i++)
     print_row(chosen, &run, backend_name(ctx, threads), scores[i].library, scores[i].seconds);
 }

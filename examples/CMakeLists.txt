@@ -6,7 +6,7 @@ target_link_libraries(kmers PRIVATE roost::roost ZLIB::ZLIB)
 
 add_library(command STATIC command.c)
 target_link_libraries(command PUBLIC roost::roost)
-foreach(name collisions segments spmv)
+foreach(name collisions join multimap_kernel segments spmv)
   add_executable(${name} ${name}/main.c)
   roost_add_kernels(${name} ${name}/kernels.c)
   target_link_libraries(${name} PRIVATE command m)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <time.h>
 
 static const command *running;
 
@@ -26,6 +27,23 @@ static _Noreturn void refuse(const char *what, const char *text) {
 void command_fail(const char *message) {
   (void)fprintf(stderr, "%s: %s\n", running->name, message);
   exit(EXIT_FAILURE);
+}
+
+void must(roost_status status) {
+  if (status) command_fail(roost_last_error());
+}
+
+void *allocate(roost_context *ctx, uint64_t count, size_t size) {
+  void *array;
+  must(roost_alloc(ctx, count * size, &array));
+  return array;
+}
+
+double milliseconds(roost_context *ctx) {
+  struct timespec now;
+  must(roost_sync(ctx));
+  (void)timespec_get(&now, TIME_UTC);
+  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
 static int64_t read_settings(int argc, char **argv, roost_backend *backend) {

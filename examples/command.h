@@ -1,4 +1,4 @@
-/* The command line of an example that takes a back end and one number. */
+/* The command line of an example that takes a back end and one number, and its errors. */
 #ifndef EXAMPLES_COMMAND_H
 #define EXAMPLES_COMMAND_H
 
@@ -16,5 +16,14 @@ int command_run(const command *example, int argc, char **argv);
 
 /* Prints the message, and ends the program with a failure. */
 _Noreturn void command_fail(const char *message);
+
+/* Does so unless the status is ROOST_OK. */
+void must(roost_status status);
+
+/* On the device. */
+void *allocate(roost_context *ctx, uint64_t count, size_t size);
+
+/* The clock, once the queued work is done. */
+double milliseconds(roost_context *ctx);
 
 #endif

@@ -5,14 +5,18 @@ set(sources
     primitives/sharing.c
     segments/calls.c segments/counts.c segments/parallel.c segments/walk.c segments/walk_cpu.c
     split/plan.c split/tiles_cpu.c
-    map/batch.c map/calls.c map/combine_cpu.c map/export.c map/file.c map/growth.c map/ids.c
+    map/batch.c map/calls.c map/combine_cpu.c map/export.c map/file.c map/growth.c map/ids.c map/keys.c
     map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c map/share.c map/slots_cpu.c map/survey_cpu.c
     map/tidy.c map/write.c map/write_cpu.c map/writer_cpu.c
-    relational/aggregate.c relational/groups.c relational/isin.c relational/keys.c relational/unique.c)
+    multimap/build.c multimap/chains.c multimap/copy.c multimap/file.c multimap/merge.c multimap/multimap.c
+    multimap/read.c
+    relational/aggregate.c relational/groups.c relational/isin.c relational/join.c
+    relational/unique.c)
 # Written as a user's kernels are: one object has the code for both back ends.
 set(kernel_sources
     segments/counts_kernels.c map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c
-    relational/aggregate_kernels.c relational/unique_kernels.c)
+    multimap/build_kernels.c multimap/read_kernels.c
+    relational/aggregate_kernels.c relational/join_kernels.c relational/unique_kernels.c)
 set(isa_sources
     primitives/builtin_isa.c primitives/pack_isa.c
     segments/bounds_isa.c segments/fold_isa.c segments/move_isa.c
@@ -23,7 +27,8 @@ set(cuda_sources
     segments/fold_cuda.cu segments/move_cuda.cu segments/walk_cuda.c
     split/bins_cuda.cu split/tiles_cuda.cu
     map/combine_cuda.cu map/direct_cuda.cu map/lookup_cuda.cu map/own_cuda.cu map/routes_cuda.c
-    map/slots_cuda.cu map/survey_cuda.cu)
+    map/slots_cuda.cu map/survey_cuda.cu
+    multimap/place_cuda.cu)
 
 # A float sequence must round alike on every back end.
 set_source_files_properties(primitives/builtin_isa.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

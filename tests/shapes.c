@@ -4,8 +4,8 @@
 
 #define JUNK_WORD 0xababababababababU
 
-shape shape_of(const uint64_t *sizes, size_t count) {
-  shape made = {.count = count, .sizes = scratch(count + 1, 8), .offsets = scratch(count + 1, 8)};
+layout shape_of(const uint64_t *sizes, size_t count) {
+  layout made = {.count = count, .sizes = scratch(count + 1, 8), .offsets = scratch(count + 1, 8)};
   for (size_t s = 0; s < count; s++)
     made.total = made.offsets[s + 1] = made.offsets[s] + (made.sizes[s] = sizes[s]);
   made.ids = scratch(made.total, 8);
@@ -16,7 +16,7 @@ shape shape_of(const uint64_t *sizes, size_t count) {
   return made;
 }
 
-shape random_shape(uint64_t *random, unsigned bits) {
+layout random_shape(uint64_t *random, unsigned bits) {
   const uint64_t steps =
       (uint64_t)1 << (random_below(random, 2) ? bits - random_below(random, 3) : random_below(random, bits));
   uint64_t *sizes = scratch(steps, 8), count = 0;
@@ -36,16 +36,16 @@ uint64_t shape_seeds(uint64_t usual) {
   return wanted ? strtoull(wanted, NULL, 10) : usual;
 }
 
-static placed place(shape of, size_t offset_size, bool on_host) {
+static placed place(layout of, size_t offset_size, bool on_host) {
   const guarded offsets = guarded_make(of.offsets, of.count + 1, offset_size, on_host);
   return (placed){{offsets.data, offset_size, of.count, of.total, false}, offsets, on_host};
 }
 
-placed place_exactly(shape of, size_t offset_size) {
+placed place_exactly(layout of, size_t offset_size) {
   return place(of, offset_size, false);
 }
 
-placed place_anyhow(uint64_t *random, shape of) {
+placed place_anyhow(uint64_t *random, layout of) {
   const size_t offset_size = 4U << random_below(random, 2);
   placed made = place(of, offset_size, random_below(random, 5) == 0);
   made.segments.at_most = random_below(random, 3) == 0;

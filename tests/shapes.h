@@ -4,16 +4,16 @@
 
 #include "harness.h"
 
-typedef struct shape {
+typedef struct layout {
   size_t count, total;
   uint64_t *sizes, *offsets;
   uint64_t *ids, *ranks; /* of each item */
-} shape;
+} layout;
 
-shape shape_of(const uint64_t *sizes, size_t count);
+layout shape_of(const uint64_t *sizes, size_t count);
 
 /* Runs of empty, single, tiny, long and huge segments, with up to about 2^bits items and segments. */
-shape random_shape(uint64_t *random, unsigned bits);
+layout random_shape(uint64_t *random, unsigned bits);
 
 /* The number of random shapes that a test takes, which TEST_SEEDS sets. */
 uint64_t shape_seeds(uint64_t usual);
@@ -25,10 +25,10 @@ typedef struct placed {
   bool on_host;
 } placed;
 
-placed place_exactly(shape of, size_t offset_size);
+placed place_exactly(layout of, size_t offset_size);
 
 /* With offsets of either size, on either side, and with the total known or only bounded. */
-placed place_anyhow(uint64_t *random, shape of);
+placed place_anyhow(uint64_t *random, layout of);
 
 /* An array with room for the segments' items, of which the first `count` are given. The others are junk. */
 guarded guarded_items(placed on, const uint64_t *items, size_t count, size_t size);

@@ -1,64 +1,9 @@
 /* Distinct keys, membership and aggregates, against serial loops. */
 #include "arithmetic.h"
-#include "shapes.h"
+#include "columns.h"
 
 #include <math.h>
 #include <roost/kernel/hash.h>
-
-/* A column of keys on the device or the host, and its groups. */
-typedef struct column {
-  roost_keys keys;
-  guarded array;
-  size_t groups;
-  uint64_t *words, *distinct, *first, *counts, *inverse;
-} column;
-
-static roost_mask random_mask(uint64_t *random, size_t rows, bool **picked) {
-  const uint64_t rate = (uint64_t[]){1000, 1000, 1000, 990, 500, 0}[random_below(random, 6)],
-                 offset = random_below(random, 20);
-  const size_t bytes = (offset + rows + 7) / 8;
-  uint8_t *bits = scratch(bytes, 1);
-  *picked = scratch(rows, sizeof **picked);
-  for (size_t i = 0; i < rows; i++)
-    bits[(offset + i) / 8] |=
-        (uint8_t)(((*picked)[i] = random_below(random, 1000) < rate) << (offset + i) % 8);
-  return (roost_mask){rate == 1000                       ? NULL
-                      : random_below(random, 2) && bytes ? upload(bits, bytes)
-                                                         : bits,
-                      offset};
-}
-
-/* Keys are members of a population, of which some look like a table's marks. */
-static column random_column(uint64_t *random, size_t size, unsigned bits) {
-  const size_t rows = random_below(random, 2) ? random_below(random, 1U << bits)
-                                              : random_below(random, 2U << random_below(random, bits));
-  const uint64_t population = 1 + random_below(random, roost_min(word_ones_of(size) / 2,
-                                                                 2U << random_below(random, bits + 1))),
-                 skewed = random_below(random, 2);
-  column made = {.keys = {.size = size, .count = rows}};
-  uint64_t **arrays[] = {&made.words, &made.distinct, &made.first, &made.counts, &made.inverse},
-           *numbers = scratch(population, 8);
-  bool *picked;
-  for (size_t i = 0; i < COUNT_OF(arrays); i++)
-    *arrays[i] = scratch(rows, 8);
-  made.keys.valid = random_mask(random, rows, &picked);
-  for (size_t i = 0; i < rows; i++) {
-    const uint64_t member =
-        skewed ? (uint64_t)pow((double)population, (double)random_below(random, 100000) / 1e5) - 1
-               : random_below(random, population);
-    made.words[i] = (member * 0x9e3779b97f4a7c15U - 1) & word_ones_of(size);
-    if (picked[i] && !numbers[member])
-      made.distinct[made.groups] = made.words[i], made.first[made.groups] = i,
-      numbers[member] = ++made.groups;
-    made.inverse[i] = picked[i] ? numbers[member] - 1 : UINT64_MAX;
-    if (picked[i]) made.counts[made.inverse[i]]++;
-  }
-  made.array = guarded_make(made.words, rows, size, random_below(random, 4) == 0);
-  made.keys.data = made.array.data;
-  return made;
-}
-
-static const size_t key_sizes[] = {8, 4, 12, 1, 8, 16, 2, 4, 3, 40};
 
 static void groups_come_in_order_of_first_appearance(void **state) {
   (void)state;
@@ -98,7 +43,7 @@ static void zeros_and_nans_are_one_group_each(void **state) {
 static void random_columns_are_grouped_as_the_model_does(void **state) {
   (void)state;
   for (uint64_t seed = 0, random = 1, count; seed < shape_seeds(40); seed++) {
-    const column of = random_column(&random, key_sizes[seed % COUNT_OF(key_sizes)],
+    const column of = random_column(&random, key_sizes[seed % KEY_SIZES],
                                     on_gpu() && seed % 4 == 0 ? 21
                                     : seed % 3                ? 13
                                                               : 17);
@@ -120,14 +65,10 @@ static void random_columns_are_grouped_as_the_model_does(void **state) {
   }
 }
 
-static int compare_words(const void *a, const void *b) {
-  return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 static void membership_agrees_with_the_model(void **state) {
   (void)state;
   for (uint64_t seed = 0, random = 2; seed < shape_seeds(20); seed++) {
-    const size_t size = key_sizes[seed % COUNT_OF(key_sizes)];
+    const size_t size = key_sizes[seed % KEY_SIZES];
     const column keys = random_column(&random, size, 15),
                  set = random_column(&random, size, seed % 4 ? 14 : 18);
     uint64_t *wanted = scratch(keys.keys.count, 8);
@@ -199,7 +140,7 @@ static void aggregates_agree_with_the_model(void **state) {
 
   for (uint64_t seed = 0, random = 3; seed < shape_seeds(24); seed++) {
     const size_t count = seed % 8 == 7 ? MOST : 1 + random_below(&random, 5), id_size = 4U << seed / 2 % 2;
-    const column of = random_column(&random, key_sizes[seed % COUNT_OF(key_sizes)],
+    const column of = random_column(&random, key_sizes[seed % KEY_SIZES],
                                     count == MOST ? 12
                                     : on_gpu()    ? 19
                                                   : 16);

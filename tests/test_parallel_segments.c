@@ -3,7 +3,7 @@
 #include "shapes.h"
 
 /* The kernels' own copy of the offsets is always on the device. */
-static item_args args_for(shape of, void *out) {
+static item_args args_for(layout of, void *out) {
   return (item_args){{upload(of.offsets, (of.count + 1) * 8), 8, of.count, of.total, false}, out, 0};
 }
 
@@ -13,7 +13,7 @@ static void assert_span(span got, uint64_t first, uint64_t count) {
              (int)got.count, (int)got.first, (int)got.faults);
 }
 
-static void check_patterns(shape of, placed on, segment_kernels kernels) {
+static void check_patterns(layout of, placed on, segment_kernels kernels) {
   roost_segments segments = on.segments;
   if (segments.at_most && of.count % 2) segments.total = ROOST_ANY_TOTAL;
   item_args args = args_for(of, upload(NULL, (of.total + 1) * 8));
@@ -37,7 +37,7 @@ static void check_patterns(shape of, placed on, segment_kernels kernels) {
 static void items_come_once_and_join_in_order(void **state) {
   (void)state;
   for (uint64_t seed = 0, random = 1; seed < shape_seeds(32); seed++) {
-    const shape of = random_shape(&random, on_gpu() && seed % 8 == 0 ? 22 : seed % 8 == 0 ? 18 : 14);
+    const layout of = random_shape(&random, on_gpu() && seed % 8 == 0 ? 22 : seed % 8 == 0 ? 18 : 14);
     const placed on = place_anyhow(&random, of);
     check_patterns(of, on, bounded_segments[seed % SEGMENT_BOUNDS]);
     guarded_finish(on.offsets, NULL);
@@ -46,7 +46,7 @@ static void items_come_once_and_join_in_order(void **state) {
 
 static void the_largest_values(void **state) {
   (void)state;
-  const shape of = shape_of((uint64_t[]){0, 3, 20000, 0, 0, 1, 129, 0}, 8);
+  const layout of = shape_of((uint64_t[]){0, 3, 20000, 0, 0, 1, 129, 0}, 8);
   const item_args args = args_for(of, upload(NULL, of.total * 8));
   histogram *results = scratch(of.count, sizeof *results);
   assert_ok(roost_parallel_reduce_segments(ctx, &reduce_ranks, args.segments, &args, results));
@@ -76,7 +76,7 @@ static void rounds_of_work_make_each_other(void **state) {
   enum { ROUNDS = 3 };
 
   for (uint64_t seed = 0, random = 7; seed < shape_seeds(8); seed++) {
-    shape of[ROUNDS + 1] = {random_shape(&random, 12)};
+    layout of[ROUNDS + 1] = {random_shape(&random, 12)};
     const placed first = place_anyhow(&random, of[0]);
     const item_args args = {.number = 3};
     const size_t size = 4U << seed % 2;
@@ -104,7 +104,7 @@ static void rounds_of_work_make_each_other(void **state) {
 static void kernels_search_by_team_and_alone(void **state) {
   (void)state;
   for (uint64_t seed = 0, random = 9; seed < shape_seeds(16); seed++) {
-    const shape of = random_shape(&random, 15);
+    const layout of = random_shape(&random, 15);
     const placed on = place_exactly(of, 4U << seed % 2);
     const item_args args = {on.segments, upload(NULL, 2 * of.total * 8 + 8),
                             1 + (int64_t)random_below(&random, 3000)};
@@ -135,7 +135,7 @@ static void a_merge_path_splits_a_stable_merge(void **state) {
 static void unsound_offsets_never_misplace_an_item(void **state) {
   (void)state;
   for (uint64_t seed = 0, random = 4; seed < shape_seeds(24);) {
-    const shape of = random_shape(&random, 16);
+    const layout of = random_shape(&random, 16);
     if (of.count < 3 || of.total < 2) continue;
     for (uint64_t i = 0; i < seed * seed; i++)
       of.offsets[1 + random_below(&random, of.count - 1)] =

@@ -32,7 +32,7 @@ static void check_refusal(placed on, roost_status status, const char *words) {
 }
 
 static placed given(const int64_t *offsets, size_t count, size_t total) {
-  return place_exactly((shape){.count = count, .total = total, .offsets = (uint64_t *)offsets}, 4);
+  return place_exactly((layout){.count = count, .total = total, .offsets = (uint64_t *)offsets}, 4);
 }
 
 static void each_defect_is_named(void **state) {
@@ -56,7 +56,7 @@ static void each_defect_is_named(void **state) {
 static void one_bad_offset_is_always_found(void **state) {
   (void)state;
   for (uint64_t seed = 0, random = 1; seed < shape_seeds(40);) {
-    const shape of = random_shape(&random, 16);
+    const layout of = random_shape(&random, 16);
     if (of.count < 3) continue;
     const size_t at = 1 + random_below(&random, of.count - 1), size = 4U << seed++ % 2;
     const uint64_t old = of.offsets[at],
@@ -72,7 +72,7 @@ static void one_bad_offset_is_always_found(void **state) {
 static void shuffled_offsets_are_refused(void **state) {
   (void)state;
   for (uint64_t seed = 0, random = 2; seed < shape_seeds(20);) {
-    const shape of = random_shape(&random, 17);
+    const layout of = random_shape(&random, 17);
     if (of.count < 4 || of.total < 2) continue;
     const size_t at = 1 + random_below(&random, of.count - 2), wild = seed++ % 2;
     for (size_t i = 0; i < of.count / (1 + seed % 5 * 30); i++)

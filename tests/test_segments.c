@@ -8,7 +8,7 @@ static size_t any_size(uint64_t *random) {
   return 4U << random_below(random, 2);
 }
 
-static void check_ids(uint64_t *random, shape of, placed on) {
+static void check_ids(uint64_t *random, layout of, placed on) {
   const size_t size = any_size(random), wanted = 1 + random_below(random, 3);
   guarded ids = guarded_items(on, NULL, 0, wanted & 1 ? size : 0),
           ranks = guarded_items(on, NULL, 0, wanted & 2 ? size : 0);
@@ -25,7 +25,7 @@ static void check_ids(uint64_t *random, shape of, placed on) {
   assert_items(ranks, of.ranks + begin, end - begin);
 }
 
-static void check_offsets(uint64_t *random, shape of, bool on_host) {
+static void check_offsets(uint64_t *random, layout of, bool on_host) {
   const size_t size = any_size(random), other = any_size(random);
   uint64_t total = 1;
   guarded offsets = guarded_make(NULL, of.count + 1, size, on_host),
@@ -50,7 +50,7 @@ static uint64_t *random_words(uint64_t *random, size_t count) {
   return words;
 }
 
-static void check_expansion(uint64_t *random, shape of, placed on, size_t size) {
+static void check_expansion(uint64_t *random, layout of, placed on, size_t size) {
   uint64_t *values = random_words(random, of.count), *expanded = scratch(of.total, 8);
   for (size_t i = 0; i < of.total; i++)
     expanded[i] = values[of.ids[i]];
@@ -61,7 +61,7 @@ static void check_expansion(uint64_t *random, shape of, placed on, size_t size) 
 }
 
 /* Gathers from anywhere, scatters that into reverse order with gaps, and does both in one move. */
-static void check_moves(uint64_t *random, shape of, placed on, size_t size) {
+static void check_moves(uint64_t *random, layout of, placed on, size_t size) {
   const size_t room = of.total + of.count;
   uint64_t *items = random_words(random, room), *gathered = scratch(of.total, 8),
            *before = random_words(random, room), *after = memcpy(scratch(room, 8), before, room * 8),
@@ -87,7 +87,7 @@ static void check_moves(uint64_t *random, shape of, placed on, size_t size) {
   guarded_finish(from, NULL), guarded_finish(source_starts, NULL), guarded_finish(target_starts, NULL);
 }
 
-static void check_folds(uint64_t *random, shape of, placed on, roost_op op, roost_type type) {
+static void check_folds(uint64_t *random, layout of, placed on, roost_op op, roost_type type) {
   const size_t size = type_sizes[type];
   uint64_t *items = scratch(of.total, 8), *before = scratch(of.total, 8), *through = scratch(of.total, 8),
            *joined = scratch(of.count, 8);
@@ -109,7 +109,7 @@ static void check_folds(uint64_t *random, shape of, placed on, roost_op op, roos
   assert_items(from, before, of.total);
 }
 
-static void check_all(uint64_t *random, shape of, size_t item_size, roost_op op, roost_type type) {
+static void check_all(uint64_t *random, layout of, size_t item_size, roost_op op, roost_type type) {
   const placed on = place_anyhow(random, of);
   check_ids(random, of, on);
   check_offsets(random, of, on.on_host);
@@ -179,7 +179,7 @@ static void random_shapes_agree_with_the_model(void **state) {
 static void large_shapes_agree_with_the_model(void **state) {
   (void)state;
   for (uint64_t seed = 0, random = 5; seed < (on_gpu() ? 3 : 1); seed++) {
-    shape of = {0};
+    layout of = {0};
     while (of.total < (on_gpu() ? 6000000 : 2100000) || of.count < 100000)
       of = random_shape(&random, on_gpu() ? 23 : 22);
     const placed on = place_anyhow(&random, of);
@@ -214,7 +214,7 @@ static void a_window_reaches_past_32_bits(void **state) {
 static void floats_get_the_same_bits_with_any_threads(void **state) {
   (void)state;
   uint64_t random = 3;
-  const shape of = shape_of((uint64_t[]){5, 300000, 0, 77, 100000}, 5);
+  const layout of = shape_of((uint64_t[]){5, 300000, 0, 77, 100000}, 5);
   const roost_segments segments = {of.offsets, 8, of.count, of.total, false};
   float *items = scratch(of.total, 4), *got[2];
   for (size_t i = 0; i < of.total; i++)

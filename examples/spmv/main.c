@@ -5,25 +5,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
-
-static void must(roost_status status) {
-  if (status) command_fail(roost_last_error());
-}
-
-static void *allocate(roost_context *ctx, uint64_t count, size_t size) {
-  void *array;
-  must(roost_alloc(ctx, count * size, &array));
-  return array;
-}
-
-/* Once the queued work is done. */
-static double milliseconds(roost_context *ctx) {
-  struct timespec now;
-  must(roost_sync(ctx));
-  (void)timespec_get(&now, TIME_UTC);
-  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
 
 static roost_segments draw(roost_context *ctx, product *p) {
   roost_segments rows = {.offset_size = sizeof *p->offsets, .count = (uint64_t)p->rows};

@@ -25,6 +25,7 @@
 #include <roost/kernel/bits.h>
 #include <roost/kernel/define.h>
 #include <roost/kernel/map_view.h>
+#include <roost/kernel/multimap_view.h>
 #include <roost/kernel/random.h>
 #include <roost/kernel/segment_define.h>
 #include <roost/roost.h>

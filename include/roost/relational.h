@@ -10,15 +10,6 @@
 /* Of the keys that roost_unique and roost_group_by take. */
 #define ROOST_MAX_GROUPED_ROWS 0xffffffffU
 
-/* A column of keys, at any address. */
-typedef struct roost_keys {
-  const void *data;
-  size_t size; /* of each, from 1 to ROOST_MAX_ITEM_BYTES */
-  uint64_t count;
-  roost_key_type type; /* not ROOST_KEY_ROW */
-  roost_mask valid;    /* picks the rows that are not null */
-} roost_keys;
-
 /* A group is the rows of one key, and groups are numbered in order of first appearance. A null row is in
  * none. Any array may be NULL. */
 typedef struct roost_groups {

@@ -6,8 +6,10 @@
 #include <roost/array.h>
 #include <roost/context.h>
 #include <roost/event.h>
+#include <roost/join.h>
 #include <roost/map.h>
 #include <roost/memory.h>
+#include <roost/multimap.h>
 #include <roost/parallel.h>
 #include <roost/relational.h>
 #include <roost/segments.h>

@@ -69,6 +69,15 @@ typedef struct roost_mask {
   uint64_t offset;
 } roost_mask;
 
+/* A column of keys, at any address. */
+typedef struct roost_keys {
+  const void *data;
+  size_t size; /* of each, from 1 to ROOST_MAX_ITEM_BYTES */
+  uint64_t count;
+  roost_key_type type; /* not ROOST_KEY_ROW */
+  roost_mask valid;    /* picks the rows that are not null */
+} roost_keys;
+
 /* Items in segments, as the rows of a CSR matrix are: segment s has the items offsets[s] to offsets[s + 1]
  * - 1. An item's rank is its place in its segment. */
 typedef struct roost_segments {

@@ -51,7 +51,7 @@ static roost_status take_fault(roost_context *ctx) {
       [ROOST_FAULT_VIEW_MISUSED] =
           {ROOST_ERROR_INVALID,
            "an operation on a view did nothing: its key, value or operator does not suit the map"},
-      [ROOST_FAULT_VIEW_FULL] = {ROOST_ERROR_FULL, "a map is full, and its view has refused new keys"},
+      [ROOST_FAULT_VIEW_FULL] = {ROOST_ERROR_FULL, "a container is full, and its view has refused new keys"},
   };
 
   if (__atomic_load_n(&ctx->mailbox->defect, __ATOMIC_RELAXED)) return take_defect(ctx);

@@ -124,6 +124,11 @@ ROOST_INTERNAL const roost_event_ops roost_cpu_event_ops, roost_cuda_event_ops;
     return roost_leave((ctx), (call));                                                                       \
   } while (0)
 
+/* One step of a public call that works on several contexts, which may be on different devices. Sets `status`.
+ */
+#define ROOST_STEP(status, ctx, step)                                                                        \
+  (status = roost_enter((ctx), __func__), status = status ? status : roost_leave((ctx), (step)))
+
 ROOST_INTERNAL roost_status roost_enter(roost_context *ctx, const char *call);
 ROOST_INTERNAL roost_status roost_leave(roost_context *ctx, roost_status status);
 

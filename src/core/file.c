@@ -1,5 +1,7 @@
 #include "core/file.h"
 
+#include "core/arrays.h"
+
 #include "core/memory.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files hold numbers as this machine does");
@@ -140,4 +142,11 @@ roost_status roost_file_verify(roost_file *file) {
 roost_status roost_file_close(roost_file *file, roost_status status) {
   return roost_store_close(&file->store,
                            file->store.writes && status == ROOST_OK ? write_header(file) : status);
+}
+
+roost_status roost_load_check(const roost_context *ctx, roost_file_place place, const void *out) {
+  ROOST_REQUIRE(out, "out is NULL");
+  ROOST_REQUIRE(place.path || place.buffer, "the path or the buffer is NULL");
+  ROOST_TRY(roost_host_check(ctx, "buffer", place.buffer));
+  return roost_refuse_capture(ctx, "allocates a table");
 }

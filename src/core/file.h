@@ -3,11 +3,12 @@
 #define ROOST_CORE_FILE_H
 
 #include "core/checksum.h"
+#include "core/context.h"
 #include "core/store.h"
 
 enum { ROOST_FILE_PARAMETERS = 12, ROOST_FILE_SECTIONS = 4 };
 
-typedef enum roost_file_kind { ROOST_FILE_MAP = 1 } roost_file_kind;
+typedef enum roost_file_kind { ROOST_FILE_MAP = 1, ROOST_FILE_MULTIMAP } roost_file_kind;
 
 /* What a container says of itself. */
 typedef struct roost_file_plan {
@@ -28,6 +29,9 @@ uint64_t roost_file_bytes(const roost_file_plan *plan);
 /* On failure there is nothing to close. An open file has a sound header, and is as long as that says. */
 roost_status roost_file_create(roost_file_place place, const roost_file_plan *plan, roost_file *file);
 roost_status roost_file_open(roost_file_place place, roost_file_kind kind, roost_file *file);
+
+/* The checks that every load starts with. */
+roost_status roost_load_check(const roost_context *ctx, roost_file_place place, const void *out);
 
 /* The next bytes of a section. The read that ends a section checks its sum. */
 roost_status roost_file_write(roost_file *file, int section, const void *data, size_t bytes);

@@ -61,6 +61,11 @@ bool roost_scratch_hold(roost_context *ctx, roost_arena *arena, size_t lent_byte
   return true;
 }
 
+roost_status roost_scratch_secure(roost_context *ctx) {
+  return roost_scratch_get(ctx, &(roost_arena){NULL, ROOST_MIN_SCRATCH_LIMIT}) ? ROOST_OK
+                                                                               : ROOST_ERROR_NO_MEMORY;
+}
+
 void roost_scratch_end_call(roost_context *ctx) {
   ctx->lent = NULL;
   roost_release(ctx, &ctx->builtin_allocator, ctx->graph_scratch);

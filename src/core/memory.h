@@ -38,6 +38,9 @@ ROOST_INTERNAL bool roost_scratch_get(roost_context *ctx, roost_arena *arena);
  * it, without fail.
  */
 ROOST_INTERNAL bool roost_scratch_hold(roost_context *ctx, roost_arena *arena, size_t lent_bytes);
+/* Gets the scratch that the steps of a change cannot do without, so that none of them fails half way. */
+ROOST_INTERNAL roost_status roost_scratch_secure(roost_context *ctx);
+
 ROOST_INTERNAL void roost_scratch_end_call(roost_context *ctx);
 ROOST_INTERNAL void roost_scratch_release(roost_context *ctx);
 

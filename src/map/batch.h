@@ -44,6 +44,7 @@ typedef struct roost_write_call {
   roost_update update;
   uint32_t element_size; /* of the update */
   uint64_t constant;     /* if not 0, the value of every row */
+  bool has_room;         /* the caller knows that every new key fits */
   bool starved;          /* the map could not grow, and acts as a fixed one for the rest of the call */
 } roost_write_call;
 

@@ -155,10 +155,7 @@ static roost_status read_map(roost_context *ctx, roost_file *file, roost_map **m
 }
 
 static roost_status load(roost_context *ctx, roost_file_place place, roost_map **out) {
-  ROOST_REQUIRE(out, "out is NULL");
-  ROOST_REQUIRE(place.path || place.buffer, "the path or the buffer is NULL");
-  ROOST_TRY(roost_host_check(ctx, "buffer", place.buffer));
-  ROOST_TRY(roost_refuse_capture(ctx, "allocates a table"));
+  ROOST_TRY(roost_load_check(ctx, place, out));
   roost_file file;
   roost_map *map = NULL;
   ROOST_TRY(roost_file_open(place, ROOST_FILE_MAP, &file));

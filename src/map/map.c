@@ -107,7 +107,8 @@ roost_status roost_map_measure(roost_map_options options, uint64_t *bytes) {
   return ROOST_OK;
 }
 
-roost_status roost_map_make(roost_context *ctx, roost_map_options options, uint64_t seed, roost_map **out) {
+roost_status roost_map_make_with(roost_context *ctx, const roost_allocator *allocator,
+                                 roost_map_options options, uint64_t seed, roost_map **out) {
   ROOST_TRY(check_options(&options));
   roost_map *map = malloc(sizeof *map);
   if (!map) return ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no host memory for a map");
@@ -115,13 +116,17 @@ roost_status roost_map_make(roost_context *ctx, roost_map_options options, uint6
   map->table.seed = seed;
   map->backend = ctx->backend;
   map->device = ctx->device;
-  map->allocator = ctx->allocator;
+  map->allocator = *allocator;
   roost_status status = roost_map_resize(ctx, map, options.capacity);
   if (status == ROOST_OK)
     *out = map;
   else
     free(map);
   return status;
+}
+
+roost_status roost_map_make(roost_context *ctx, roost_map_options options, uint64_t seed, roost_map **out) {
+  return roost_map_make_with(ctx, &ctx->allocator, options, seed, out);
 }
 
 void roost_map_free(roost_context *ctx, roost_map *map) {
@@ -156,7 +161,7 @@ roost_status roost_map_destroy(roost_context *ctx, roost_map *map) {
   ROOST_CALL(ctx, destroy(ctx, map));
 }
 
-static roost_status clear(roost_context *ctx, roost_map *map) {
+roost_status roost_map_empty(roost_context *ctx, roost_map *map) {
   ROOST_TRY(roost_map_check_change(ctx, map));
   ROOST_TRY(empty_table(ctx, map));
   map->size_bound = 0;
@@ -165,7 +170,7 @@ static roost_status clear(roost_context *ctx, roost_map *map) {
 }
 
 roost_status roost_map_clear(roost_context *ctx, roost_map *map) {
-  ROOST_CALL(ctx, clear(ctx, map));
+  ROOST_CALL(ctx, roost_map_empty(ctx, map));
 }
 
 static roost_status reserve(roost_context *ctx, roost_map *map, uint64_t capacity) {
@@ -185,7 +190,7 @@ roost_status roost_map_reserve(roost_context *ctx, roost_map *map, uint64_t capa
   ROOST_CALL(ctx, reserve(ctx, map, capacity));
 }
 
-static roost_status shrink(roost_context *ctx, roost_map *map) {
+roost_status roost_map_fit(roost_context *ctx, roost_map *map) {
   ROOST_TRY(roost_map_check(ctx, map));
   roost_map fitted = *map;
   ROOST_TRY(roost_map_count(ctx, map, &fitted.size_bound));
@@ -199,7 +204,7 @@ static roost_status shrink(roost_context *ctx, roost_map *map) {
 }
 
 roost_status roost_map_shrink(roost_context *ctx, roost_map *map) {
-  ROOST_CALL(ctx, shrink(ctx, map));
+  ROOST_CALL(ctx, roost_map_fit(ctx, map));
 }
 
 uint64_t roost_map_capacity(const roost_map *map) {

@@ -114,7 +114,19 @@ ROOST_INTERNAL roost_status roost_map_check(const roost_context *ctx, const roos
 /* Makes an empty map from options that have been read. */
 ROOST_INTERNAL roost_status roost_map_make(roost_context *ctx, roost_map_options options, uint64_t seed,
                                            roost_map **out);
+ROOST_INTERNAL roost_status roost_map_make_with(roost_context *ctx, const roost_allocator *allocator,
+                                                roost_map_options options, uint64_t seed, roost_map **out);
+/* A map like this one on the device of `to`, whose table is still to be copied. */
+ROOST_INTERNAL roost_status roost_map_make_twin(roost_context *to, const roost_map *map, roost_map **out);
 ROOST_INTERNAL void roost_map_free(roost_context *ctx, roost_map *map);
+
+/* roost_map_clear and roost_map_shrink, within another call. */
+ROOST_INTERNAL roost_status roost_map_empty(roost_context *ctx, roost_map *map);
+ROOST_INTERNAL roost_status roost_map_fit(roost_context *ctx, roost_map *map);
+
+ROOST_INTERNAL roost_status roost_view_request_check(const roost_map *map, roost_backend where,
+                                                     uint32_t layout, const void *view);
+ROOST_INTERNAL roost_map_view roost_view_of_map(const roost_context *ctx, const roost_map *map);
 
 /* Checks the options, and gives the bytes that their table takes. */
 ROOST_INTERNAL roost_status roost_map_measure(roost_map_options options, uint64_t *bytes);

@@ -7,18 +7,28 @@ static const char *name_of(roost_backend backend) {
   return backend == ROOST_BACKEND_CPU ? "the CPU" : "a GPU";
 }
 
-static roost_status give_view(roost_context *ctx, roost_map *map, roost_backend where, uint32_t layout,
-                              roost_map_view *view) {
+roost_status roost_view_request_check(const roost_map *map, roost_backend where, uint32_t layout,
+                                      const void *view) {
   ROOST_REQUIRE(layout == ROOST_MAP_VIEW_LAYOUT, "the caller was not compiled with the headers of Roost %s",
                 ROOST_VERSION);
-  ROOST_TRY(roost_map_check(ctx, map));
   ROOST_REQUIRE(view, "view is NULL");
   ROOST_REQUIRE((unsigned)where <= ROOST_BACKEND_CUDA, "unknown backend %d", (int)where);
   ROOST_REQUIRE(where == ROOST_BACKEND_AUTO || where == map->backend,
                 "the view is for %s, but the map lives on %s", name_of(where), name_of(map->backend));
+  return ROOST_OK;
+}
+
+roost_map_view roost_view_of_map(const roost_context *ctx, const roost_map *map) {
+  return (roost_map_view){map->table, map->capacity, &ctx->mailbox->faults[ROOST_FAULT_VIEW_MISUSED],
+                          map->key_size, map->value_size};
+}
+
+static roost_status give_view(roost_context *ctx, roost_map *map, roost_backend where, uint32_t layout,
+                              roost_map_view *view) {
+  ROOST_TRY(roost_map_check(ctx, map));
+  ROOST_TRY(roost_view_request_check(map, where, layout, view));
   map->viewed = true;
-  *view = (roost_map_view){map->table, map->capacity, &ctx->mailbox->faults[ROOST_FAULT_VIEW_MISUSED],
-                           map->key_size, map->value_size};
+  *view = roost_view_of_map(ctx, map);
   roost_keep_faults(ctx);
   return ROOST_OK;
 }
@@ -36,7 +46,7 @@ static roost_status check_source(roost_context *ctx, const roost_map *map, const
   return ROOST_OK;
 }
 
-static roost_status make_twin(roost_context *to, const roost_map *map, roost_map **out) {
+roost_status roost_map_make_twin(roost_context *to, const roost_map *map, roost_map **out) {
   ROOST_TRY(roost_refuse_capture(to, "allocates a table"));
   roost_map *twin = malloc(sizeof *twin);
   if (!twin) return ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no host memory for a map");
@@ -65,10 +75,6 @@ static roost_status copy_table(roost_context *copier, const roost_map *map, cons
   return ROOST_OK;
 }
 
-/* Each step enters the context that it works on, since they may be on different devices. Sets `status`. */
-#define STEP(ctx, step)                                                                                      \
-  (status = roost_enter((ctx), __func__), status = status ? status : roost_leave((ctx), (step)))
-
 roost_status roost_map_clone(roost_context *ctx, const roost_map *map, roost_context *to, roost_map **out) {
   roost_status status;
   roost_map *twin = NULL;
@@ -76,11 +82,11 @@ roost_status roost_map_clone(roost_context *ctx, const roost_map *map, roost_con
   ROOST_REQUIRE(out, "out is NULL");
   *out = NULL;
   ROOST_REQUIRE(map, "the map is NULL");
-  ROOST_TRY(STEP(ctx, check_source(ctx, map, to)));
-  (void)STEP(to, make_twin(to, map, &twin));
+  ROOST_TRY(ROOST_STEP(status, ctx, check_source(ctx, map, to)));
+  (void)ROOST_STEP(status, to, roost_map_make_twin(to, map, &twin));
   if (!twin) return status;
   roost_context *copier = to->backend == ROOST_BACKEND_CUDA ? to : ctx;
-  (void)STEP(copier, copy_table(copier, map, twin, to != ctx));
+  (void)ROOST_STEP(status, copier, copy_table(copier, map, twin, to != ctx));
   if (status == ROOST_OK)
     *out = twin;
   else

@@ -19,8 +19,8 @@ static void aim(roost_context *ctx, const roost_write_call *call, roost_write *j
   job->capacity = map->capacity;
   job->may_have_marks = map->erased_from || map->viewed || ctx->capturing;
   job->known_empty = map->size_bound == 0;
-  job->may_fill =
-      job->update != ROOST_UPDATE_ERASE && (map->fixed || map->size_bound + job->count > map->capacity);
+  job->may_fill = job->update != ROOST_UPDATE_ERASE && !call->has_room &&
+                  (map->fixed || map->size_bound + job->count > map->capacity);
   job->fault = NULL;
   if (map->fixed || call->starved)
     job->fault = &ctx->mailbox->faults[map->fixed ? ROOST_FAULT_FULL : ROOST_FAULT_NO_GROWTH];

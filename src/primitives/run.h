@@ -70,6 +70,13 @@ static inline roost_status roost_run_own(roost_context *ctx, const roost_kernel 
                          args, true);
 }
 
+/* The same with a result on the host. Waits. */
+static inline roost_status roost_run_to_host(roost_context *ctx, const roost_kernel *kernel, uint64_t count,
+                                             const void *args, void *result) {
+  roost_run run = {.kernel = kernel, .result = ctx->mailbox->reply, .host_result = result};
+  return roost_run_range(ctx, &run, roost_line(0, (int64_t)count), args, true);
+}
+
 static inline roost_status roost_run_teams(roost_context *ctx, const roost_kernel *kernel,
                                            roost_league league, const void *args) {
   return roost_run_range(ctx, &(roost_run){.kernel = kernel, .league = league}, roost_line(0, league.teams),

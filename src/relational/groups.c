@@ -1,6 +1,6 @@
 /* The calls that group rows, and their checks. */
+#include "map/keys.h"
 #include "relational/aggregate.h"
-#include "relational/keys.h"
 #include "relational/unique.h"
 
 #include <inttypes.h>

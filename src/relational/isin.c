@@ -1,4 +1,6 @@
-#include "relational/keys.h"
+#include "map/keys.h"
+
+#include <roost/relational.h>
 
 enum { KEYS = 0, SET = 2, FOUND = 4, ARRAYS };
 

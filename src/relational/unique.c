@@ -1,7 +1,7 @@
 #include "relational/unique.h"
 
+#include "map/keys.h"
 #include "primitives/run.h"
-#include "relational/keys.h"
 
 enum {
   /* Keys that the map starts with room for, so that a few need no estimate and no second table. */

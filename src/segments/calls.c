@@ -1,5 +1,6 @@
 /* The ready-made calls that walk segments, and their checks. */
 #include "segments/builtin.h"
+#include "segments/move.h"
 #include "segments/walk.h"
 
 #include <inttypes.h>
@@ -144,8 +145,9 @@ static roost_whole starts_of(roost_segments segments, const char *name, const ro
       .count = segments.count};
 }
 
-static roost_status move(roost_context *ctx, roost_segments segments, void *to, const roost_intervals *target,
-                         const void *from, const roost_intervals *source, size_t item_size) {
+roost_status roost_intervals_move(roost_context *ctx, roost_segments segments, void *to,
+                                  const roost_intervals *target, const void *from,
+                                  const roost_intervals *source, size_t item_size) {
   segment_call call;
   const bool expands = !target && !source;
   ROOST_TRY(prepare(ctx, expands ? ROOST_TASK_EXPAND : ROOST_TASK_MOVE, segments, &call));
@@ -168,24 +170,36 @@ static roost_status move(roost_context *ctx, roost_segments segments, void *to, 
   return run(ctx, &call);
 }
 
+roost_status roost_intervals_gather(roost_context *ctx, roost_segment_job job, void *to, const void *from,
+                                    roost_intervals source, uint32_t item_size) {
+  const roost_segment_args args = {.to = (char *)to - job.first * item_size,
+                                   .from = from,
+                                   .to_starts = (const char *)job.cuts.at - job.cuts.size,
+                                   .from_starts = source.starts,
+                                   .to_count = (uint64_t)job.end,
+                                   .from_count = source.count,
+                                   .item_size = item_size};
+  return walk(ctx, &(segment_call){.task = ROOST_TASK_MOVE, .job = job, .args = args});
+}
+
 roost_status roost_segment_expand(roost_context *ctx, roost_segments segments, void *to, const void *from,
                                   size_t item_size) {
-  ROOST_CALL(ctx, move(ctx, segments, to, NULL, from, NULL, item_size));
+  ROOST_CALL(ctx, roost_intervals_move(ctx, segments, to, NULL, from, NULL, item_size));
 }
 
 roost_status roost_segment_gather(roost_context *ctx, roost_segments segments, void *to, const void *from,
                                   roost_intervals source, size_t item_size) {
-  ROOST_CALL(ctx, move(ctx, segments, to, NULL, from, &source, item_size));
+  ROOST_CALL(ctx, roost_intervals_move(ctx, segments, to, NULL, from, &source, item_size));
 }
 
 roost_status roost_segment_scatter(roost_context *ctx, roost_segments segments, void *to,
                                    roost_intervals target, const void *from, size_t item_size) {
-  ROOST_CALL(ctx, move(ctx, segments, to, &target, from, NULL, item_size));
+  ROOST_CALL(ctx, roost_intervals_move(ctx, segments, to, &target, from, NULL, item_size));
 }
 
 roost_status roost_segment_move(roost_context *ctx, roost_segments segments, void *to, roost_intervals target,
                                 const void *from, roost_intervals source, size_t item_size) {
-  ROOST_CALL(ctx, move(ctx, segments, to, &target, from, &source, item_size));
+  ROOST_CALL(ctx, roost_intervals_move(ctx, segments, to, &target, from, &source, item_size));
 }
 
 static roost_status fold(roost_context *ctx, roost_segment_task task, bool inclusive, roost_segments segments,

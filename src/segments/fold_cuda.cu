@@ -2,9 +2,8 @@
  * op once for each window. */
 #include "segments/builtin_cuda.cuh"
 
-#ifndef FOLD_BLOCKS
-#define FOLD_BLOCKS 4
-#endif
+/* Per multiprocessor. More would spill registers. */
+enum { FOLD_BLOCKS = 4 };
 
 template <class To, class From> ROOST_DEVICE To as(From from) {
   To to;

@@ -4,18 +4,9 @@
 
 #include "segments/builtin_cuda.cuh"
 
-#ifndef IDS_BLOCKS
-#define IDS_BLOCKS 5
-#endif
-#ifndef MOVE_BLOCKS
-#define MOVE_BLOCKS 4
-#endif
-#ifndef STORE
-#define STORE __stcs
-#endif
-#ifndef MOVE_GROUP
-#define MOVE_GROUP 8
-#endif
+/* Per multiprocessor. More blocks would spill registers, and a move gains more from having all its loads
+ * under way. */
+enum { IDS_BLOCKS = 5, MOVE_BLOCKS = 3 };
 
 template <uint32_t Threads, uint32_t Items, class Index, bool Ranks>
 ROOST_DEVICE void write_ids(const roost_gpu_job &job, const roost_segment_args &args) {
@@ -24,8 +15,8 @@ ROOST_DEVICE void write_ids(const roost_gpu_job &job, const roost_segment_args &
   roost_gpu_segment_for<Threads, Items, Ranks ? ROOST_GROUP_ITEMS : Items>(
       job.segments, 1, [](roost_item) { return 0; },
       [&](roost_item item, int) {
-        if (!Ranks || args.to) STORE(ids + item.index, (Index)item.segment);
-        if (Ranks) STORE(ranks + item.index, (Index)item.rank);
+        if (!Ranks || args.to) __stcs(ids + item.index, (Index)item.segment);
+        if (Ranks) __stcs(ranks + item.index, (Index)item.rank);
       });
 }
 
@@ -38,7 +29,7 @@ ROOST_DEVICE void expand(const roost_gpu_job &job, const roost_segment_args &arg
       [&](roost_item item) {
         return __ldg((const Word *)args.from + item.segment * scale + (uint64_t)item.rank % scale);
       },
-      [&](roost_item item, Word word) { STORE((Word *)args.to + item.index, word); });
+      [&](roost_item item, Word word) { __stcs((Word *)args.to + item.index, word); });
 }
 
 /* A `Place` of 32 bits takes half the instructions. See fits_32_bits. */
@@ -58,7 +49,9 @@ ROOST_DEVICE void move(const roost_gpu_job &job, const roost_segment_args &args)
     return (start < count ? start : count) * scale + (Place)item.rank;
   };
   roost_gpu_segment_for<Threads, Items,
-                        sizeof(Word) + sizeof(Place) <= 12 ? MOVE_GROUP : ROOST_GROUP_ITEMS / 2>(
+                        sizeof(Word) + sizeof(Place) <= 8 ? Items
+                        : sizeof(Word) < 16               ? ROOST_GROUP_ITEMS
+                                                          : ROOST_GROUP_ITEMS / 2>(
       job.segments, (uint32_t)scale,
       [&](roost_item item) {
         const Place to = place_of(item, args.to_starts, (Place)args.to_count),

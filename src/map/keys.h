@@ -1,11 +1,9 @@
 /* A caller's column of keys, and the map that a call makes for it. */
-#ifndef ROOST_RELATIONAL_KEYS_H
-#define ROOST_RELATIONAL_KEYS_H
+#ifndef ROOST_MAP_KEYS_H
+#define ROOST_MAP_KEYS_H
 
 #include "core/whole.h"
 #include "map/batch.h"
-
-#include <roost/relational.h>
 
 /* Of a table that lasts for one call. Lower would save probes, and cost more to fill. */
 #define ROOST_PASSING_LOAD 0.6

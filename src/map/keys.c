@@ -1,4 +1,4 @@
-#include "relational/keys.h"
+#include "map/keys.h"
 
 roost_status roost_keys_check(roost_keys keys, const char *name, roost_whole *arrays) {
   uint64_t bytes;

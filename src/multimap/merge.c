@@ -1,0 +1,154 @@
+/* Adding to runs that have pairs, and repacking them.
+ *
+ * A batch is first built by itself. A run that it outgrows moves to the end of the pool, with room up to the
+ * next power of two. Once the pool is full, all the runs move to a new one of three times the pairs, of which
+ * they take less than two. So each value moves a bounded number of times on average.
+ *
+ * All the memory is taken before anything changes. */
+#include "map/keys.h"
+#include "multimap/passes.h"
+#include "primitives/run.h"
+#include "segments/move.h"
+
+enum { POOL_FACTOR = 3 };
+
+typedef struct merge {
+  roost_runs *runs;
+  const roost_runs *batch; /* NULL for a repacking */
+  roost_merge_args args;
+  void *keys, *memory;
+  uint64_t *added;
+  char *pool; /* a new one */
+} merge;
+
+static void lay_out(merge *job, uint64_t keys, roost_arena *arena) {
+  job->keys = roost_arena_take(arena, keys * job->runs->table->key_size);
+  job->args.words = roost_arena_take(arena, keys * sizeof *job->args.words);
+  job->args.added = job->added = roost_arena_take(arena, job->batch ? keys * sizeof *job->added : 0);
+  for (int part = 0; part < (job->batch ? 2 : 1); part++) {
+    job->args.offsets[part] = roost_arena_take(arena, (keys + 1) * sizeof(int64_t));
+    job->args.from[part] = roost_arena_take(arena, keys * sizeof(int64_t));
+    job->args.to[part] = roost_arena_take(arena, keys * sizeof(int64_t));
+  }
+}
+
+static roost_status take_arrays(roost_context *ctx, merge *job, uint64_t keys) {
+  roost_arena arena = {NULL, 0};
+  lay_out(job, keys, &arena);
+  roost_release(ctx, &ctx->allocator, job->memory);
+  ROOST_TRY(roost_allocate(ctx, &ctx->allocator, arena.used, "a multimap's plan", &job->memory));
+  lay_out(job, keys, &(roost_arena){job->memory, 0});
+  job->args.count = (int64_t)keys;
+  return roost_scratch_secure(ctx);
+}
+
+static roost_status find(roost_context *ctx, const merge *job, const roost_runs *in, uint64_t *words) {
+  return roost_map_look_up(ctx, in->table, job->keys, (uint64_t)job->args.count, (roost_mask){NULL, 0}, words,
+                           NULL);
+}
+
+static roost_status write_words(roost_context *ctx, const merge *job, roost_update update, uint64_t keys) {
+  roost_map *table = job->runs->table;
+  return roost_keys_write(ctx, roost_runs_keys(job->runs, job->keys, keys),
+                          (roost_write_call){.map = table, .update = update, .has_room = true},
+                          job->args.words);
+}
+
+/* For keys whose old words and added ones are in the job. */
+static roost_status move_runs(roost_context *ctx, merge *job, char *pool, uint64_t room) {
+  roost_runs *runs = job->runs;
+  const roost_merge_args *args = &job->args;
+  roost_merge_sums sums;
+  ROOST_TRY(roost_run_to_host(ctx, &roost_plan_merge, (uint64_t)args->count, args, &sums));
+  for (int part = 0; part < 2; part++) {
+    const roost_runs *source = part ? job->batch : runs;
+    if (!source || !sums.moved[part]) continue;
+    const roost_segments segments = {args->offsets[part], 8, (uint64_t)args->count, sums.moved[part], false};
+    ROOST_TRY(roost_intervals_move(ctx, segments, pool, &(roost_intervals){args->to[part], room},
+                                   source->pool, &(roost_intervals){args->from[part], source->room},
+                                   runs->value_size));
+  }
+  runs->used = args->used + sums.places;
+  return write_words(ctx, job, ROOST_UPDATE_ASSIGN, (uint64_t)args->count);
+}
+
+/* The batch's keys join the table with no values, and then every key's run moves. */
+static roost_status move_all(roost_context *ctx, merge *job, uint64_t keys, uint64_t pairs, bool roomy) {
+  roost_runs *runs = job->runs;
+  roomy &= 2 * pairs <= ROOST_MULTIMAP_MAX_PAIRS;
+  const uint64_t room = roomy ? roost_min(POOL_FACTOR * pairs, ROOST_MULTIMAP_MAX_PAIRS) : pairs;
+  ROOST_TRY(roost_allocate(ctx, &runs->table->allocator, room * runs->value_size, "a multimap's values",
+                           (void **)&job->pool));
+  ROOST_TRY(take_arrays(ctx, job, keys));
+  if (job->batch) {
+    ROOST_TRY(roost_map_export_all(ctx, job->batch->table, job->keys, NULL));
+    ROOST_TRY(roost_set_bytes(ctx, job->args.words, job->batch->keys * sizeof *job->args.words, 0));
+    ROOST_TRY(write_words(ctx, job, ROOST_UPDATE_KEEP, job->batch->keys));
+  }
+  ROOST_TRY(roost_map_export_all(ctx, runs->table, job->keys, job->args.words));
+  if (job->batch) ROOST_TRY(find(ctx, job, job->batch, job->added));
+  job->args.moves_all = true, job->args.roomy = roomy, job->args.used = 0;
+  ROOST_TRY(move_runs(ctx, job, job->pool, room));
+  char *old = runs->pool;
+  runs->pool = job->pool, runs->room = room, runs->roomy = roomy;
+  job->pool = old;
+  return ROOST_OK;
+}
+
+static roost_status make_room(roost_context *ctx, roost_map *table, uint64_t keys) {
+  if (keys <= table->capacity) return ROOST_OK;
+  const roost_status status = roost_map_resize(ctx, table, roost_max(keys, 2 * table->capacity));
+  return status == ROOST_ERROR_NO_MEMORY || status == ROOST_ERROR_LIMIT
+             ? roost_map_resize(ctx, table, keys + keys / 8)
+             : status;
+}
+
+static roost_status add_batch(roost_context *ctx, merge *job) {
+  roost_runs *runs = job->runs;
+  const roost_runs *batch = job->batch;
+  roost_merge_sums sums;
+  job->args = (roost_merge_args){.roomy = true, .used = runs->used};
+  ROOST_TRY(take_arrays(ctx, job, batch->keys));
+  ROOST_TRY(roost_map_export_all(ctx, batch->table, job->keys, job->added));
+  ROOST_TRY(find(ctx, job, runs, job->args.words));
+  ROOST_TRY(roost_run_to_host(ctx, &roost_measure_merge, batch->keys, &job->args, &sums));
+  const uint64_t keys = runs->keys + sums.new_keys, pairs = runs->pairs + batch->pairs;
+  ROOST_TRY(make_room(ctx, runs->table, keys));
+  if (!runs->value_size) {
+    job->args.words = job->added;
+    ROOST_TRY(write_words(ctx, job, ROOST_UPDATE_ADD, batch->keys));
+  } else {
+    ROOST_TRY(runs->roomy && sums.places <= runs->room - runs->used
+                  ? move_runs(ctx, job, runs->pool, runs->room)
+                  : move_all(ctx, job, keys, pairs, true));
+  }
+  runs->table->size_bound = runs->keys = keys, runs->pairs = pairs;
+  return ROOST_OK;
+}
+
+static roost_status finish(roost_context *ctx, const merge *job, roost_status status) {
+  roost_release(ctx, &ctx->allocator, job->memory);
+  roost_release(ctx, &job->runs->table->allocator, job->pool);
+  return status != ROOST_OK ? status : roost_wait(ctx);
+}
+
+roost_status roost_runs_add(roost_context *ctx, roost_runs *runs, roost_pairs pairs) {
+  if (pairs.keys.count == 0) return ROOST_OK;
+  if (runs->pairs == 0) return roost_runs_build(ctx, runs, pairs);
+  /* A small batch's table has room for all its rows, which saves asking how many keys they have. */
+  const uint64_t small_batch = 1 << 18;
+  roost_runs batch = {.value_size = runs->value_size};
+  merge job = {.runs = runs, .batch = &batch};
+  roost_status status = roost_keys_map(ctx, pairs.keys, sizeof(uint64_t),
+                                       roost_min(pairs.keys.count, small_batch), &batch.table);
+  if (status == ROOST_OK) status = roost_runs_build(ctx, &batch, pairs);
+  if (status == ROOST_OK) status = add_batch(ctx, &job);
+  roost_runs_free(ctx, &batch);
+  return finish(ctx, &job, status);
+}
+
+roost_status roost_runs_repack(roost_context *ctx, roost_runs *runs, bool roomy) {
+  merge job = {.runs = runs};
+  if (runs->pairs == 0) return roost_runs_clear(ctx, runs);
+  return runs->value_size ? finish(ctx, &job, move_all(ctx, &job, runs->keys, runs->pairs, roomy)) : ROOST_OK;
+}

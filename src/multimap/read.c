@@ -1,0 +1,307 @@
+/* The calls that read a multimap. Each looks up its keys' words first. */
+#include "map/keys.h"
+#include "multimap/passes.h"
+#include "primitives/run.h"
+#include "segments/move.h"
+#include "segments/walk.h"
+
+#include <inttypes.h>
+
+enum { KEYS, MASK, OFFSETS, VALUES, ARRAYS, COUNTS = OFFSETS, FLAGS = VALUES };
+
+typedef struct reading {
+  const roost_multimap *multimap;
+  uint64_t n, first;
+  roost_values out;
+  uint64_t *total;
+  roost_run run;
+  roost_read_args args;
+} reading;
+
+/* Takes the memory for the words, and for starts if they are to have a size. */
+static roost_status look_up(roost_context *ctx, reading *call, const void *keys, uint64_t n,
+                            size_t start_size) {
+  const roost_multimap *multimap = call->multimap;
+  roost_read_args *args = &call->args;
+  const uint64_t words = multimap->chains ? 2 * n : n;
+  args->count = (int64_t)n, args->pool = multimap->runs.pool, args->nodes = multimap->nodes,
+  args->value_size = multimap->runs.value_size;
+  if (n == 0) return ROOST_OK;
+  ROOST_TRY(roost_allocate(ctx, &ctx->allocator, words * sizeof *args->words + n * start_size,
+                           "the keys' counts", (void **)&args->words));
+  args->starts = start_size ? args->words + words : NULL;
+  ROOST_TRY(roost_map_look_up(ctx, multimap->runs.table, keys, n, (roost_mask){NULL, 0}, args->words, NULL));
+  if (!multimap->chains) return ROOST_OK;
+  args->chains = args->words + n;
+  return roost_map_look_up(ctx, multimap->chains, keys, n, (roost_mask){NULL, 0}, args->words + n, NULL);
+}
+
+static roost_status read(roost_context *ctx, reading *call, const void *keys, roost_whole *arrays,
+                         roost_whole_work *work) {
+  ROOST_TRY(roost_keys_check(roost_runs_keys(&call->multimap->runs, keys, call->n), "keys", arrays));
+  const roost_status status = roost_whole_run(ctx, arrays, ARRAYS, work, call);
+  roost_release(ctx, &ctx->allocator, call->args.words);
+  return status;
+}
+
+static roost_status count_keys(roost_context *ctx, void *const *arrays, void *state) {
+  reading *call = state;
+  ROOST_TRY(look_up(ctx, call, arrays[KEYS], call->n, 0));
+  call->args.counts = arrays[COUNTS], call->args.flags = arrays[FLAGS];
+  if (!call->run.result) return roost_run_own(ctx, &roost_write_counts_alone, call->n, &call->args, NULL);
+  return roost_run_range(ctx, &call->run, roost_line(0, (int64_t)call->n), &call->args, true);
+}
+
+static roost_status count(roost_context *ctx, const roost_multimap *multimap, const void *keys, uint64_t n,
+                          void *counts, size_t count_size, uint64_t *total) {
+  ROOST_TRY(roost_multimap_check(ctx, multimap));
+  if (counts) ROOST_TRY(roost_index_size_check("count_size", count_size));
+  reading call = {.multimap = multimap,
+                  .n = n,
+                  .run.kernel = &roost_write_counts,
+                  .args.count_size = counts ? (uint32_t)count_size : 0};
+  roost_whole arrays[ARRAYS] = {
+      [COUNTS] = {.array = {"counts", counts, call.args.count_size, ROOST_OUTPUT}, .count = n}};
+  if (total) ROOST_TRY(roost_run_aim(ctx, &call.run, "total", total));
+  return read(ctx, &call, keys, arrays, count_keys);
+}
+
+roost_status roost_multimap_count(roost_context *ctx, const roost_multimap *multimap, const void *keys,
+                                  uint64_t n, void *counts, size_t count_size, uint64_t *total) {
+  ROOST_CALL(ctx, count(ctx, multimap, keys, n, counts, count_size, total));
+}
+
+static roost_status contains(roost_context *ctx, const roost_multimap *multimap, const void *keys, uint64_t n,
+                             uint8_t *found) {
+  ROOST_TRY(roost_multimap_check(ctx, multimap));
+  if (!multimap->chains)
+    return roost_map_look_up(ctx, multimap->runs.table, keys, n, (roost_mask){NULL, 0}, NULL, found);
+  roost_whole arrays[ARRAYS] = {[FLAGS] = {.array = {"found", found, 1, ROOST_OUTPUT}, .count = n}};
+  return read(ctx, &(reading){.multimap = multimap, .n = n}, keys, arrays, count_keys);
+}
+
+roost_status roost_multimap_contains(roost_context *ctx, const roost_multimap *multimap, const void *keys,
+                                     uint64_t n, uint8_t *found) {
+  ROOST_CALL(ctx, contains(ctx, multimap, keys, n, found));
+}
+
+/* The values from `args->first` to `args->end - 1`, of the keys from number `key` on. Runs alone are a
+ * gather, unless their starts are past the offsets' size. */
+static roost_status copy_values(roost_context *ctx, const roost_runs *runs, roost_read_args args,
+                                roost_segments segments, int64_t key) {
+  roost_segment_job job;
+  roost_whole unused;
+  if (args.first == args.end) return ROOST_OK;
+  ROOST_TRY(roost_walk_prepare(ctx, segments, &job, &unused));
+  roost_walk_point_at(&job, segments.offsets);
+  job.windowed = args.count < job.cuts.count || args.end - args.first < job.end, job.first = args.first,
+  job.end = args.end;
+  if (!args.chains && runs->room <= roost_index_limit(segments.offset_size)) {
+    const roost_intervals source = {(char *)args.starts - key * (int64_t)segments.offset_size, runs->room};
+    return roost_intervals_gather(ctx, job, args.values, runs->pool, source, runs->value_size);
+  }
+  args.counts = (char *)args.counts + key * (int64_t)segments.offset_size;
+  if (args.chains) ROOST_TRY(roost_run_own(ctx, &roost_copy_chains, (uint64_t)args.count, &args, NULL));
+  args.words -= key;
+  return roost_walk_run(ctx, &roost_copy_runs, &job, &args);
+}
+
+static roost_status check_fit(roost_values out, uint64_t total) {
+  if (total > roost_index_limit(out.offset_size))
+    return ROOST_FAIL(ROOST_ERROR_SHORT, "there are %" PRIu64 " values, too many for 4-byte offsets", total);
+  if (out.values && total > out.room)
+    return ROOST_FAIL(ROOST_ERROR_SHORT, "there are %" PRIu64 " values, and room for %" PRIu64, total,
+                      out.room);
+  return ROOST_OK;
+}
+
+/* From words in `args`, to arrays on the device. */
+static roost_status write_offsets(roost_context *ctx, roost_read_args *args, roost_values out,
+                                  uint64_t *total) {
+  args->counts = out.offsets, args->count_size = (uint32_t)out.offset_size;
+  *total = 0;
+  if (args->count) return roost_run_to_host(ctx, &roost_write_offsets, (uint64_t)args->count, args, total);
+  return out.offsets ? roost_set_bytes(ctx, out.offsets, out.offset_size, 0) : ROOST_OK;
+}
+
+static roost_status copy_all(roost_context *ctx, void *const *arrays, void *state) {
+  reading *call = state;
+  const roost_segments segments = {call->args.counts, call->out.offset_size, call->n,
+                                   (uint64_t)call->args.end, false};
+  call->args.values = arrays[0];
+  return copy_values(ctx, &call->multimap->runs, call->args, segments, 0);
+}
+
+static roost_whole values_array(const roost_runs *runs, void *values, uint64_t count) {
+  return (roost_whole){{"values", values, values ? runs->value_size : 0, ROOST_OUTPUT}, count, 1, false};
+}
+
+static roost_status retrieve_all(roost_context *ctx, void *const *arrays, void *state) {
+  reading *call = state;
+  uint64_t total;
+  ROOST_TRY(look_up(ctx, call, arrays[KEYS], call->n, call->out.values ? call->out.offset_size : 0));
+  ROOST_TRY(write_offsets(ctx, &call->args,
+                          (roost_values){.offsets = arrays[OFFSETS], .offset_size = call->out.offset_size},
+                          &total));
+  if (call->total) *call->total = total;
+  ROOST_TRY(check_fit(call->out, total));
+  call->args.end = (int64_t)total;
+  const roost_whole values = values_array(&call->multimap->runs, call->out.values, total);
+  if (call->out.values) ROOST_TRY(roost_whole_run(ctx, &values, 1, copy_all, call));
+  return roost_wait(ctx);
+}
+
+static roost_status check_values(const roost_runs *runs, roost_values out, uint64_t keys,
+                                 roost_direction direction, roost_whole *offsets) {
+  ROOST_TRY(roost_index_size_check("offset_size", out.offset_size));
+  ROOST_REQUIRE(runs->value_size || !out.values, "values is not NULL, but this is a multiset");
+  *offsets = (roost_whole){.array = {"offsets", out.offsets, (uint32_t)out.offset_size, direction},
+                           .count = keys || out.offsets ? roost_min(keys, ROOST_MAX_BYTES) + 1 : 0};
+  return ROOST_OK;
+}
+
+static roost_status retrieve(roost_context *ctx, const roost_multimap *multimap, const void *keys, uint64_t n,
+                             roost_values out, uint64_t *total) {
+  roost_whole arrays[ARRAYS] = {0};
+  ROOST_TRY(roost_multimap_check(ctx, multimap));
+  ROOST_TRY(check_values(&multimap->runs, out, n, ROOST_OUTPUT, &arrays[OFFSETS]));
+  ROOST_TRY(roost_host_check(ctx, "total", total));
+  return read(ctx, &(reading){.multimap = multimap, .n = n, .out = out, .total = total}, keys, arrays,
+              retrieve_all);
+}
+
+roost_status roost_multimap_retrieve(roost_context *ctx, const roost_multimap *multimap, const void *keys,
+                                     uint64_t n, roost_values out, uint64_t *total) {
+  ROOST_CALL(ctx, retrieve(ctx, multimap, keys, n, out, total));
+}
+
+/* Only the keys that have a value in the window are looked up. */
+static roost_status retrieve_some(roost_context *ctx, void *const *arrays, void *state) {
+  reading *call = state;
+  const roost_runs *runs = &call->multimap->runs;
+  roost_read_args *args = &call->args;
+  roost_window_keys found = {0, 0, 0};
+  args->counts = arrays[OFFSETS], args->count_size = (uint32_t)call->out.offset_size,
+  args->values = arrays[VALUES];
+  args->count = (int64_t)call->n, args->first = (int64_t)call->first,
+  args->end = args->first + (int64_t)call->out.room;
+  if (call->n) ROOST_TRY(roost_run_to_host(ctx, &roost_find_window_keys, 1, args, &found));
+  ROOST_REQUIRE(args->end <= found.total, "the window ends at %" PRId64 ", after the %" PRId64 " values",
+                args->end, found.total);
+  ROOST_TRY(look_up(ctx, call, (char *)arrays[KEYS] + found.first * runs->table->key_size,
+                    (uint64_t)(found.last - found.first + 1), call->out.offset_size));
+  ROOST_TRY(roost_run_own(ctx, &roost_write_starts, (uint64_t)args->count, args, NULL));
+  const roost_segments segments = {args->counts, call->out.offset_size, call->n, (uint64_t)found.total,
+                                   false};
+  ROOST_TRY(copy_values(ctx, runs, *args, segments, found.first));
+  return roost_wait(ctx);
+}
+
+static roost_status retrieve_window(roost_context *ctx, const roost_multimap *multimap, const void *keys,
+                                    uint64_t n, roost_values out, uint64_t first) {
+  roost_whole arrays[ARRAYS];
+  ROOST_TRY(roost_multimap_check(ctx, multimap));
+  ROOST_TRY(check_values(&multimap->runs, out, n, ROOST_INPUT, &arrays[OFFSETS]));
+  if (out.room == 0) return ROOST_OK;
+  ROOST_REQUIRE(out.values, "values is NULL");
+  ROOST_REQUIRE(first < ROOST_MAX_INDICES && out.room < ROOST_MAX_INDICES,
+                "the window ends after the values");
+  arrays[VALUES] = values_array(&multimap->runs, out.values, out.room);
+  return read(ctx, &(reading){.multimap = multimap, .n = n, .first = first, .out = out}, keys, arrays,
+              retrieve_some);
+}
+
+roost_status roost_multimap_retrieve_window(roost_context *ctx, const roost_multimap *multimap,
+                                            const void *keys, uint64_t n, roost_values out, uint64_t first) {
+  ROOST_CALL(ctx, retrieve_window(ctx, multimap, keys, n, out, first));
+}
+
+/* Keys of the chains that have no run are new. */
+static roost_status count_new_keys(roost_context *ctx, const roost_multimap *multimap, uint64_t *count) {
+  reading call = {.multimap = multimap};
+  uint64_t chained;
+  void *keys;
+  ROOST_TRY(roost_map_count(ctx, multimap->chains, &chained));
+  ROOST_TRY(
+      roost_allocate(ctx, &ctx->allocator, chained * multimap->chains->key_size, "the views' keys", &keys));
+  roost_status status = roost_map_export_all(ctx, multimap->chains, keys, NULL);
+  if (status == ROOST_OK) status = look_up(ctx, &call, keys, chained, 0);
+  if (status == ROOST_OK)
+    status = roost_run_to_host(ctx, &roost_count_chained_keys, chained, &call.args, count);
+  roost_release(ctx, &ctx->allocator, call.args.words);
+  roost_release(ctx, &ctx->allocator, keys);
+  return status;
+}
+
+static roost_status size(roost_context *ctx, const roost_multimap *multimap, uint64_t *keys,
+                         uint64_t *pairs) {
+  roost_pairs chained;
+  uint64_t new_keys = 0;
+  ROOST_TRY(roost_multimap_check(ctx, multimap));
+  ROOST_TRY(roost_host_check(ctx, "keys", keys));
+  ROOST_TRY(roost_host_check(ctx, "pairs", pairs));
+  ROOST_TRY(roost_multimap_chained(ctx, multimap, &chained));
+  if (keys && chained.keys.count) ROOST_TRY(count_new_keys(ctx, multimap, &new_keys));
+  if (keys) *keys = multimap->runs.keys + new_keys;
+  if (pairs) *pairs = multimap->runs.pairs + chained.keys.count;
+  return roost_wait(ctx);
+}
+
+roost_status roost_multimap_size(roost_context *ctx, const roost_multimap *multimap, uint64_t *keys,
+                                 uint64_t *pairs) {
+  ROOST_CALL(ctx, size(ctx, multimap, keys, pairs));
+}
+
+roost_status roost_runs_export(roost_context *ctx, const roost_runs *runs, void *keys, roost_values out) {
+  roost_read_args args = {.count = (int64_t)runs->keys,
+                          .pool = runs->pool,
+                          .values = out.values,
+                          .value_size = runs->value_size,
+                          .end = (int64_t)runs->pairs};
+  uint64_t total;
+  if (runs->keys == 0) return write_offsets(ctx, &args, out, &total);
+  ROOST_TRY(roost_allocate(ctx, &ctx->allocator, runs->keys * (sizeof *args.words + out.offset_size),
+                           "the keys' counts", (void **)&args.words));
+  args.starts = args.words + runs->keys;
+  roost_status status = roost_map_export_all(ctx, runs->table, keys, args.words);
+  if (status == ROOST_OK) status = write_offsets(ctx, &args, out, &total);
+  if (status == ROOST_OK && out.values)
+    status = copy_values(ctx, runs, args,
+                         (roost_segments){out.offsets, out.offset_size, runs->keys, total, false}, 0);
+  roost_release(ctx, &ctx->allocator, args.words);
+  return status;
+}
+
+typedef struct export_call {
+  const roost_runs *runs;
+  void *keys;
+  uint64_t key_room;
+  roost_values out;
+} export_call;
+
+static roost_status export_to_device(roost_context *ctx, void *const *arrays, void *state) {
+  const export_call *call = state;
+  return roost_runs_export(ctx, call->runs, arrays[KEYS],
+                           (roost_values){arrays[OFFSETS], call->out.offset_size, arrays[VALUES], 0});
+}
+
+static roost_status export_runs(roost_context *ctx, const roost_runs *runs, void *state) {
+  export_call *call = state;
+  roost_whole arrays[ARRAYS] = {
+      [KEYS] = {{"keys", call->keys, runs->table->key_size, ROOST_OUTPUT}, runs->keys, 1, false},
+      [VALUES] = values_array(runs, call->out.values, runs->pairs)};
+  ROOST_TRY(check_values(runs, call->out, runs->keys, ROOST_OUTPUT, &arrays[OFFSETS]));
+  if (runs->keys > call->key_room)
+    return ROOST_FAIL(ROOST_ERROR_SHORT, "there are %" PRIu64 " keys, and room for %" PRIu64, runs->keys,
+                      call->key_room);
+  ROOST_TRY(check_fit(call->out, runs->pairs));
+  call->runs = runs;
+  ROOST_TRY(roost_whole_run(ctx, arrays, ARRAYS, export_to_device, call));
+  return roost_wait(ctx);
+}
+
+roost_status roost_multimap_export(roost_context *ctx, const roost_multimap *multimap, void *keys,
+                                   uint64_t key_room, roost_values out) {
+  ROOST_CALL(ctx,
+             roost_multimap_with_all(ctx, multimap, export_runs, &(export_call){NULL, keys, key_room, out}));
+}
