@@ -9,6 +9,7 @@ typedef struct both {
   roost_multimap *multimap;
   roost_multimap_options options;
   uint64_t members, pairs;
+  bool chained; /* views may have added pairs since the last change */
   uint64_t *counts, *sums, *byte_sums;
 } both;
 
@@ -52,7 +53,7 @@ static void insert(uint64_t *random, both *two, const uint64_t *members, size_t 
     two->counts[members[i]]++, two->sums[members[i]] += roost_mix(words[i] + 1),
         two->byte_sums[members[i]] += roost_mix((uint8_t)words[i] + 1U);
   }
-  two->pairs += rows;
+  two->pairs += rows, two->chained = through_view;
   const guarded keys = keys_of(two, members, rows, on_host),
                 values = guarded_make(words, rows, two->options.value_size, on_host);
   if (through_view) {
@@ -98,7 +99,7 @@ static void check_retrieval(uint64_t *random, const both *two, const uint64_t *m
                             uint64_t total) {
   const size_t rows = keys.count, size = 4U << random_below(random, 2), value_size = two->options.value_size;
   const uint64_t first = random_below(random, total + 1),
-                 n = value_size ? random_below(random, total - first + 1) : 0;
+                 n = value_size && !two->chained ? random_below(random, total - first + 1) : 0;
   const guarded offsets = guarded_make(NULL, rows + 1, size, keys.on_host),
                 values = guarded_make(NULL, total, value_size, keys.on_host),
                 window = guarded_make(NULL, n, value_size, n % 2);
@@ -214,6 +215,9 @@ static void each_thread_gets_its_keys_whole_count(void **state) {
   insert(&random, &two, members, COUNT_OF(members), true);
   for (int round = 0; round < 4; round++)
     check_reads(&random, &two);
+  assert_invalid(roost_multimap_retrieve_window(ctx, two.multimap, members, 1,
+                                                (roost_values){members, 8, members + 2, 1}, 0),
+                 "tidy");
   assert_ok(roost_multimap_clear(ctx, two.multimap));
   assert_ok(roost_multimap_size(ctx, two.multimap, members, members + 1));
   assert_int_equal(members[0] + members[1], 0);
@@ -264,6 +268,64 @@ static void memory_stays_within_four_values_a_pair(void **state) {
   assert_in_range(roost_multimap_memory(two.multimap), two.pairs * 64, table + two.pairs * 64);
   check_contents(&two);
   assert_ok(roost_multimap_destroy(ctx, two.multimap));
+}
+
+/* Allocations fail from this many on. */
+static int allocations_left;
+static int64_t live_blocks;
+
+static void *allocate_until_none(void *user, size_t bytes, void *stream) {
+  (void)stream;
+  void *memory = NULL;
+  if (allocations_left-- > 0 && roost_alloc(user, bytes, &memory) == ROOST_OK && roost_sync(user) == ROOST_OK)
+    live_blocks++;
+  return memory;
+}
+
+static void release_counted(void *user, void *memory, void *stream) {
+  (void)stream;
+  live_blocks -= roost_free(user, memory) == ROOST_OK;
+}
+
+/* Its keys of 3 bytes need scratch memory at every step. */
+static void a_change_without_memory_changes_nothing(void **state) {
+  (void)state;
+
+  enum { ROWS = 90000 };
+
+  if (on_gpu()) skip(); /* the allocator above knows nothing of streams */
+  roost_context_options options = variant_options();
+  options.allocator =
+      (roost_allocator){.allocate = allocate_until_none, .release = release_counted, .user = ctx};
+  roost_context *roomy = ctx, *tight = open_context(options);
+  uint64_t random = 3;
+  allocations_left = INT32_MAX;
+  both two = open_both(3, 4, 2 * (uint64_t)ROWS);
+  insert(&random, &two, sequence(0, ROWS), ROWS, false);
+  const guarded keys = keys_of(&two, sequence(ROWS / 2, ROWS), ROWS, false);
+  for (int shrinks = 0; shrinks < 2; shrinks++) {
+    for (int allowed = 0;; allowed++) {
+      roost_multimap *copy;
+      allocations_left = INT32_MAX;
+      assert_ok(roost_multimap_clone(roomy, two.multimap, tight, &copy));
+      assert_ok(roost_context_trim(tight));
+      allocations_left = allowed;
+      const roost_status status =
+          shrinks ? roost_multimap_shrink(tight, copy)
+                  : roost_multimap_insert(tight, copy, keys.data, sequence(0, ROWS), ROWS);
+      both same = two;
+      same.multimap = copy;
+      if (status != ROOST_OK || shrinks) check_contents(&same);
+      assert_ok(roost_multimap_destroy(tight, copy));
+      if (status == ROOST_OK) break;
+      assert_int_equal(status, ROOST_ERROR_NO_MEMORY);
+    }
+    insert(&random, &two, sequence(0, 10), 10, false);
+  }
+  guarded_finish(keys, NULL);
+  assert_ok(roost_multimap_destroy(ctx, two.multimap));
+  assert_ok(roost_context_destroy(tight));
+  assert_int_equal(live_blocks, 0);
 }
 
 static void a_view_refuses_what_is_past_its_room(void **state) {
@@ -330,7 +392,7 @@ static void mistakes_are_refused(void **state) {
   assert_status(
       roost_multimap_retrieve(ctx, two.multimap, "ab", 2, (roost_values){offsets, 4, values, 2}, &total),
       ROOST_ERROR_SHORT, "3 values");
-  assert_int_equal(total, 3);
+  assert_true(total == 3 && offsets[1] == 2);
   assert_status(roost_multimap_export(ctx, two.multimap, values, 1, (roost_values){offsets, 4, NULL, 0}),
                 ROOST_ERROR_SHORT, "2 keys");
   assert_invalid(roost_multimap_retrieve_window(ctx, two.multimap, "ab", 2,
@@ -353,6 +415,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(each_thread_gets_its_keys_whole_count),
       cmocka_unit_test(one_key_takes_a_million_values),
       cmocka_unit_test(memory_stays_within_four_values_a_pair),
+      cmocka_unit_test(a_change_without_memory_changes_nothing),
       cmocka_unit_test(a_view_refuses_what_is_past_its_room),
       cmocka_unit_test(a_saved_file_loads_on_any_back_end),
       cmocka_unit_test(mistakes_are_refused),

@@ -24,7 +24,7 @@ ROOST_API roost_status roost_join_create(roost_context *ctx, roost_keys right, b
 /* Frees it once the work queued on `ctx` so far is done. NULL is allowed. */
 ROOST_API roost_status roost_join_destroy(roost_context *ctx, roost_join *join);
 
-/* Row numbers. Either array may be NULL, and `right` is for a semi or an anti join. */
+/* Row numbers. Either array may be NULL, and for a semi or an anti join `right` must be. */
 typedef struct roost_join_rows {
   void *left, *right;
   size_t index_size; /* 4 for int32_t, which allows sides of 2^31 - 1 rows, or 8 for int64_t */

@@ -6,8 +6,7 @@
  *
  * Keys and values may be at any address. Arrays may be on the device or on the host, and a GPU copies a host
  * array whole. No call can be captured in a CUDA graph. Those that change the multimap wait, and on failure
- * leave it with the pairs that it had. A key's values are in no particular order, which stays the same until
- * a change. */
+ * leave it with the pairs that it had. A key's values are in no particular order. */
 #ifndef ROOST_MULTIMAP_H
 #define ROOST_MULTIMAP_H
 
@@ -65,14 +64,15 @@ typedef struct roost_values {
 } roost_values;
 
 /* Gives the keys' values, and their number in `total`, which is on the host and may be NULL. If that is more
- * than the room, or than 4-byte offsets hold, it fails with ROOST_ERROR_SHORT, and writes no value. Waits. */
+ * than the room, or than 4-byte offsets hold, it fails with ROOST_ERROR_SHORT, and writes only the offsets.
+ * Waits. */
 ROOST_API roost_status roost_multimap_retrieve(roost_context *ctx, const roost_multimap *multimap,
                                                const void *keys, uint64_t n, roost_values out,
                                                uint64_t *total);
 
 /* Gives the `out.room` values from number `first` on, so that a huge result needs no huge array. It reads the
- * offsets, which a retrieval of the same keys has written since the last change. Its time follows the window.
- * Waits. */
+ * offsets, which a retrieval of the same keys from the same pairs has written. Windows fit together until the
+ * next change. Pairs that views have added need a tidy first. Waits. */
 ROOST_API roost_status roost_multimap_retrieve_window(roost_context *ctx, const roost_multimap *multimap,
                                                       const void *keys, uint64_t n, roost_values out,
                                                       uint64_t first);

@@ -81,6 +81,7 @@ roost_status roost_enter(roost_context *ctx, const char *call) {
 
 roost_status roost_leave(roost_context *ctx, roost_status status) {
   roost_scratch_end_call(ctx);
+  ctx->keeps_scratch = false;
   ctx->ops->leave(ctx);
   return status == ROOST_OK && ctx->waited ? take_fault(ctx) : status;
 }

@@ -107,6 +107,7 @@ struct roost_context {
   size_t scratch_bytes, scratch_limit;
   char *lent; /* while scratch is held: the rest of it, for the steps of the call */
   size_t lent_bytes;
+  bool keeps_scratch;  /* this call counts on what it has, even if it asks for more in vain */
   void *graph_scratch; /* lives until the end of a captured call */
   roost_mailbox *mailbox;
   roost_hardware hardware;

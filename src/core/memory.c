@@ -43,9 +43,11 @@ bool roost_scratch_get(roost_context *ctx, roost_arena *arena) {
     return arena->base != NULL;
   }
   if (bytes > ctx->scratch_bytes) {
+    void *larger;
+    if (!ctx->keeps_scratch) roost_scratch_release(ctx);
+    if (roost_allocate(ctx, &ctx->allocator, bytes, "scratch", &larger) != ROOST_OK) return false;
     roost_scratch_release(ctx);
-    if (roost_allocate(ctx, &ctx->allocator, bytes, "scratch", &ctx->scratch) != ROOST_OK) return false;
-    ctx->scratch_bytes = bytes;
+    ctx->scratch = larger, ctx->scratch_bytes = bytes;
   }
   arena->base = ctx->scratch;
   return true;
@@ -62,6 +64,7 @@ bool roost_scratch_hold(roost_context *ctx, roost_arena *arena, size_t lent_byte
 }
 
 roost_status roost_scratch_secure(roost_context *ctx) {
+  ctx->keeps_scratch = true;
   return roost_scratch_get(ctx, &(roost_arena){NULL, ROOST_MIN_SCRATCH_LIMIT}) ? ROOST_OK
                                                                                : ROOST_ERROR_NO_MEMORY;
 }

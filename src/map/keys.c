@@ -30,7 +30,9 @@ roost_status roost_keys_map(roost_context *ctx, roost_keys keys, size_t value_si
 roost_status roost_keys_write(roost_context *ctx, roost_keys keys, roost_write_call call,
                               const void *values) {
   uint32_t *starved = &ctx->mailbox->faults[ROOST_FAULT_NO_GROWTH];
-  ROOST_TRY(roost_map_write_rows(ctx, call, keys.data, values, keys.count, keys.valid, NULL));
-  if (!roost_word_exchange_in(starved, 4, 0, ROOST_RELAXED)) return ROOST_OK;
+  const uint64_t of_an_earlier_call = roost_word_exchange_in(starved, 4, 0, ROOST_RELAXED);
+  const roost_status status =
+      roost_map_write_rows(ctx, call, keys.data, values, keys.count, keys.valid, NULL);
+  if (!roost_word_exchange_in(starved, 4, of_an_earlier_call, ROOST_RELAXED)) return status;
   return ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no memory for a table of the keys");
 }

@@ -33,12 +33,13 @@ ROOST_INLINE void deal_run(int64_t i, uint64_t before, uint64_t through, const r
 
 ROOST_SCAN_KERNEL(roost_deal_runs, count_of_slot, deal_run, roost_build_args, roost_sum_u64);
 
+/* The rows that a thread takes at a time. */
 #ifdef __CUDA_ARCH__
 enum { HAND = 1 };
 
 #define FETCH(address) ((void)0)
 #else
-enum { HAND = ROOST_CPU_PLACE_HAND };
+enum { HAND = 32 };
 
 #define FETCH(address) __builtin_prefetch(address, 1)
 #endif
@@ -48,27 +49,37 @@ ROOST_INLINE uint32_t take_place(uint64_t *word, bool shared) {
   return roost_place_in(shared ? roost_shard_count(word, ~(uint64_t)0, true) : (*word)--) - 1;
 }
 
+/* A CPU asks for the next hand's slots meanwhile, and for this one's places before it stores to any. */
 ROOST_INLINE void place_hand(roost_shape shape, const roost_build_args *args, uint32_t first,
                              uint32_t count) {
   const roost_shape moved = roost_shape_of(shape.key_size, args->value_size);
-  roost_quest quests[HAND];
+  const roost_table table = args->table;
+  const roost_rows rows = args->rows;
   uint32_t places[HAND];
-  for (uint32_t i = 0; i < count; i++) {
-    quests[i] = roost_quest_for(shape, args->table, roost_row_key_at(moved, args->rows, first + i));
-    FETCH(roost_table_slot(shape, args->table, roost_probe_position(args->table, quests[i].probe)));
-  }
-  for (uint32_t i = 0; i < count; i++) {
+  for (uint32_t i = 0, row = first; i < count; i++, row++) {
+    FETCH(roost_table_slot(
+        shape, table,
+        roost_probe_position(table, roost_quest_for(shape, table,
+                                                    roost_row_key_at(moved, rows,
+                                                                     (uint32_t)roost_min((uint64_t)row + HAND,
+                                                                                         args->count - 1)))
+                                        .probe)));
+    const roost_quest quest = roost_quest_for(shape, table, roost_row_key_at(moved, rows, row));
     /* Other threads change only the words. */
-    char *slot = roost_mask_has(args->valid, first + i)
-                     ? roost_table_seek(shape, args->table, &quests[i], ROOST_ERASING).slot
-                     : NULL;
+    char *slot =
+        roost_mask_has(args->valid, row) ? roost_table_seek(shape, table, &quest, ROOST_ERASING).slot : NULL;
     places[i] = slot ? take_place((uint64_t *)roost_slot_value(shape, slot), args->shared) : UINT32_MAX;
     if (slot) FETCH(args->pool + (size_t)places[i] * moved.value_size);
   }
-  for (uint32_t i = 0; i < count; i++)
-    if (places[i] != UINT32_MAX)
-      roost_item_move(args->pool + (size_t)places[i] * moved.value_size, moved.value_size,
-                      (const char *)roost_row_value_at(moved, args->rows, first + i), moved.value_size);
+  for (uint32_t i = 0; i < count; i++) {
+    if (places[i] == UINT32_MAX) continue;
+    char *to = args->pool + (size_t)places[i] * moved.value_size;
+    const char *from = (const char *)roost_row_value_at(moved, rows, first + i);
+    if (moved.value_size == 4 && (uintptr_t)from % 4 == 0)
+      roost_word_set(to, 0, 4, roost_word_get(from, 0, 4));
+    else
+      roost_item_move(to, moved.value_size, from, moved.value_size);
+  }
 }
 
 ROOST_INLINE void place_rows(const roost_team *team, const roost_build_args *args) {

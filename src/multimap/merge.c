@@ -10,7 +10,15 @@
 #include "primitives/run.h"
 #include "segments/move.h"
 
-enum { POOL_FACTOR = 3 };
+enum {
+  POOL_FACTOR = 3,
+  /* After an erase, a pool of more than this many values per pair is repacked. */
+  MAX_POOL_FACTOR = 4,
+  /* A build or a repacking sweeps the whole table. So a pool may always have this share of the table's bytes,
+   * and a batch that has less than this share of its capacity is merged even if there is nothing to merge it
+   * with. */
+  TABLE_SHARE = 64
+};
 
 typedef struct merge {
   roost_runs *runs;
@@ -20,6 +28,10 @@ typedef struct merge {
   uint64_t *added;
   char *pool; /* a new one */
 } merge;
+
+static uint64_t least_room(const roost_runs *runs) {
+  return roost_map_memory(runs->table) / TABLE_SHARE / runs->value_size;
+}
 
 static void lay_out(merge *job, uint64_t keys, roost_arena *arena) {
   job->keys = roost_arena_take(arena, keys * job->runs->table->key_size);
@@ -68,15 +80,17 @@ static roost_status move_runs(roost_context *ctx, merge *job, char *pool, uint64
                                    source->pool, &(roost_intervals){args->from[part], source->room},
                                    runs->value_size));
   }
+  ROOST_TRY(write_words(ctx, job, ROOST_UPDATE_ASSIGN, (uint64_t)args->count));
   runs->used = args->used + sums.places;
-  return write_words(ctx, job, ROOST_UPDATE_ASSIGN, (uint64_t)args->count);
+  return ROOST_OK;
 }
 
 /* The batch's keys join the table with no values, and then every key's run moves. */
 static roost_status move_all(roost_context *ctx, merge *job, uint64_t keys, uint64_t pairs, bool roomy) {
   roost_runs *runs = job->runs;
   roomy &= 2 * pairs <= ROOST_MULTIMAP_MAX_PAIRS;
-  const uint64_t room = roomy ? roost_min(POOL_FACTOR * pairs, ROOST_MULTIMAP_MAX_PAIRS) : pairs;
+  const uint64_t room =
+      roomy ? roost_min(roost_max(POOL_FACTOR * pairs, least_room(runs)), ROOST_MULTIMAP_MAX_PAIRS) : pairs;
   ROOST_TRY(roost_allocate(ctx, &runs->table->allocator, room * runs->value_size, "a multimap's values",
                            (void **)&job->pool));
   ROOST_TRY(take_arrays(ctx, job, keys));
@@ -134,7 +148,9 @@ static roost_status finish(roost_context *ctx, const merge *job, roost_status st
 
 roost_status roost_runs_add(roost_context *ctx, roost_runs *runs, roost_pairs pairs) {
   if (pairs.keys.count == 0) return ROOST_OK;
-  if (runs->pairs == 0) return roost_runs_build(ctx, runs, pairs);
+  if (runs->pairs == 0 &&
+      (!runs->table->erased_from || pairs.keys.count >= runs->table->capacity / TABLE_SHARE))
+    return roost_runs_build(ctx, runs, pairs);
   /* A small batch's table has room for all its rows, which saves asking how many keys they have. */
   const uint64_t small_batch = 1 << 18;
   roost_runs batch = {.value_size = runs->value_size};
@@ -151,4 +167,11 @@ roost_status roost_runs_repack(roost_context *ctx, roost_runs *runs, bool roomy)
   merge job = {.runs = runs};
   if (runs->pairs == 0) return roost_runs_clear(ctx, runs);
   return runs->value_size ? finish(ctx, &job, move_all(ctx, &job, runs->keys, runs->pairs, roomy)) : ROOST_OK;
+}
+
+roost_status roost_runs_trim(roost_context *ctx, roost_runs *runs) {
+  if (!runs->pool || runs->room <= roost_max(MAX_POOL_FACTOR * runs->pairs, least_room(runs)))
+    return ROOST_OK;
+  const roost_status status = roost_runs_repack(ctx, runs, true);
+  return status == ROOST_ERROR_NO_MEMORY ? ROOST_OK : status;
 }

@@ -8,9 +8,6 @@
 
 enum { KEYS, MASK, VALUES, ARRAYS };
 
-/* After an erase, a pool of more than this many values per pair is repacked. */
-enum { MAX_POOL_FACTOR = 4 };
-
 roost_status roost_multimap_check(const roost_context *ctx, const roost_multimap *multimap) {
   ROOST_REQUIRE(multimap, "the multimap is NULL");
   ROOST_TRY(roost_refuse_capture(ctx, "uses a multimap"));
@@ -126,9 +123,7 @@ static roost_status erase_runs(roost_context *ctx, roost_runs *runs, const void 
                                  keys, NULL, n, (roost_mask){NULL, 0}, args->flags));
   ROOST_TRY(roost_run_to_host(ctx, &roost_sum_erased, n, args, &erased));
   runs->table->size_bound = runs->keys -= erased >> 32, runs->pairs -= (uint32_t)erased;
-  if (runs->room <= MAX_POOL_FACTOR * runs->pairs) return ROOST_OK;
-  const roost_status status = roost_runs_repack(ctx, runs, true);
-  return status == ROOST_ERROR_NO_MEMORY ? ROOST_OK : status;
+  return roost_runs_trim(ctx, runs);
 }
 
 static roost_status erase_keys(roost_context *ctx, void *const *arrays, void *state) {

@@ -48,6 +48,9 @@ ROOST_INTERNAL roost_status roost_runs_build(roost_context *ctx, roost_runs *run
 ROOST_INTERNAL roost_status roost_runs_add(roost_context *ctx, roost_runs *runs, roost_pairs pairs);
 ROOST_INTERNAL roost_status roost_runs_repack(roost_context *ctx, roost_runs *runs, bool roomy);
 
+/* After an erase: repacks the runs if the pool has become too large for them, and there is the memory. */
+ROOST_INTERNAL roost_status roost_runs_trim(roost_context *ctx, roost_runs *runs);
+
 ROOST_INTERNAL uint64_t roost_nodes_bytes(const roost_runs *runs, uint64_t room);
 ROOST_INTERNAL void roost_multimap_drop_chains(roost_context *ctx, roost_multimap *multimap);
 

@@ -25,9 +25,6 @@ typedef struct roost_build_args {
 ROOST_DECLARE_KERNEL(roost_deal_runs);
 ROOST_DECLARE_KERNEL(roost_place_rows);
 
-/* The rows that a thread of roost_place_rows takes at a time, so that a CPU can fetch their lines ahead. */
-enum { ROOST_CPU_PLACE_HAND = 64 };
-
 /* The same two steps through the split engine. `*done` says whether that could take the rows.  */
 ROOST_INTERNAL roost_status roost_place_split_cuda(roost_context *ctx, roost_build_args args, bool *done);
 
@@ -95,7 +92,7 @@ ROOST_DECLARE_KERNEL(roost_find_window_keys);
 ROOST_DECLARE_KERNEL(roost_write_offsets);
 ROOST_DECLARE_KERNEL(roost_write_starts);
 
-/* Where there are chains, for the values from `first` to `end - 1`: over segments, and over keys. */
+/* Over segments, for the values from `first` to `end - 1`, and over keys, for all. */
 ROOST_DECLARE_KERNEL(roost_copy_runs);
 ROOST_DECLARE_KERNEL(roost_copy_chains);
 

@@ -9,8 +9,13 @@
 
 enum { KEYS, MASK, OFFSETS, VALUES, ARRAYS, COUNTS = OFFSETS, FLAGS = VALUES };
 
+/* One thread walks a chain, about this many times slower than the device copies and merges the whole
+ * multimap. */
+enum { WALK_COST = 2048 };
+
 typedef struct reading {
   const roost_multimap *multimap;
+  const void *keys; /* on the device */
   uint64_t n, first;
   roost_values out;
   uint64_t *total;
@@ -100,7 +105,7 @@ static roost_status copy_values(roost_context *ctx, const roost_runs *runs, roos
     const roost_intervals source = {(char *)args.starts - key * (int64_t)segments.offset_size, runs->room};
     return roost_intervals_gather(ctx, job, args.values, runs->pool, source, runs->value_size);
   }
-  args.counts = (char *)args.counts + key * (int64_t)segments.offset_size;
+
   if (args.chains) ROOST_TRY(roost_run_own(ctx, &roost_copy_chains, (uint64_t)args.count, &args, NULL));
   args.words -= key;
   return roost_walk_run(ctx, &roost_copy_runs, &job, &args);
@@ -124,12 +129,28 @@ static roost_status write_offsets(roost_context *ctx, roost_read_args *args, roo
   return out.offsets ? roost_set_bytes(ctx, out.offsets, out.offset_size, 0) : ROOST_OK;
 }
 
+static roost_status copy_from(roost_context *ctx, const roost_runs *runs, void *state) {
+  reading *call = state;
+  roost_read_args args = call->args;
+  if (runs != &call->multimap->runs) {
+    args.chains = NULL, args.pool = runs->pool;
+    ROOST_TRY(
+        roost_map_look_up(ctx, runs->table, call->keys, call->n, (roost_mask){NULL, 0}, args.words, NULL));
+    ROOST_TRY(roost_run_own(ctx, &roost_write_starts, call->n, &args, NULL));
+  }
+  return copy_values(ctx, runs, args,
+                     (roost_segments){args.counts, call->out.offset_size, call->n, (uint64_t)args.end, false},
+                     0);
+}
+
 static roost_status copy_all(roost_context *ctx, void *const *arrays, void *state) {
   reading *call = state;
-  const roost_segments segments = {call->args.counts, call->out.offset_size, call->n,
-                                   (uint64_t)call->args.end, false};
+  const roost_multimap *multimap = call->multimap;
+  const uint64_t all = multimap->runs.pairs + multimap->nodes.room;
   call->args.values = arrays[0];
-  return copy_values(ctx, &call->multimap->runs, call->args, segments, 0);
+  if (multimap->chains && (uint64_t)call->args.end > all / WALK_COST + WALK_COST)
+    return roost_multimap_with_all(ctx, multimap, copy_from, call);
+  return copy_from(ctx, &multimap->runs, call);
 }
 
 static roost_whole values_array(const roost_runs *runs, void *values, uint64_t count) {
@@ -144,8 +165,8 @@ static roost_status retrieve_all(roost_context *ctx, void *const *arrays, void *
                           (roost_values){.offsets = arrays[OFFSETS], .offset_size = call->out.offset_size},
                           &total));
   if (call->total) *call->total = total;
-  ROOST_TRY(check_fit(call->out, total));
-  call->args.end = (int64_t)total;
+  call->keys = arrays[KEYS], call->args.end = (int64_t)total;
+  if (check_fit(call->out, total) != ROOST_OK) return ROOST_OK; /* so that the offsets reach the host */
   const roost_whole values = values_array(&call->multimap->runs, call->out.values, total);
   if (call->out.values) ROOST_TRY(roost_whole_run(ctx, &values, 1, copy_all, call));
   return roost_wait(ctx);
@@ -166,8 +187,9 @@ static roost_status retrieve(roost_context *ctx, const roost_multimap *multimap,
   ROOST_TRY(roost_multimap_check(ctx, multimap));
   ROOST_TRY(check_values(&multimap->runs, out, n, ROOST_OUTPUT, &arrays[OFFSETS]));
   ROOST_TRY(roost_host_check(ctx, "total", total));
-  return read(ctx, &(reading){.multimap = multimap, .n = n, .out = out, .total = total}, keys, arrays,
-              retrieve_all);
+  reading call = {.multimap = multimap, .n = n, .out = out, .total = total};
+  ROOST_TRY(read(ctx, &call, keys, arrays, retrieve_all));
+  return check_fit(out, (uint64_t)call.args.end);
 }
 
 roost_status roost_multimap_retrieve(roost_context *ctx, const roost_multimap *multimap, const void *keys,
@@ -204,11 +226,17 @@ static roost_status retrieve_window(roost_context *ctx, const roost_multimap *mu
   ROOST_TRY(check_values(&multimap->runs, out, n, ROOST_INPUT, &arrays[OFFSETS]));
   if (out.room == 0) return ROOST_OK;
   ROOST_REQUIRE(out.values, "values is NULL");
+  roost_pairs chained;
+  ROOST_TRY(roost_multimap_chained(ctx, multimap, &chained));
+  ROOST_REQUIRE(!chained.keys.count,
+                "views have added pairs; call roost_multimap_tidy before taking windows");
   ROOST_REQUIRE(first < ROOST_MAX_INDICES && out.room < ROOST_MAX_INDICES,
                 "the window ends after the values");
   arrays[VALUES] = values_array(&multimap->runs, out.values, out.room);
-  return read(ctx, &(reading){.multimap = multimap, .n = n, .first = first, .out = out}, keys, arrays,
-              retrieve_some);
+  return read(
+      ctx,
+      &(reading){.multimap = &(roost_multimap){.runs = multimap->runs}, .n = n, .first = first, .out = out},
+      keys, arrays, retrieve_some);
 }
 
 roost_status roost_multimap_retrieve_window(roost_context *ctx, const roost_multimap *multimap,

@@ -84,14 +84,10 @@ ROOST_INLINE void copy_from_run(int64_t index, int64_t key, int64_t rank, const 
 ROOST_SEGMENT_FOR_KERNEL(roost_copy_runs, copy_from_run, roost_read_args);
 
 ROOST_INLINE void copy_chain(int64_t key, const roost_read_args *args) {
-  const int64_t offset = roost_index_get(args->counts, key, args->count_size);
-  if (offset >= args->end) return;
-  int64_t index = offset + roost_count_in(args->words[key]);
+  int64_t index = roost_index_get(args->counts, key, args->count_size) + roost_count_in(args->words[key]);
   uint32_t node = roost_place_in(args->chains[key]);
-  for (uint32_t left = roost_count_in(args->chains[key]); left && index < args->end; left--, index++) {
-    if (index >= args->first) copy_value(args, index, args->nodes.values, node);
-    node = args->nodes.earlier[node];
-  }
+  for (uint32_t left = roost_count_in(args->chains[key]); left; left--, node = args->nodes.earlier[node])
+    copy_value(args, index++, args->nodes.values, node);
 }
 
 ROOST_FOR_KERNEL(roost_copy_chains, copy_chain, roost_read_args);

@@ -65,6 +65,12 @@ static roost_league plan_teams(const roost_context *ctx, roost_aggregate_args *a
   return (roost_league){(int64_t)teams, on_cpu ? 0 : GPU_THREADS, slot_bytes << args->cache_bits};
 }
 
+static roost_status run_kernels(roost_context *ctx, const roost_aggregate_args *args, roost_league league) {
+  ROOST_TRY(roost_run_own(ctx, &roost_start_aggregates, (uint64_t)args->groups * args->words, args, NULL));
+  if (league.teams) ROOST_TRY(roost_run_teams(ctx, &roost_aggregate_rows, league, args));
+  return roost_run_own(ctx, &roost_finish_aggregates, (uint64_t)args->groups, args, NULL);
+}
+
 static roost_status run_pass(roost_context *ctx, void *const *arrays, void *state) {
   roost_aggregate_args *args = state;
   for (uint32_t i = 0; i < args->aggregate_count; i++, arrays += ARRAYS_EACH) {
@@ -74,16 +80,24 @@ static roost_status run_pass(roost_context *ctx, void *const *arrays, void *stat
     add_words(args, *aggregate);
   }
   const roost_league league = args->rows ? plan_teams(ctx, args) : (roost_league){0};
-  const uint64_t words = (uint64_t)args->groups * args->words;
+  const size_t bytes = roost_max((uint64_t)args->groups * args->words, 1) * sizeof *args->table,
+               for_teams = ctx->backend == ROOST_BACKEND_CPU
+                               ? (size_t)league.teams * (league.scratch_bytes + ROOST_ALIGNMENT)
+                               : 0;
+  /* A graph can own nothing but scratch. */
+  if (!ctx->capturing && bytes + for_teams + ROOST_ALIGNMENT > ctx->scratch_limit) {
+    ROOST_TRY(roost_allocate(ctx, &ctx->allocator, bytes, "the groups' aggregates", (void **)&args->table));
+    const roost_status status = run_kernels(ctx, args, league);
+    roost_release(ctx, &ctx->allocator, args->table);
+    return status;
+  }
   roost_arena arena = {NULL, 0};
-  roost_arena_take(&arena, roost_max(words, 1) * sizeof *args->table);
-  const size_t lent =
-      ctx->backend == ROOST_BACKEND_CPU ? (size_t)league.teams * (league.scratch_bytes + ROOST_ALIGNMENT) : 0;
-  if (!roost_scratch_hold(ctx, &arena, lent)) return ROOST_ERROR_NO_MEMORY;
+  roost_arena_take(&arena, bytes);
+  if (!roost_scratch_hold(ctx, &arena, for_teams)) return ROOST_ERROR_NO_MEMORY;
   args->table = (uint64_t *)arena.base;
-  ROOST_TRY(roost_run_own(ctx, &roost_start_aggregates, words, args, NULL));
-  if (league.teams) ROOST_TRY(roost_run_teams(ctx, &roost_aggregate_rows, league, args));
-  return roost_run_own(ctx, &roost_finish_aggregates, (uint64_t)args->groups, args, NULL);
+  const roost_status status = run_kernels(ctx, args, league);
+  roost_scratch_end_call(ctx);
+  return status;
 }
 
 roost_status roost_aggregates_run(roost_context *ctx, const void *ids, size_t id_size, uint64_t rows,
