@@ -151,6 +151,7 @@ const roost_backend_ops roost_cpu_ops = {
     .enter = succeed,
     .leave = leave,
     .wait = succeed,
+    .trim = succeed,
     .is_idle = is_idle,
     .set_stream = set_stream,
     .place = place,

@@ -6,11 +6,17 @@
 
 enum { MAX_DEVICES = 64, OLDEST_ARCHITECTURE = 75 };
 
-/* Freed memory that a pool keeps for reuse. The rest goes back to the driver, for other libraries. */
-#define POOL_KEEPS_BYTES ((uint64_t)256 << 20)
+/* A pool keeps up to this share of its device's memory for reuse, beside what is in use. The rest goes back
+ * to the driver at each wait, for other programs. Mapping a gigabyte again takes milliseconds. */
+enum { KEPT_SHARE = 16 };
+
+typedef struct device_pool {
+  cudaMemPool_t handle;
+  uint64_t keeps;
+} device_pool;
 
 /* Containers outlive contexts, so a device's pool lasts as long as the process. */
-static cudaMemPool_t pools[MAX_DEVICES];
+static device_pool pools[MAX_DEVICES];
 static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool forked;
 
@@ -27,28 +33,43 @@ static roost_status check_not_forked(void) {
   return ROOST_FAIL(ROOST_ERROR_NO_DEVICE, "CUDA cannot be used in a process forked from one that used it");
 }
 
-static cudaError_t create_pool(int device, cudaMemPool_t *pool) {
+static cudaError_t create_pool(int device, device_pool *pool) {
   struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
                                         .location = {.type = cudaMemLocationTypeDevice, .id = device}};
-  uint64_t keeps = POOL_KEEPS_BYTES;
+  size_t unused, total = 0;
   int never = 0;
-  cudaError_t error = cudaMemPoolCreate(pool, &properties);
-  if (!error) error = cudaMemPoolSetAttribute(*pool, cudaMemPoolAttrReleaseThreshold, &keeps);
+  cudaError_t error = cudaMemGetInfo(&unused, &total);
+  pool->keeps = total / KEPT_SHARE;
+  if (!error) error = cudaMemPoolCreate(&pool->handle, &properties);
   /* Otherwise an allocation could make one stream wait for another. */
-  if (!error) error = cudaMemPoolSetAttribute(*pool, cudaMemPoolReuseAllowInternalDependencies, &never);
+  if (!error)
+    error = cudaMemPoolSetAttribute(pool->handle, cudaMemPoolReuseAllowInternalDependencies, &never);
   return error;
 }
 
-static void *allocate(void *pool, size_t bytes, void *stream) {
+static void *allocate(void *user, size_t bytes, void *stream) {
   void *memory;
-  if (cudaMallocFromPoolAsync(&memory, bytes, pool, stream) == cudaSuccess) return memory;
+  if (cudaMallocFromPoolAsync(&memory, bytes, ((device_pool *)user)->handle, stream) == cudaSuccess)
+    return memory;
   (void)cudaGetLastError();
   return NULL;
 }
 
-static void release(void *pool, void *memory, void *stream) {
-  (void)pool;
+/* CUDA's threshold counts the memory in use too. */
+static void release(void *user, void *memory, void *stream) {
+  const device_pool *pool = user;
+  enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  uint64_t threshold = 0;
   (void)cudaFreeAsync(memory, stream);
+  (void)cudaStreamIsCapturing(stream, &capture);
+  if (capture != cudaStreamCaptureStatusNone) return;
+  (void)cudaMemPoolGetAttribute(pool->handle, cudaMemPoolAttrUsedMemCurrent, &threshold);
+  threshold += pool->keeps;
+  (void)cudaMemPoolSetAttribute(pool->handle, cudaMemPoolAttrReleaseThreshold, &threshold);
+}
+
+static roost_status trim(roost_context *ctx) {
+  return roost_cuda_check(cudaMemPoolTrimTo(pools[ctx->device].handle, 0));
 }
 
 static void *alloc_pinned(size_t bytes) {
@@ -120,8 +141,8 @@ static roost_status check_code(roost_context *ctx) {
 
 static roost_status acquire(roost_context *ctx) {
   pthread_mutex_lock(&pools_lock);
-  cudaError_t error = pools[ctx->device] ? cudaSuccess : create_pool(ctx->device, &pools[ctx->device]);
-  ctx->builtin_allocator = (roost_allocator){allocate, release, pools[ctx->device]};
+  cudaError_t error = pools[ctx->device].handle ? cudaSuccess : create_pool(ctx->device, &pools[ctx->device]);
+  ctx->builtin_allocator = (roost_allocator){allocate, release, &pools[ctx->device]};
   pthread_mutex_unlock(&pools_lock);
   ROOST_TRY(roost_cuda_check(error));
 
@@ -204,6 +225,7 @@ const roost_backend_ops roost_cuda_ops = {
     .enter = enter,
     .leave = leave,
     .wait = wait,
+    .trim = trim,
     .is_idle = is_idle,
     .set_stream = set_stream,
     .place = place,

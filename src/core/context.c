@@ -203,7 +203,8 @@ roost_status roost_context_create(const roost_context_options *options, roost_co
 static roost_status trim(roost_context *ctx) {
   ROOST_TRY(roost_refuse_capture(ctx, "waits"));
   roost_scratch_release(ctx);
-  return roost_wait(ctx);
+  ROOST_TRY(roost_wait(ctx));
+  return ctx->ops->trim(ctx);
 }
 
 roost_status roost_context_trim(roost_context *ctx) {

@@ -80,6 +80,7 @@ typedef struct roost_backend_ops {
   roost_status (*enter)(roost_context *ctx);
   void (*leave)(roost_context *ctx);
   roost_status (*wait)(roost_context *ctx);
+  roost_status (*trim)(roost_context *ctx); /* gives back what the built-in allocator keeps */
   roost_status (*is_idle)(roost_context *ctx, bool *idle);
   roost_status (*set_stream)(roost_context *ctx, void *stream);
   roost_place (*place)(const roost_context *ctx, const void *address);

@@ -1,19 +1,14 @@
 /* Placing a first build's values through the split engine. A block owns a region in shared memory. It deals
- * out the region's runs, which lie together in the pool, and puts its bin's values there. Rows whose key is
- * elsewhere go to the list, as do those that a hot key pushes out of the bin, and the direct pass ends with
- * them. */
+ * out the region's runs, which lie together in the pool, and puts its bin's values there, by way of shared
+ * memory as far as they fit. Rows whose key is elsewhere go to the list, as do those that a hot key pushes
+ * out of the bin, and the direct pass ends with them. */
 #include "map/region_cuda.cuh"
 #include "multimap/passes.h"
 
-enum {
-  THREADS = 512,
-  REGISTERS = 32,
-  WAVES = 8,
-  SLOT_BYTES = 16,
-  SLOTS_EACH = ROOST_REGION_BYTES / SLOT_BYTES / THREADS,
-  HAND = 4,
-  SCRATCH_FACTOR = 3
-};
+enum { SLOT_BYTES = 16, SLOTS = ROOST_REGION_BYTES / SLOT_BYTES, HAND = 4, SCRATCH_FACTOR = 3, WAVES = 8 };
+
+/* Small blocks hide each other's barriers. A block whose stage leaves room for no other is a large one. */
+enum { SMALL_BLOCK = 512, LARGE_BLOCK = 1024 };
 
 /* On the device, and zeros at first. */
 struct progress {
@@ -25,27 +20,31 @@ struct place_job {
   roost_build_args build; /* whose rows are the split's pool */
   roost_bins bins;
   progress *state;
+  uint32_t stage; /* the values that gather in shared memory, after the region */
 };
 
 ROOST_DEVICE uint32_t *halves_of(uint32_t offset) {
   return (uint32_t *)(roost_shared() + offset + 8);
 }
 
-/* Passes barriers. */
-ROOST_DEVICE void deal_runs(roost_shape shape, uint64_t *used) {
-  uint32_t counts[SLOTS_EACH], sum = 0, total;
+/* Gives the first place of the region's runs, and their values. Passes barriers. */
+template <uint32_t Threads>
+ROOST_DEVICE uint32_t deal_runs(roost_shape shape, uint64_t *used, uint32_t *total) {
+  uint32_t counts[SLOTS / Threads], sum = 0;
 #pragma unroll
-  for (uint32_t i = 0; i < SLOTS_EACH; i++) {
-    const uint4 slot = ((const uint4 *)roost_shared())[i * THREADS + threadIdx.x];
+  for (uint32_t i = 0; i < SLOTS / Threads; i++) {
+    const uint4 slot = ((const uint4 *)roost_shared())[i * Threads + threadIdx.x];
     sum += counts[i] =
         roost_is_mark(shape, shape.key_size == 4 ? slot.x : (uint64_t)slot.y << 32 | slot.x) ? 0 : slot.w;
   }
-  uint32_t end = roost_block_scan(sum, &total);
-  end += (uint32_t)roost_block_broadcast(threadIdx.x == 0 ? roost_word_add(used, 8, total) : 0);
+  uint32_t end = roost_block_scan(sum, total);
+  const uint32_t first =
+      (uint32_t)roost_block_broadcast(threadIdx.x == 0 ? roost_word_add(used, 8, *total) : 0);
 #pragma unroll
-  for (uint32_t i = 0; i < SLOTS_EACH; i++)
-    if (counts[i]) *halves_of((i * THREADS + threadIdx.x) * SLOT_BYTES) = end += counts[i];
+  for (uint32_t i = 0; i < SLOTS / Threads; i++)
+    if (counts[i]) *halves_of((i * Threads + threadIdx.x) * SLOT_BYTES) = first + (end += counts[i]);
   __syncthreads();
+  return first;
 }
 
 /* The offset of the key's slot in the region, or all ones. */
@@ -59,11 +58,28 @@ ROOST_DEVICE uint32_t seek(roost_shape shape, roost_table table, uint64_t key) {
   return ~0U;
 }
 
-template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(KEY + VALUE > 8 ? 2 * REGISTERS : REGISTERS)
+ROOST_DEVICE void place_row(roost_shape moved, const place_job &job, roost_table table, uint32_t first,
+                            roost_row row) {
+  const uint32_t offset = seek({moved.key_size, 8}, table, roost_held_word(row.key, moved.key_size));
+  if (offset == ~0U) {
+    roost_row_set(moved, job.build.rows, roost_shape_pairs(moved), atomicAdd(&job.state->counters.listed, 1),
+                  row);
+    return;
+  }
+  const uint32_t place = atomicSub(halves_of(offset), 1) - 1;
+  const uint64_t value = roost_held_word(row.value, moved.value_size);
+  if (place - first < job.stage)
+    roost_word_set(roost_shared() + ROOST_REGION_BYTES, place - first, moved.value_size, value);
+  else
+    roost_word_set(job.build.pool, place, moved.value_size, value);
+}
+
+/* Places that no row of the bin takes get junk from the stage, which the listed rows then replace. */
+template <uint32_t KEY, uint32_t VALUE, uint32_t Threads>
+static __global__ void __launch_bounds__(Threads, Threads == SMALL_BLOCK ? 2 : 1)
     place_kernel(const __grid_constant__ place_job job) {
   roost_take_turn();
-  const roost_shape shape = {KEY, 8}, moved = {KEY, VALUE};
+  const roost_shape moved = {KEY, VALUE};
   const roost_rows &rows = job.build.rows;
   roost_table table = job.build.table;
   table.region_bytes = ROOST_REGION_BYTES;
@@ -72,40 +88,46 @@ static __global__ void __maxnreg__(KEY + VALUE > 8 ? 2 * REGISTERS : REGISTERS)
     const uint32_t begin = job.bins.start + bin * job.bins.capacity,
                    end = begin + min(job.bins.lengths[bin], job.bins.capacity);
     char *region = table.slots + (size_t)(job.bins.first_region + bin) * ROOST_REGION_BYTES;
-    roost_row hand[HAND];
+    uint32_t start = roost_hand_start(HAND, begin), total;
+    roost_hand next;
     roost_block_load_start(roost_shared(), region, ROOST_REGION_BYTES);
-    uint32_t start = roost_hand_start(HAND, begin);
-    roost_rows_load(moved, rows, roost_shape_pairs(moved), start, end, false, HAND, hand);
+    roost_rows_load(moved, rows, roost_shape_pairs(moved), start, end, false, HAND, next.rows);
     roost_block_load_finish();
-    deal_runs(shape, &job.state->used);
-    while (start < end) {
+    const uint32_t first = deal_runs<Threads>({KEY, 8}, &job.state->used, &total);
+    for (; start < end; start += Threads * HAND) {
+      const roost_hand hand = next;
+      roost_rows_load(moved, rows, roost_shape_pairs(moved), start + Threads * HAND, end, false, HAND,
+                      next.rows);
 #pragma unroll
-      for (uint32_t i = 0; i < HAND; i++) {
-        if (start + i * ROOST_WARP >= end) continue;
-        const uint32_t offset = seek(shape, table, roost_held_word(hand[i].key, KEY));
-        if (offset == ~0U)
-          roost_row_set(moved, rows, roost_shape_pairs(moved), atomicAdd(&job.state->counters.listed, 1),
-                        hand[i]);
-        else
-          roost_word_set(job.build.pool, atomicSub(halves_of(offset), 1) - 1, VALUE,
-                         roost_held_word(hand[i].value, VALUE));
-      }
-      start += THREADS * HAND;
-      roost_rows_load(moved, rows, roost_shape_pairs(moved), start, end, false, HAND, hand);
+      for (uint32_t i = 0; i < HAND; i++)
+        if (start + i * ROOST_WARP < end) place_row(moved, job, table, first, hand.rows[i]);
     }
     __syncthreads();
     roost_block_copy(region, roost_shared(), ROOST_REGION_BYTES);
+    for (uint32_t i = threadIdx.x; i < min(total, job.stage); i += Threads)
+      roost_word_set(job.build.pool, first + i, VALUE,
+                     roost_word_get(roost_shared() + ROOST_REGION_BYTES, i, VALUE));
     __syncthreads();
   }
 }
 
+template <uint32_t Threads> static const void *kernel_for(const roost_build_args &args) {
+  const void *const kernels[2][2] = {
+      {(const void *)place_kernel<4, 4, Threads>, (const void *)place_kernel<4, 8, Threads>},
+      {(const void *)place_kernel<8, 4, Threads>, (const void *)place_kernel<8, 8, Threads>}};
+  return kernels[args.shape.key_size / 8][args.value_size / 8];
+}
+
 static roost_status place_bins(roost_context *ctx, roost_bins bins, const void *state) {
   place_job job = *(const place_job *)state;
+  const uint32_t room = ctx->hardware.shared_bytes - ROOST_REGION_BYTES - 2048;
   job.bins = bins;
-  const void *const kernels[2][2] = {{(const void *)place_kernel<4, 4>, (const void *)place_kernel<4, 8>},
-                                     {(const void *)place_kernel<8, 4>, (const void *)place_kernel<8, 8>}};
-  return roost_launch_early(ctx, kernels[job.build.shape.key_size / 8][job.build.value_size / 8],
-                            roost_grid_of(ctx, bins.count, THREADS, ROOST_REGION_BYTES, WAVES), &job);
+  job.stage = (uint32_t)roost_min(bins.capacity, room / job.build.value_size);
+  const uint32_t bytes = ROOST_REGION_BYTES + job.stage * job.build.value_size;
+  const bool large = bytes > ctx->hardware.shared_bytes / 2;
+  return roost_launch_early(
+      ctx, large ? kernel_for<LARGE_BLOCK>(job.build) : kernel_for<SMALL_BLOCK>(job.build),
+      roost_grid_of(ctx, bins.count, large ? LARGE_BLOCK : SMALL_BLOCK, bytes, WAVES), &job);
 }
 
 /* Below this many rows, or with fewer regions than multiprocessors, the direct pass is as fast. */
@@ -129,7 +151,7 @@ static roost_bins_plan lay_out(const roost_context *ctx, place_job *job, roost_a
 }
 
 roost_status roost_place_split_cuda(roost_context *ctx, roost_build_args args, bool *done) {
-  place_job job = {args, {}, NULL};
+  place_job job = {args, {}, NULL, 0};
   roost_arena arena = {NULL, 0};
   *done = false;
   if (!suits(ctx, args)) return ROOST_OK;

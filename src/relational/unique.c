@@ -44,7 +44,8 @@ static roost_status find_numbers(roost_context *ctx, roost_grouping *grouping, c
                    entries = {entry_keys, keys.size, grouping->count, keys.type, {NULL, 0}};
   roost_map_free(ctx, grouping->map);
   grouping->map = NULL;
-  ROOST_TRY(roost_keys_map(ctx, keys, args->groups.index_size, entries.count, &grouping->map));
+  ROOST_TRY(roost_keys_map(ctx, keys, args->groups.index_size, roost_max(entries.count, FIRST_CAPACITY),
+                           &grouping->map));
   ROOST_TRY(roost_keys_write(ctx, entries, (roost_write_call){.map = grouping->map}, args->numbers));
   ROOST_TRY(
       roost_map_look_up(ctx, grouping->map, keys.data, keys.count, keys.valid, args->groups.inverse, NULL));

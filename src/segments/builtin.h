@@ -25,7 +25,7 @@ typedef struct roost_segment_args {
   bool inclusive;
 } roost_segment_args;
 
-/* Gives the kernel, and may set the job's scale for it. */
+/* Gives the kernel, and may shape the job for it. */
 typedef const roost_kernel *roost_segment_picker(roost_segment_task task, const roost_segment_args *args,
                                                  roost_segment_job *job);
 

@@ -4,27 +4,68 @@
 
 #include "segments/builtin_cuda.cuh"
 
+#include <type_traits>
+
 /* Per multiprocessor. More blocks would spill registers, and a move gains more from having all its loads
  * under way. */
 enum { IDS_BLOCKS = 5, MOVE_BLOCKS = 3 };
 
-template <uint32_t Threads, uint32_t Items, class Index, bool Ranks>
+/* to[index] = get(segment). In a whole window each lane takes four neighbours, which share a store. */
+template <uint32_t Threads, uint32_t Items, class Word, class Get>
+ROOST_DEVICE void write_by_segment(const roost_segment_job &job, Word *to, Get get) {
+  using four =
+      std::conditional_t<sizeof(Word) == 1, uchar4, std::conditional_t<sizeof(Word) == 2, ushort4, uint4>>;
+  roost_gpu_segment_windows<Threads, Items>(job, 1, [&](const roost_window &window, auto &marks) {
+    if constexpr (sizeof(Word) <= 4) {
+      if (window.to - window.from == ROOST_WARP * Items && (uintptr_t)to % sizeof(four) == 0) {
+        four words[Items / 4];
+#pragma unroll
+        for (uint32_t i = 0; i < Items / 4; i++) {
+          const uint4 own = (const uint4 &)marks[roost_spot{4 * roost_lane(), 4 * i * ROOST_WARP}];
+          words[i] = {get(roost_segment_at(window, own.x)), get(roost_segment_at(window, own.y)),
+                      get(roost_segment_at(window, own.z)), get(roost_segment_at(window, own.w))};
+        }
+#pragma unroll
+        for (uint32_t i = 0; i < Items / 4; i++)
+          __stcs((four *)(to + window.base) + roost_lane() + i * ROOST_WARP, words[i]);
+        return;
+      }
+    }
+    roost_visit_items<ROOST_GROUP_ITEMS>(
+        window, marks, [&](roost_item item) { return get(item.segment); },
+        [&](roost_item item, Word word) { __stcs(to + item.index, word); });
+  });
+}
+
+template <uint32_t Threads, uint32_t Items, class Index>
 ROOST_DEVICE void write_ids(const roost_gpu_job &job, const roost_segment_args &args) {
-  Index *const ids = (Index *)args.to - job.segments.first, *const ranks =
-                                                                (Index *)args.ranks - job.segments.first;
-  roost_gpu_segment_for<Threads, Items, Ranks ? ROOST_GROUP_ITEMS : Items>(
+  write_by_segment<Threads, Items>(job.segments, (Index *)args.to - job.segments.first,
+                                   [](int64_t segment) { return (Index)segment; });
+}
+
+template <uint32_t Threads, uint32_t Items, class Index>
+ROOST_DEVICE void write_ranks(const roost_gpu_job &job, const roost_segment_args &args) {
+  Index *const ids = (Index *)args.to - job.segments.first;
+  Index *const ranks = (Index *)args.ranks - job.segments.first;
+  roost_gpu_segment_for<Threads, Items, ROOST_GROUP_ITEMS>(
       job.segments, 1, [](roost_item) { return 0; },
       [&](roost_item item, int) {
-        if (!Ranks || args.to) __stcs(ids + item.index, (Index)item.segment);
-        if (Ranks) __stcs(ranks + item.index, (Index)item.rank);
+        if (args.to) __stcs(ids + item.index, (Index)item.segment);
+        __stcs(ranks + item.index, (Index)item.rank);
       });
 }
 
-/* With `Wide` an item has several words. */
-template <uint32_t Threads, uint32_t Items, class Word, bool Wide>
+template <uint32_t Threads, uint32_t Items, class Word>
 ROOST_DEVICE void expand(const roost_gpu_job &job, const roost_segment_args &args) {
-  const uint32_t scale = Wide ? job.segments.cuts.scale : 1;
-  roost_gpu_segment_for<Threads, Items, Wide ? 2 : ROOST_GROUP_ITEMS>(
+  write_by_segment<Threads, Items>(job.segments, (Word *)args.to,
+                                   [&](int64_t segment) { return __ldg((const Word *)args.from + segment); });
+}
+
+/* For items of several words. */
+template <uint32_t Threads, uint32_t Items, class Word>
+ROOST_DEVICE void expand_wide(const roost_gpu_job &job, const roost_segment_args &args) {
+  const uint32_t scale = job.segments.cuts.scale;
+  roost_gpu_segment_for<Threads, Items, 2>(
       job.segments, scale,
       [&](roost_item item) {
         return __ldg((const Word *)args.from + item.segment * scale + (uint64_t)item.rank % scale);
@@ -74,15 +115,15 @@ static bool fits_32_bits(const roost_segment_args *args, roost_cuts cuts) {
 
 #define MOVER(name, ...) ROOST_GPU_BUILTIN(name, ROOST_PATTERN_SEGMENT_FOR, char, __VA_ARGS__)
 #define MOVERS(size, Word)                                                                                   \
-  MOVER(expand_##size, IDS_BLOCKS, expand, Word, false);                                                     \
-  MOVER(expand_wide_##size, IDS_BLOCKS, expand, Word, true);                                                 \
+  MOVER(expand_##size, IDS_BLOCKS, expand, Word);                                                            \
+  MOVER(expand_wide_##size, IDS_BLOCKS, expand_wide, Word);                                                  \
   MOVER(move_near_##size, MOVE_BLOCKS, move, Word, uint32_t);                                                \
   MOVER(move_far_##size, MOVE_BLOCKS, move, Word, uint64_t)
 
-MOVER(ids_4, IDS_BLOCKS, write_ids, int32_t, false);
-MOVER(ids_8, IDS_BLOCKS, write_ids, int64_t, false);
-MOVER(ranks_4, IDS_BLOCKS, write_ids, int32_t, true);
-MOVER(ranks_8, IDS_BLOCKS, write_ids, int64_t, true);
+MOVER(ids_4, IDS_BLOCKS, write_ids, uint32_t);
+MOVER(ids_8, IDS_BLOCKS, write_ids, uint64_t);
+MOVER(ranks_4, IDS_BLOCKS, write_ranks, uint32_t);
+MOVER(ranks_8, IDS_BLOCKS, write_ranks, uint64_t);
 MOVERS(1, uint8_t);
 MOVERS(2, uint16_t);
 MOVERS(4, uint32_t);
@@ -100,6 +141,7 @@ const roost_kernel *roost_pick_mover_cuda(roost_segment_task task, const roost_s
   const int shift =
       __builtin_ctzll(args->item_size | (uintptr_t)args->to | (uintptr_t)args->from | sizeof(uint4));
   job->cuts.scale = args->item_size >> shift;
+  job->long_spans = task == ROOST_TASK_MOVE;
   return task == ROOST_TASK_EXPAND ? expansions[job->cuts.scale > 1][shift]
                                    : moves[fits_32_bits(args, job->cuts)][shift];
 }

@@ -4,14 +4,12 @@
 #include "primitives/run.h"
 #include "segments/walk.h"
 
-#include <stdlib.h>
-
 enum {
-  /* Grids, in multiples of the blocks that run at once. More even out uneven work, and each costs its
-     searches. */
-  WAVES = 4,
-  /* Blocks that form a chain would end in order, and wait for the slowest before them. */
-  CHAIN_WAVES = 1,
+  /* A large grid has up to this many times the blocks that run at once, if its spans stay long enough to be
+     worth their searches. That evens out uneven work, and memory is a few percent faster when the warps at
+     work are close together. */
+  MAX_WAVES = 16,
+  WAVE_SPAN_STEPS = 3500,
   WARP = 32
 };
 
@@ -22,11 +20,14 @@ roost_status roost_walk_cuda(roost_context *ctx, const roost_kernel *kernel, con
   const bool chained =
       kernel->pattern == ROOST_PATTERN_SEGMENT_REDUCE || kernel->pattern == ROOST_PATTERN_SEGMENT_SCAN;
   const uint64_t steps = (uint64_t)(job->cuts.count + (job->end - job->first) * job->cuts.scale);
-  uint64_t waves = chained ? CHAIN_WAVES : WAVES;
-  if (getenv("WAVES")) waves = strtoull(getenv("WAVES"), NULL, 10);
-  uint64_t blocks =
-      roost_min(roost_ceil_div(steps, roost_ceil_div(loaded.threads, WARP) * ROOST_MIN_SPAN_STEPS),
-                (uint64_t)ctx->hardware.units * loaded.blocks * waves);
+  const uint64_t warps = roost_ceil_div(loaded.threads, WARP),
+                 resident = (uint64_t)ctx->hardware.units * loaded.blocks;
+  /* Blocks that form a chain would end in order, and wait for the slowest before them. */
+  const uint64_t waves =
+      chained || job->long_spans
+          ? 1
+          : roost_max(1, roost_min(steps / (resident * warps * WAVE_SPAN_STEPS), MAX_WAVES));
+  uint64_t blocks = roost_min(roost_ceil_div(steps, warps * ROOST_MIN_SPAN_STEPS), resident * waves);
   roost_gpu_job launch = {.segments = *job};
   if (chained && blocks > 1) {
     /* A block's news is a value and a flag. */

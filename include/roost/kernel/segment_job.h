@@ -52,6 +52,7 @@ typedef struct roost_segment_job {
   roost_cuts cuts;
   roost_cuts_kind kind;
   bool windowed;
+  bool long_spans;    /* on a GPU, each warp takes one */
   int64_t first, end; /* of the window's items */
   uint64_t *defect;
 
