@@ -34,26 +34,37 @@ ROOST_DEVICE char *roost_pin_shared(char *address) {
   return (char *)__cvta_shared_to_generic(roost_pin((uint32_t)__cvta_generic_to_shared(address)));
 }
 
-/* For arrays that are used once, and should be the first to leave the cache. `size` may also be 1 in a store.
- */
-ROOST_DEVICE uint64_t roost_stream_get(const void *array, uint64_t index, uint32_t size) {
+/* The cache hints exist in device code alone. */
 #ifdef __CUDA_ARCH__
-  return size == 4 ? __ldcs((const roost_word32 *)array + index)
-                   : __ldcs((const roost_word64 *)array + index);
+#define ROOST_HINTED(hinted, plain) hinted
 #else
-  return roost_word_get(array, index, size);
+#define ROOST_HINTED(hinted, plain) plain
 #endif
+
+/* For arrays that are used once, and should be the first to leave the cache. */
+template <class Word> ROOST_DEVICE Word roost_load_once(const Word *from) {
+  return ROOST_HINTED(__ldcs(from), *from);
 }
 
+template <class Word> ROOST_DEVICE void roost_store_once(Word *to, Word word) {
+  ROOST_HINTED(__stcs(to, word), *to = word);
+}
+
+/* Keeps the word in the L2 cache, and out of the L1. */
+template <class Word> ROOST_DEVICE Word roost_load_through(const Word *from) {
+  return ROOST_HINTED(__ldcg(from), *from);
+}
+
+ROOST_DEVICE uint64_t roost_stream_get(const void *array, uint64_t index, uint32_t size) {
+  return size == 4 ? roost_load_once((const uint32_t *)array + index)
+                   : roost_load_once((const uint64_t *)array + index);
+}
+
+/* `size` may also be 1. */
 ROOST_DEVICE void roost_stream_set(void *array, uint64_t index, uint32_t size, uint64_t word) {
-#ifdef __CUDA_ARCH__
-  if (size == 1) __stcs((uint8_t *)array + index, (uint8_t)word);
-  if (size == 4) __stcs((roost_word32 *)array + index, (roost_word32)word);
-  if (size == 8) __stcs((roost_word64 *)array + index, (roost_word64)word);
-#else
-  if (size == 1) ((uint8_t *)array)[index] = (uint8_t)word;
-  roost_word_set(array, index, size, word);
-#endif
+  if (size == 1) roost_store_once((uint8_t *)array + index, (uint8_t)word);
+  if (size == 4) roost_store_once((uint32_t *)array + index, (uint32_t)word);
+  if (size == 8) roost_store_once((uint64_t *)array + index, word);
 }
 
 ROOST_DEVICE void roost_prefetch(const void *address) {

@@ -144,8 +144,7 @@ roost_status roost_file_close(roost_file *file, roost_status status) {
                            file->store.writes && status == ROOST_OK ? write_header(file) : status);
 }
 
-roost_status roost_load_check(const roost_context *ctx, roost_file_place place, const void *out) {
-  ROOST_REQUIRE(out, "out is NULL");
+roost_status roost_load_check(const roost_context *ctx, roost_file_place place) {
   ROOST_REQUIRE(place.path || place.buffer, "the path or the buffer is NULL");
   ROOST_TRY(roost_host_check(ctx, "buffer", place.buffer));
   return roost_refuse_capture(ctx, "allocates a table");

@@ -31,7 +31,7 @@ roost_status roost_file_create(roost_file_place place, const roost_file_plan *pl
 roost_status roost_file_open(roost_file_place place, roost_file_kind kind, roost_file *file);
 
 /* The checks that every load starts with. */
-roost_status roost_load_check(const roost_context *ctx, roost_file_place place, const void *out);
+roost_status roost_load_check(const roost_context *ctx, roost_file_place place);
 
 /* The next bytes of a section. The read that ends a section checks its sum. */
 roost_status roost_file_write(roost_file *file, int section, const void *data, size_t bytes);

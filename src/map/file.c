@@ -155,7 +155,8 @@ static roost_status read_map(roost_context *ctx, roost_file *file, roost_map **m
 }
 
 static roost_status load(roost_context *ctx, roost_file_place place, roost_map **out) {
-  ROOST_TRY(roost_load_check(ctx, place, out));
+  ROOST_REQUIRE(out, "out is NULL");
+  ROOST_TRY(roost_load_check(ctx, place));
   roost_file file;
   roost_map *map = NULL;
   ROOST_TRY(roost_file_open(place, ROOST_FILE_MAP, &file));

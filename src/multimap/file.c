@@ -156,7 +156,8 @@ static roost_status read_multimap(roost_context *ctx, roost_file *file, roost_mu
 static roost_status load(roost_context *ctx, roost_file_place place, roost_multimap **out) {
   roost_file file;
   roost_multimap *multimap = NULL;
-  ROOST_TRY(roost_load_check(ctx, place, out));
+  ROOST_REQUIRE(out, "out is NULL");
+  ROOST_TRY(roost_load_check(ctx, place));
   ROOST_TRY(roost_file_open(place, ROOST_FILE_MULTIMAP, &file));
   const roost_status status = roost_file_close(&file, read_multimap(ctx, &file, &multimap));
   if (status == ROOST_OK)

@@ -7,7 +7,9 @@
 
 #include <inttypes.h>
 
-enum { KEYS, MASK, OFFSETS, VALUES, ARRAYS, COUNTS = OFFSETS, FLAGS = VALUES };
+enum { KEYS, MASK, OFFSETS, VALUES, ARRAYS };
+
+enum { COUNTS = OFFSETS, FLAGS = VALUES };
 
 /* One thread walks a chain, about this many times slower than the device copies and merges the whole
  * multimap. */
@@ -102,6 +104,7 @@ static roost_status copy_values(roost_context *ctx, const roost_runs *runs, roos
   job.windowed = args.count < job.cuts.count || args.end - args.first < job.end, job.first = args.first,
   job.end = args.end;
   if (!args.chains && runs->room <= roost_index_limit(segments.offset_size)) {
+    ROOST_ASSUME(args.starts);
     const roost_intervals source = {(char *)args.starts - key * (int64_t)segments.offset_size, runs->room};
     return roost_intervals_gather(ctx, job, args.values, runs->pool, source, runs->value_size);
   }

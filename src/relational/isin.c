@@ -2,7 +2,7 @@
 
 #include <roost/relational.h>
 
-enum { KEYS = 0, SET = 2, FOUND = 4, ARRAYS };
+enum { KEYS = 0, SET = 2, FOUND = 4, ARRAYS = 5 };
 
 /* For fewer rows, finding out how many are distinct would cost more than the room for all. */
 enum { SMALL_SET = 1 << 16 };

@@ -52,8 +52,8 @@ ROOST_INLINE void roost_prefetch_cuts(const roost_stretch stretch, int64_t first
   const uint32_t size = stretch.job->cuts.size;
   const uintptr_t at =
       (uintptr_t)stretch.job->cuts.at + (uint64_t)(stretch.segment + ROOST_STRETCH_ENDS + first) * size;
-  roost_prefetch_range((const void *)at,
-                       count * size); /* NOLINT(performance-no-int-to-ptr): it may be past the end */
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the end */
+  roost_prefetch_range((const void *)at, count * size);
 }
 
 /* A loop over the stretch's segments `s` that have items. */

@@ -1,5 +1,6 @@
 /* The GPU's ready-made reductions and scans. One kernel serves every op on words of its size, and picks the
  * op once for each window. */
+#include "core/block.cuh"
 #include "segments/builtin_cuda.cuh"
 
 /* Per multiprocessor. More would spill registers. */
@@ -41,16 +42,16 @@ template <uint32_t Threads, uint32_t Items, class Word>
 ROOST_DEVICE void reduce(const roost_gpu_job &job, const roost_segment_args &args) {
   roost_gpu_segment_reduce<Threads, Items, roost_head_mark>(
       job.segments, job.board, folder_for<Word>(args.arithmetic),
-      [&](roost_item item) { return __ldcs((const Word *)args.from + item.index); });
+      [&](roost_item item) { return roost_load_once((const Word *)args.from + item.index); });
 }
 
 template <uint32_t Threads, uint32_t Items, class Word>
 ROOST_DEVICE void scan(const roost_gpu_job &job, const roost_segment_args &args) {
   roost_gpu_segment_scan<Threads, Items, roost_head_mark>(
       job.segments, job.board, folder_for<Word>(args.arithmetic),
-      [&](roost_item item) { return __ldcg((const Word *)args.from + item.index); },
+      [&](roost_item item) { return roost_load_through((const Word *)args.from + item.index); },
       [&](roost_item item, Word before, Word through) {
-        __stcs((Word *)args.to + item.index, args.inclusive ? through : before);
+        roost_store_once((Word *)args.to + item.index, args.inclusive ? through : before);
       });
 }
 

@@ -40,7 +40,7 @@ enum {
     int32_t at = CELLS;                                                                                      \
     memcpy(cells, row, sizeof cells);                                                                        \
     for (; at + CELLS < count; at += CELLS) {                                                                \
-      __builtin_prefetch(items + at + AHEAD_BYTES / sizeof(R));                                              \
+      __builtin_prefetch((const char *)(items + at) + AHEAD_BYTES);                                          \
       ROLLED for (int64_t i = 0; i < CELLS; i++) cells[i] = ROOST_JOIN(R, cells[i], items[at + i]);          \
     }                                                                                                        \
     items += count - CELLS;                                                                                  \

@@ -2,6 +2,7 @@
  * addresses allow. The path then runs over those words, so neighbouring lanes take neighbouring ones whatever
  * the items' size. */
 
+#include "core/block.cuh"
 #include "segments/builtin_cuda.cuh"
 
 #include <type_traits>
@@ -27,13 +28,13 @@ ROOST_DEVICE void write_by_segment(const roost_segment_job &job, Word *to, Get g
         }
 #pragma unroll
         for (uint32_t i = 0; i < Items / 4; i++)
-          __stcs((four *)(to + window.base) + roost_lane() + i * ROOST_WARP, words[i]);
+          roost_store_once((four *)(to + window.base) + roost_lane() + i * ROOST_WARP, words[i]);
         return;
       }
     }
     roost_visit_items<ROOST_GROUP_ITEMS>(
         window, marks, [&](roost_item item) { return get(item.segment); },
-        [&](roost_item item, Word word) { __stcs(to + item.index, word); });
+        [&](roost_item item, Word word) { roost_store_once(to + item.index, word); });
   });
 }
 
@@ -50,8 +51,8 @@ ROOST_DEVICE void write_ranks(const roost_gpu_job &job, const roost_segment_args
   roost_gpu_segment_for<Threads, Items, ROOST_GROUP_ITEMS>(
       job.segments, 1, [](roost_item) { return 0; },
       [&](roost_item item, int) {
-        if (args.to) __stcs(ids + item.index, (Index)item.segment);
-        __stcs(ranks + item.index, (Index)item.rank);
+        if (args.to) roost_store_once(ids + item.index, (Index)item.segment);
+        roost_store_once(ranks + item.index, (Index)item.rank);
       });
 }
 
@@ -70,7 +71,7 @@ ROOST_DEVICE void expand_wide(const roost_gpu_job &job, const roost_segment_args
       [&](roost_item item) {
         return __ldg((const Word *)args.from + item.segment * scale + (uint64_t)item.rank % scale);
       },
-      [&](roost_item item, Word word) { __stcs((Word *)args.to + item.index, word); });
+      [&](roost_item item, Word word) { roost_store_once((Word *)args.to + item.index, word); });
 }
 
 /* A `Place` of 32 bits takes half the instructions. See fits_32_bits. */

@@ -19,7 +19,7 @@ roost_status roost_walk_prepare(const roost_context *ctx, roost_segments segment
                                 roost_whole *offsets);
 
 static inline void roost_walk_point_at(roost_segment_job *job, const void *offsets) {
-  job->cuts.at = (const char *)offsets + job->cuts.size;
+  job->cuts.at = !offsets ? NULL : (const char *)offsets + job->cuts.size;
 }
 
 roost_status roost_walk_run(roost_context *ctx, const roost_kernel *kernel, const roost_segment_job *job,

@@ -19,7 +19,7 @@ ROOST_DEVICE T roost_fold_window(uint32_t heads, bool keeps, roost_row<Lanes, It
 #pragma unroll
   for (uint32_t i = 0; i < Items; i++)
     running = join(heads >> i & 1 ? identity : running, items[i] = own[i]);
-  const uint32_t cut = __ballot_sync(roost_first_lanes(Lanes), heads) | 1;
+  const uint32_t cut = __ballot_sync(roost_first_lanes(Lanes), heads != 0) | 1;
   const uint32_t reach = (uint32_t)__clz((int)(cut << (ROOST_WARP - 1 - roost_lane())));
 #pragma unroll(sizeof(T) <= ROOST_SMALL_BYTES ? 5 : 1)
   for (uint32_t step = 0; step < 5; step++) {
