@@ -134,6 +134,7 @@ static roost_context *open_context(const settings *chosen, int threads) {
   options.threads = threads;
   roost_context *ctx;
   bench_must(roost_context_create(&options, &ctx));
+  bench_must(roost_context_set_path(ctx, chosen->path));
   (void)fprintf(stderr, "Device: %s\n", roost_context_name(ctx));
   return ctx;
 }
@@ -145,7 +146,6 @@ static const char *backend_name(const roost_context *ctx, int threads) {
 static void run_map_case(roost_context *ctx, const settings *chosen, const bench_case *task, int threads) {
   const char *backend = backend_name(ctx, threads);
   bench_data data = bench_data_make(ctx, task, chosen->seed);
-  bench_must(roost_context_set_path(ctx, chosen->path));
   const bool files = task->op == BENCH_SAVE || task->op == BENCH_LOAD;
   print_row(chosen, task, backend, "roost",
             files ? bench_file(ctx, task, &data, false) : bench_roost(ctx, task, &data));
@@ -154,6 +154,7 @@ static void run_map_case(roost_context *ctx, const settings *chosen, const bench
   if (task->with_direct && !chosen->no_peers) {
     bench_must(roost_context_set_path(ctx, ROOST_PATH_DIRECT));
     print_row(chosen, task, backend, "roost-direct", bench_roost(ctx, task, &data));
+    bench_must(roost_context_set_path(ctx, chosen->path));
   }
 #ifdef BENCH_WITH_BOOST
   if (task->with_boost && roost_context_backend(ctx) == ROOST_BACKEND_CPU && !chosen->no_peers)

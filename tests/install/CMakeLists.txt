@@ -8,6 +8,6 @@ foreach(library roost roost_static)
   target_link_libraries(with_${library} PRIVATE roost::${library})
 endforeach()
 
-add_executable(collisions ../../examples/collisions/main.c)
+add_executable(collisions ../../examples/collisions/main.c ../../examples/command.c)
 roost_add_kernels(collisions ../../examples/collisions/kernels.c)
 target_link_libraries(collisions PRIVATE roost::roost)

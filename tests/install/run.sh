@@ -33,12 +33,12 @@ example=$here/../../examples/collisions
 programs="user/collisions without_nvcc/collisions by_cc"
 # shellcheck disable=SC2046
 {
-  cc -O2 -c "$example/main.c" $(pkg-config --cflags roost)
+  cc -O2 -c "$example/main.c" "$example/../command.c" $(pkg-config --cflags roost)
   cc -std=c11 -pedantic -Wall -Wextra -Werror -O3 -c "$example/kernels.c" $(pkg-config --cflags roost)
-  cc main.o kernels.o $(pkg-config --libs roost) -Wl,-rpath,"$lib" -o by_cc
+  cc main.o command.o kernels.o $(pkg-config --libs roost) -Wl,-rpath,"$lib" -o by_cc
   if grep -q '^ROOST_CUDA:BOOL=ON' "$1/CMakeCache.txt"; then
     nvcc -x cu -O3 -Werror all-warnings -c "$example/kernels.c" $(pkg-config --cflags roost)
-    nvcc main.o kernels.o $(pkg-config --libs roost) -Xlinker -rpath="$lib" -o by_nvcc
+    nvcc main.o command.o kernels.o $(pkg-config --libs roost) -Xlinker -rpath="$lib" -o by_nvcc
     programs="$programs by_nvcc"
     printf '#include <roost/kernel.h>\nint host(void);\nROOST_INLINE int f(int64_t, const int *) { return host(); }
       ROOST_REDUCE_KERNEL(k, f, int, roost_sum_i32);\n' >calls_host.c

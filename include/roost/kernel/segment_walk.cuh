@@ -255,32 +255,20 @@ ROOST_DEVICE roost_item roost_item_at(const roost_window &window, roost_row<Lane
   return {roost_index_at(window, spot), roost_segment_at(window, mark), roost_rank_at(window, spot, mark)};
 }
 
-/* Calls `work(window, marks)` for each of this warp's windows. */
-template <uint32_t Threads, uint32_t Items, class Work>
-ROOST_DEVICE void roost_gpu_segment_windows(const roost_segment_job &job, uint32_t scale, Work work) {
+/* Calls `put(item, get(item))` for every item of the job. */
+template <uint32_t Threads, uint32_t Items, uint32_t Group, class Get, class Put>
+ROOST_DEVICE void roost_gpu_segment_for(const roost_segment_job &job, uint32_t scale, Get get, Put put) {
   constexpr uint32_t Lanes = roost_lanes_of(Threads);
   __shared__ roost_row<Lanes, Items, roost_segment_mark> rows[Threads / Lanes];
   auto &marks = rows[roost_warp()];
   roost_cuts cuts;
   const roost_span span = roost_span_of_warp<Threads>(job, scale, &cuts);
-  if (!roost_walk(cuts, span, marks, [&](const roost_window &window) { work(window, marks); }))
-    roost_job_blame(&job, cuts, Lanes, span);
-}
-
-/* Calls `put(item, get(item))` for each of the lane's items. */
-template <uint32_t Group, uint32_t Lanes, uint32_t Items, class Get, class Put>
-ROOST_DEVICE void roost_visit_items(const roost_window &window,
-                                    roost_row<Lanes, Items, roost_segment_mark> &marks, Get get, Put put) {
-  roost_visit_window<Lanes, Items, Group>(
-      window, [&](roost_spot spot) { return get(roost_item_at(window, marks, spot)); },
-      [&](roost_spot spot, auto held) { put(roost_item_at(window, marks, spot), held); });
-}
-
-template <uint32_t Threads, uint32_t Items, uint32_t Group, class Get, class Put>
-ROOST_DEVICE void roost_gpu_segment_for(const roost_segment_job &job, uint32_t scale, Get get, Put put) {
-  roost_gpu_segment_windows<Threads, Items>(job, scale, [&](const roost_window &window, auto &marks) {
-    roost_visit_items<Group>(window, marks, get, put);
+  const bool sound = roost_walk(cuts, span, marks, [&](const roost_window &window) {
+    roost_visit_window<Lanes, Items, Group>(
+        window, [&](roost_spot spot) { return get(roost_item_at(window, marks, spot)); },
+        [&](roost_spot spot, auto held) { put(roost_item_at(window, marks, spot), held); });
   });
+  if (!sound) roost_job_blame(&job, cuts, Lanes, span);
 }
 
 #endif

@@ -64,7 +64,8 @@ ROOST_INLINE uint64_t roost_float_extreme(uint64_t a, uint64_t b, uint32_t size,
     asm("min.NaN.f32 %0, %1, %2;" : "=f"(extreme) : "f"(roost_f32_of_bits(a)), "f"(roost_f32_of_bits(b)));
   if (size == 4 && !least)
     asm("max.NaN.f32 %0, %1, %2;" : "=f"(extreme) : "f"(roost_f32_of_bits(a)), "f"(roost_f32_of_bits(b)));
-  if (size == 4) return roost_bits_of_f32(extreme);
+  /* The instruction gives a NaN of its own, where other devices keep the operand's bits. */
+  if (size == 4) return !isnan(extreme) ? roost_bits_of_f32(extreme) : isnan(roost_f32_of_bits(a)) ? a : b;
 #endif
   const int a_is_nan = roost_float_is_nan(a, size), b_is_nan = roost_float_is_nan(b, size);
   return a_is_nan | (~b_is_nan & ((roost_float_rank(a, size) < roost_float_rank(b, size)) == least)) ? a : b;
