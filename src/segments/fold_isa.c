@@ -67,7 +67,7 @@ enum {
       }                                                                                                      \
     } else {                                                                                                 \
       _Pragma("GCC unroll 4") for (int row = 0; row < ROWS; row++) {                                         \
-        __builtin_prefetch(items + bounds[row] + AHEAD_BYTES / sizeof(R));                                   \
+        __builtin_prefetch((const char *)(items + bounds[row]) + AHEAD_BYTES);                               \
         start_row_##name(rows + row * CELLS, items + bounds[row], counts[row]);                              \
       }                                                                                                      \
       for (uint64_t left = roost_segments_over(bounds, ROWS, CELLS); left; left &= left - 1) {               \
