@@ -13,6 +13,7 @@ git ls-files -z '*.c' '*.cpp' ':!*kernels.c' | xargs -0 -P "$jobs" -n 1 clang-ti
 # The compilation database has nvcc's options for these, which Clang does not know.
 git ls-files -z '*kernels.c' | xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- -Iinclude -Isrc
 cuda=$(dirname "$(dirname "$(command -v nvcc)")")
+# A CUDA file has hundreds of instances of its templates, so the analyser gets a smaller budget for each.
 git ls-files -z '*.cu' | xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- \
   -x cuda --cuda-host-only --cuda-path="$cuda" -Wno-unknown-cuda-version -std=c++17 -Iinclude -Isrc \
-  -isystem "$cuda/include/cccl"
+  -isystem "$cuda/include/cccl" -Xclang -analyzer-config -Xclang max-nodes=10000
