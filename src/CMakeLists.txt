@@ -9,7 +9,7 @@ set(sources
     map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c map/share.c map/slots_cpu.c map/survey_cpu.c
     map/tidy.c map/write.c map/write_cpu.c map/writer_cpu.c
     multimap/build.c multimap/chains.c multimap/copy.c multimap/file.c multimap/merge.c multimap/multimap.c
-    multimap/read.c
+    multimap/count.c multimap/own_cpu.c multimap/read.c multimap/retrieve.c
     relational/aggregate.c relational/groups.c relational/isin.c relational/join.c
     relational/unique.c)
 # Written as a user's kernels are: one object has the code for both back ends.
@@ -20,7 +20,7 @@ set(kernel_sources
 set(isa_sources
     primitives/builtin_isa.c primitives/pack_isa.c
     segments/bounds_isa.c segments/fold_isa.c segments/move_isa.c
-    split/tile_isa.c map/read_isa.c map/tagged_isa.c map/write_isa.c)
+    split/tile_isa.c map/read_isa.c map/tagged_isa.c map/write_isa.c multimap/own_isa.c)
 set(cuda_sources
     core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c core/load_cuda.c
     primitives/builtin_cuda.cu primitives/run_cuda.c
@@ -28,7 +28,7 @@ set(cuda_sources
     split/bins_cuda.cu split/tiles_cuda.cu
     map/combine_cuda.cu map/direct_cuda.cu map/lookup_cuda.cu map/own_cuda.cu map/routes_cuda.c
     map/slots_cuda.cu map/survey_cuda.cu
-    multimap/place_cuda.cu)
+    multimap/own_cuda.cu)
 
 # A float sequence must round alike on every back end.
 set_source_files_properties(primitives/builtin_isa.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -205,6 +205,25 @@ static void random_sequences_agree_with_the_model(void **state) {
   }
 }
 
+/* Owners leave over the key that looks like a mark, those of a crowded table, and the bins of a hot key. */
+static void a_first_build_keeps_what_its_owners_leave_over(void **state) {
+  (void)state;
+  const size_t rows = on_gpu() ? 5 << 19 : 70000;
+  for (uint64_t round = 0, random = 1; round < 4; round++) {
+    both two = open_both(round % 2 ? 8 : 4, round % 3 ? 8 : 4, rows);
+    uint64_t *members = sequence(0, rows);
+    for (size_t i = 0; round >= 2 && i < rows; i += 150)
+      members[i] = 5;
+    two.options.max_load = ROOST_MAP_MAX_LOAD, two.options.capacity = round ? rows - rows / 30 * round : 0;
+    assert_ok(roost_multimap_destroy(ctx, two.multimap));
+    assert_ok(roost_multimap_create(ctx, &two.options, &two.multimap));
+    insert(&random, &two, members, rows, false);
+    check_reads(&random, &two);
+    check_contents(&two);
+    assert_ok(roost_multimap_destroy(ctx, two.multimap));
+  }
+}
+
 static void each_thread_gets_its_keys_whole_count(void **state) {
   (void)state;
   uint64_t random = 1, members[40 * 41 / 2];
@@ -412,6 +431,7 @@ static void mistakes_are_refused(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_sequences_agree_with_the_model),
+      cmocka_unit_test(a_first_build_keeps_what_its_owners_leave_over),
       cmocka_unit_test(each_thread_gets_its_keys_whole_count),
       cmocka_unit_test(one_key_takes_a_million_values),
       cmocka_unit_test(memory_stays_within_four_values_a_pair),

@@ -6,6 +6,7 @@
 
 #include <roost/context.h>
 #include <roost/kernel/atomic_word.h>
+#include <roost/kernel/hash.h>
 
 /* What only the device can notice. */
 typedef enum roost_fault {
@@ -136,6 +137,12 @@ ROOST_INTERNAL roost_status roost_leave(roost_context *ctx, roost_status status)
 
 /* A number that no other call, in any process, is likely to get. */
 ROOST_INTERNAL uint64_t roost_draw_seed(void);
+
+/* A container's seed from its option. Two containers must never share one by chance: one's export order would
+ * pile up in the other's regions. */
+static inline uint64_t roost_seed_of(uint64_t option) {
+  return roost_mix(option ? option : roost_draw_seed());
+}
 
 /* Fails unless an object, which `what` names, lives on the context's device. */
 ROOST_INTERNAL roost_status roost_check_device(const roost_context *ctx, roost_backend backend, int device,

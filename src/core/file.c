@@ -1,7 +1,6 @@
 #include "core/file.h"
 
 #include "core/arrays.h"
-
 #include "core/memory.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files hold numbers as this machine does");
@@ -144,8 +143,16 @@ roost_status roost_file_close(roost_file *file, roost_status status) {
                            file->store.writes && status == ROOST_OK ? write_header(file) : status);
 }
 
-roost_status roost_load_check(const roost_context *ctx, roost_file_place place) {
+roost_status roost_load_start(roost_context *ctx, roost_file_place place, roost_file_kind kind,
+                              const void *out, roost_file *file) {
+  ROOST_REQUIRE(out, "out is NULL");
   ROOST_REQUIRE(place.path || place.buffer, "the path or the buffer is NULL");
   ROOST_TRY(roost_host_check(ctx, "buffer", place.buffer));
-  return roost_refuse_capture(ctx, "allocates a table");
+  ROOST_TRY(roost_refuse_capture(ctx, "allocates a table"));
+  return roost_file_open(place, kind, file);
+}
+
+roost_status roost_save_check(const roost_context *ctx, roost_file_place place, const size_t *bytes) {
+  ROOST_REQUIRE(place.path || bytes, "`bytes` or the path is NULL");
+  return roost_host_check(ctx, "buffer", place.buffer);
 }

@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* NOLINT: for sync_file_range */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): sync_file_range */
 #include "core/store.h"
 
 #include "core/context.h"

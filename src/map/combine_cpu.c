@@ -56,11 +56,11 @@ ROOST_INLINE void merge_rows(roost_shape shape, roost_update update, roost_cache
                              size_t begin, size_t end) {
   const roost_write *job = box->job;
   const void *const keys = job->rows[ROOST_ROUTE_DIRECT].keys;
-  roost_values values = roost_values_from(shape, job, job->rows[ROOST_ROUTE_DIRECT], begin);
+  roost_value_feed values = roost_feed_from(shape, job, job->rows[ROOST_ROUTE_DIRECT], begin);
   for (size_t row = begin; row < end; row++) {
     const bool tagged = roost_is_tagged(shape);
     uint64_t key = tagged ? row + 1 : roost_word_get(keys, row, shape.key_size),
-             value = roost_values_next(shape, &values);
+             value = roost_feed_next(shape, &values);
     uint32_t slot;
     if (tagged ? !roost_cache_claim_row(shape, update, cache, &slot, keys, (uint32_t)row,
                                         (const char *)keys + row * shape.key_size, value)

@@ -95,18 +95,18 @@ ROOST_INLINE void roost_writer_report(roost_writer *writer, uint32_t row, roost_
 }
 
 /* The values of consecutive rows. A constant is a column that never advances. */
-typedef struct roost_values {
+typedef struct roost_value_feed {
   const char *next;
   size_t step;
-} roost_values;
+} roost_value_feed;
 
-ROOST_INLINE roost_values roost_values_from(roost_shape shape, const roost_write *job, roost_rows rows,
-                                            size_t first) {
-  if (!rows.values) return (roost_values){(const char *)&job->constant, 0};
-  return (roost_values){(const char *)rows.values + first * shape.value_size, shape.value_size};
+ROOST_INLINE roost_value_feed roost_feed_from(roost_shape shape, const roost_write *job, roost_rows rows,
+                                              size_t first) {
+  if (!rows.values) return (roost_value_feed){(const char *)&job->constant, 0};
+  return (roost_value_feed){(const char *)rows.values + first * shape.value_size, shape.value_size};
 }
 
-ROOST_INLINE uint64_t roost_values_next(roost_shape shape, roost_values *values) {
+ROOST_INLINE uint64_t roost_feed_next(roost_shape shape, roost_value_feed *values) {
   uint64_t value = shape.value_size ? roost_word_get(values->next, 0, shape.value_size) : 0;
   values->next += values->step;
   return value;

@@ -52,6 +52,7 @@ static roost_status write_entries(roost_context *ctx, const piece *part, roost_f
 }
 
 static roost_status save(roost_context *ctx, const roost_map *map, roost_file_place place, size_t *bytes) {
+  ROOST_TRY(roost_save_check(ctx, place, bytes));
   ROOST_TRY(roost_map_check(ctx, map));
   roost_map stored = *map;
   uint64_t size, next_id;
@@ -81,25 +82,13 @@ static roost_status save(roost_context *ctx, const roost_map *map, roost_file_pl
   return roost_file_close(&file, status);
 }
 
-static roost_status save_file(roost_context *ctx, const roost_map *map, const char *path) {
-  ROOST_REQUIRE(path, "path is NULL");
-  return save(ctx, map, (roost_file_place){.path = path}, NULL);
-}
-
 roost_status roost_map_save(roost_context *ctx, const roost_map *map, const char *path) {
-  ROOST_CALL(ctx, save_file(ctx, map, path));
-}
-
-static roost_status save_buffer(roost_context *ctx, const roost_map *map, void *buffer, size_t room,
-                                size_t *bytes) {
-  ROOST_REQUIRE(bytes, "bytes is NULL");
-  ROOST_TRY(roost_host_check(ctx, "buffer", buffer));
-  return save(ctx, map, (roost_file_place){NULL, buffer, room}, bytes);
+  ROOST_CALL(ctx, save(ctx, map, (roost_file_place){.path = path}, NULL));
 }
 
 roost_status roost_map_save_buffer(roost_context *ctx, const roost_map *map, void *buffer, size_t room,
                                    size_t *bytes) {
-  ROOST_CALL(ctx, save_buffer(ctx, map, buffer, room, bytes));
+  ROOST_CALL(ctx, save(ctx, map, (roost_file_place){NULL, buffer, room}, bytes));
 }
 
 static roost_status read_options(const roost_file *file, roost_map_options *options, uint64_t *size,
@@ -155,11 +144,9 @@ static roost_status read_map(roost_context *ctx, roost_file *file, roost_map **m
 }
 
 static roost_status load(roost_context *ctx, roost_file_place place, roost_map **out) {
-  ROOST_REQUIRE(out, "out is NULL");
-  ROOST_TRY(roost_load_check(ctx, place));
   roost_file file;
   roost_map *map = NULL;
-  ROOST_TRY(roost_file_open(place, ROOST_FILE_MAP, &file));
+  ROOST_TRY(roost_load_start(ctx, place, ROOST_FILE_MAP, out, &file));
   const roost_status status = roost_file_close(&file, read_map(ctx, &file, &map));
   if (status == ROOST_OK)
     *out = map;

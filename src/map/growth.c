@@ -4,8 +4,17 @@
 
 /* Room for an estimate that is almost four standard errors too low. */
 #define ESTIMATE_MARGIN 1.06
+/* A pending row costs about this many times a row of a sketch. */
+#define UNSEEN_SHARE 32
 
 _Static_assert(ROOST_SKETCH_REGISTERS * sizeof(uint32_t) <= ROOST_REPLY_BYTES, "a sketch fits one fetch");
+
+roost_growth roost_growth_take(roost_arena *arena) {
+  roost_growth growth;
+  growth.progress = roost_arena_take(arena, sizeof *growth.progress);
+  growth.registers = roost_arena_take(arena, ROOST_SKETCH_REGISTERS * sizeof *growth.registers);
+  return growth;
+}
 
 static roost_status count_distinct(roost_context *ctx, const roost_write *job, uint32_t *on_device,
                                    double *distinct) {
@@ -44,8 +53,11 @@ static roost_status grow(roost_context *ctx, roost_map *map, double new_keys, ui
 
 /* From the sample alone. Each absent key that was seen once stands for as many keys as a sample stands for
  * rows. That is too many if keys repeat moderately, so a caller's own forecast is doubted only if the sample
- * has too few repeats for it. */
+ * has too few repeats for it. The keys seen once also give the share of the rows whose key was not seen, and
+ * if that is tiny, it costs less to leave those rows pending than to estimate their keys. */
 static double guess_new_keys(const roost_map *map, roost_findings found, double samples, double rows) {
+  if ((found.absent - found.absent_again) * UNSEEN_SHARE < samples && 2 * found.repeats > samples)
+    return found.absent;
   double most = found.absent_again + (found.absent - found.absent_again) * rows / samples;
   double most_repeats = found.repeats + 2 * sqrt(found.repeats) + 3;
   double least = (double)found.absent * found.absent / (2 * most_repeats);
@@ -62,7 +74,11 @@ static double fewest_new_keys(const roost_map *map, roost_findings found, double
 }
 
 roost_status roost_growth_foresee(roost_context *ctx, roost_map *map, const roost_write *job,
-                                  roost_growth scratch, uint32_t samples, roost_findings *findings) {
+                                  uint32_t samples, roost_findings *findings) {
+  roost_arena arena = {NULL, 0};
+  roost_growth_take(&arena);
+  if (!roost_scratch_get(ctx, &arena)) return ROOST_OK;
+  const roost_growth scratch = roost_growth_take(&arena);
   roost_survey survey = {.table = map->table,
                          .shape = map->shape,
 

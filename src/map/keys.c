@@ -22,7 +22,7 @@ roost_status roost_keys_map(roost_context *ctx, roost_keys keys, size_t value_si
                                      .capacity = capacity,
                                      .max_load = ROOST_PASSING_LOAD,
                                      .key_type = keys.type};
-  ROOST_TRY(roost_map_make(ctx, options, roost_mix(roost_draw_seed()), map));
+  ROOST_TRY(roost_map_make(ctx, options, roost_seed_of(0), map));
   (*map)->sized_by_caller = false;
   return ROOST_OK;
 }

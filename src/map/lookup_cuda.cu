@@ -36,7 +36,10 @@ ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &jo
     sighting = roost_table_find(shape, job.table, roost_held_word(load_key(shape, job, row), shape.key_size));
   uint32_t found = __ballot_sync(ROOST_WHOLE_WARP, sighting.found);
   if (row >= job.count) return;
-  if (results.words) roost_stream_set(results.words, row, shape.value_size, sighting.value);
+  if (shape.value_size == 8 && results.word_size == 4)
+    roost_stream_set(results.words, row, 4, sighting.value >> 32);
+  else if (results.words)
+    roost_stream_set(results.words, row, shape.value_size, sighting.value);
   if (results.flags && !sorted) roost_stream_set(results.flags, row, 1, sighting.found);
   if (results.flags && sorted && roost_lane() == 0) ((uint32_t *)results.flags)[row / ROOST_WARP] = found;
 }

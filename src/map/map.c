@@ -134,14 +134,13 @@ void roost_map_free(roost_context *ctx, roost_map *map) {
   free(map);
 }
 
-/* Two maps must never share a seed by chance: one's export order would pile up in the other's regions. */
 static roost_status create(roost_context *ctx, const roost_map_options *given, roost_map **out) {
   ROOST_REQUIRE(out, "out is NULL");
   ROOST_REQUIRE(given, "options is NULL");
   roost_map_options options = ROOST_MAP_OPTIONS_INIT;
   ROOST_TRY(roost_options_read(&options, sizeof options, sizeof options, given));
   roost_keep_faults(ctx);
-  return roost_map_make(ctx, options, roost_mix(options.seed ? options.seed : roost_draw_seed()), out);
+  return roost_map_make(ctx, options, roost_seed_of(options.seed), out);
 }
 
 roost_status roost_map_create(roost_context *ctx, const roost_map_options *options, roost_map **out) {

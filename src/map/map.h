@@ -61,7 +61,7 @@ typedef struct roost_lookup {
   roost_shape shape;
   const void *keys;
   uint32_t count;
-  roost_results results;
+  roost_results results; /* from a plain table, words of 4 bytes may be the high halves of values of 8 */
 } roost_lookup;
 
 /* Copies the entries of some slots to the arrays, from the index that `cursor` holds on. */

@@ -1,7 +1,7 @@
 /* The CPU's lookup loop. A scan notes what each row's line holds, and vector loops then draw the conclusions.
  * No branch depends on a line, so any mix of hits and misses runs as fast.
  *
- * `word_size` is the size of the values to give, or 0. */
+ * `word_size` is the size of the words to give, or 0. */
 #include "map/line_isa.h"
 
 /* What a scan saw, as columns. A word is junk unless its key was there. */
@@ -23,7 +23,9 @@ ROOST_INLINE void scan(roost_shape shape, uint32_t word_size, const char *slots,
     if (!word_size) continue;
     const char *slot =
         line + (size_t)(roost_lowest_bit(same) % (ROOST_LINE_BYTES / shape.key_size)) * shape.key_size;
-    roost_word_set(seen->words, i, word_size, roost_word_get(slot + roost_value_offset(shape), 0, word_size));
+    roost_word_set(
+        seen->words, i, word_size,
+        roost_word_get(slot + roost_value_offset(shape) + shape.value_size - word_size, 0, word_size));
   }
 }
 
@@ -34,7 +36,9 @@ ROOST_INLINE uint64_t word_of(uint32_t word_size, const sightings *seen, size_t 
 /* For the rare rows whose key looks like a mark, or whose region is full. */
 static void finish_alone(const roost_lookup *job, uint32_t row, uint64_t key) {
   roost_sighting sighting = ROOST_WITH_SHAPE(roost_table_find, job->shape, job->table, key);
-  if (job->results.words) roost_word_set(job->results.words, row, job->results.word_size, sighting.value);
+  if (job->results.words)
+    roost_word_set(job->results.words, row, job->results.word_size,
+                   sighting.value >> 8 * (job->shape.value_size - job->results.word_size));
   if (job->results.flags) job->results.flags[row] = sighting.found;
 }
 
@@ -132,7 +136,9 @@ ROOST_INLINE void read_range(roost_shape shape, uint32_t word_size, roost_reader
 }
 
 ROOST_INLINE void read_shape(roost_shape shape, roost_reader *reader, uint32_t begin, uint32_t end) {
-  if (shape.value_size && reader->job.results.words)
+  if (shape.value_size == 8 && reader->job.results.word_size == 4)
+    read_range(shape, 4, reader, begin, end);
+  else if (shape.value_size && reader->job.results.words)
     read_range(shape, shape.value_size, reader, begin, end);
   else
     read_range(shape, 0, reader, begin, end);

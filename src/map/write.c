@@ -47,13 +47,6 @@ static roost_routing choose_routes(const roost_context *ctx, const roost_write *
   return ops->can_split(ctx, job) ? routing : roost_routing_without_split(routing);
 }
 
-static roost_growth take_growth_scratch(roost_arena *arena) {
-  roost_growth growth;
-  growth.progress = roost_arena_take(arena, sizeof *growth.progress);
-  growth.registers = roost_arena_take(arena, ROOST_SKETCH_REGISTERS * sizeof *growth.registers);
-  return growth;
-}
-
 static void lay_out(const roost_context *ctx, roost_write *job, write_plan *plan, roost_arena *arena) {
   bool combines = roost_routing_has(plan->routing, ROOST_ROUTE_COMBINE);
   bool splits = roost_routing_has(plan->routing, ROOST_ROUTE_SPLIT);
@@ -61,7 +54,7 @@ static void lay_out(const roost_context *ctx, roost_write *job, write_plan *plan
   job->pending = NULL;
   job->lists_only = !roost_routing_has(plan->routing, ROOST_ROUTE_DIRECT);
   if (!combines && !splits && !may_grow(job)) return;
-  plan->growth = take_growth_scratch(arena);
+  plan->growth = roost_growth_take(arena);
   job->pending = roost_arena_take(arena, roost_ceil_div(job->count, 32) * sizeof *job->pending);
   if (combines || splits) job->progress = plan->growth.progress;
 
@@ -89,12 +82,8 @@ static bool get_scratch(roost_context *ctx, roost_write *job, write_plan *plan, 
  */
 static roost_status look_ahead(roost_context *ctx, roost_write_call *call, roost_write *job,
                                roost_routing *routing) {
-  roost_arena arena = {NULL, 0};
-  take_growth_scratch(&arena);
-  if (!roost_scratch_get(ctx, &arena)) return ROOST_OK;
-  roost_findings findings;
-  ROOST_TRY(
-      roost_growth_foresee(ctx, call->map, job, take_growth_scratch(&arena), routing->samples, &findings));
+  roost_findings findings = {0};
+  ROOST_TRY(roost_growth_foresee(ctx, call->map, job, routing->samples, &findings));
   aim(ctx, call, job);
   *routing = roost_routing_only(roost_routing_pick(choose_routes(ctx, job), findings));
   return ROOST_OK;

@@ -112,7 +112,7 @@ ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update u
                                   uint32_t *left) {
   char *const slots = writer->job->table.slots;
   const char *const keys = (const char *)writer->rows.keys + first * shape.key_size;
-  roost_values values = roost_values_from(shape, writer->job, writer->rows, first);
+  roost_value_feed values = roost_feed_from(shape, writer->job, writer->rows, first);
   uint64_t tickets = writer->unused_tickets, turns[ROOST_BLOCK_ROWS];
   uint32_t left_count = 0;
   for (size_t group = 0; group < count; group += GROUP_ROWS) {
@@ -124,7 +124,7 @@ ROOST_INLINE uint32_t write_homes(roost_shape shape, bool shared, roost_update u
           roost_line_search(shape, slots, &homes->positions[i], roost_word_get(keys, i, shape.key_size));
     }
     for (size_t i = group; i < end; i++) {
-      uint64_t key = roost_word_get(keys, i, shape.key_size), value = roost_values_next(shape, &values);
+      uint64_t key = roost_word_get(keys, i, shape.key_size), value = roost_feed_next(shape, &values);
       roost_put put = ROOST_PUT_ABSENT;
       if (!ROOST_UNLIKELY(turns[i] >= ROOST_LINE_BYTES || roost_is_mark(shape, key)))
         put = put_in_slot(shape, shared, slots + (homes->positions[i] ^ turns[i]), key, value, update,

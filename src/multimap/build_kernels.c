@@ -20,9 +20,10 @@ ROOST_INLINE uint64_t *word_of_slot(roost_shape shape, roost_table table, uint64
              : NULL;
 }
 
+/* A key that has a place already got it from an owner. */
 ROOST_INLINE uint64_t count_of_slot(int64_t i, const roost_build_args *args) {
   const uint64_t *word = WITH_KEYS(word_of_slot, args->shape, args->table, args->first_slot + (uint64_t)i);
-  return word ? roost_count_in(*word) : 0;
+  return word && !roost_place_in(*word) ? roost_count_in(*word) : 0;
 }
 
 ROOST_INLINE void deal_run(int64_t i, uint64_t before, uint64_t through, const roost_build_args *args) {

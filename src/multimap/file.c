@@ -84,8 +84,7 @@ static roost_status save_runs(roost_context *ctx, const roost_runs *runs, void *
 
 static roost_status save(roost_context *ctx, const roost_multimap *multimap, roost_file_place place,
                          size_t *bytes) {
-  ROOST_REQUIRE(place.path || bytes, "the path or `bytes` is NULL");
-  ROOST_TRY(roost_host_check(ctx, "buffer", place.buffer));
+  ROOST_TRY(roost_save_check(ctx, place, bytes));
   return roost_multimap_with_all(ctx, multimap, save_runs, &(saving){place, bytes});
 }
 
@@ -156,9 +155,7 @@ static roost_status read_multimap(roost_context *ctx, roost_file *file, roost_mu
 static roost_status load(roost_context *ctx, roost_file_place place, roost_multimap **out) {
   roost_file file;
   roost_multimap *multimap = NULL;
-  ROOST_REQUIRE(out, "out is NULL");
-  ROOST_TRY(roost_load_check(ctx, place));
-  ROOST_TRY(roost_file_open(place, ROOST_FILE_MULTIMAP, &file));
+  ROOST_TRY(roost_load_start(ctx, place, ROOST_FILE_MULTIMAP, out, &file));
   const roost_status status = roost_file_close(&file, read_multimap(ctx, &file, &multimap));
   if (status == ROOST_OK)
     *out = multimap;

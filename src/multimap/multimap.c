@@ -48,7 +48,7 @@ static roost_status create(roost_context *ctx, const roost_multimap_options *giv
   roost_multimap_options options = ROOST_MULTIMAP_OPTIONS_INIT;
   ROOST_TRY(roost_options_read(&options, sizeof options, sizeof options, given));
   roost_keep_faults(ctx);
-  return roost_multimap_make(ctx, options, roost_mix(options.seed ? options.seed : roost_draw_seed()), out);
+  return roost_multimap_make(ctx, options, roost_seed_of(options.seed), out);
 }
 
 roost_status roost_multimap_create(roost_context *ctx, const roost_multimap_options *options,

@@ -25,9 +25,6 @@ typedef struct roost_build_args {
 ROOST_DECLARE_KERNEL(roost_deal_runs);
 ROOST_DECLARE_KERNEL(roost_place_rows);
 
-/* The same two steps through the split engine. `*done` says whether that could take the rows.  */
-ROOST_INTERNAL roost_status roost_place_split_cuda(roost_context *ctx, roost_build_args args, bool *done);
-
 /* The first leaves the number of pairs in the mailbox. */
 ROOST_INTERNAL roost_status roost_place_deal(roost_context *ctx, const roost_build_args *args);
 ROOST_INTERNAL roost_status roost_place_direct(roost_context *ctx, roost_build_args args);

@@ -33,6 +33,12 @@ typedef struct roost_split {
   roost_gate gate;
 } roost_split;
 
+/* Of all the rows, without ids or a gate. */
+ROOST_INLINE roost_split roost_split_of(roost_shape shape, uint32_t rows, uint32_t regions, uint64_t seed) {
+  const roost_split split = {shape, false, rows, NULL, regions, seed, {NULL, 0}};
+  return split;
+}
+
 ROOST_INLINE bool roost_gate_is_shut(roost_gate gate) {
   return gate.word && *gate.word != gate.open;
 }

@@ -137,15 +137,22 @@ ROOST_INLINE roost_put roost_entry_add(roost_shape shape, roost_table table, con
   return seat.found ? ROOST_PUT_UPDATED : added ? ROOST_PUT_ADDED : ROOST_PUT_ABSENT;
 }
 
+/* Before an atomic update of a value that another thread has added. */
+ROOST_INLINE void roost_entry_acquire(roost_shape shape, const char *slot) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+  /* Without a 16-byte swap, the value was written before the key. */
+  if (!roost_is_tagged(shape) && roost_slot_size(shape) == 16) (void)roost_word_acquire(slot, 4);
+#else
+  (void)shape, (void)slot;
+#endif
+}
+
 /* Updates each element of a stored value. A value of several words is replaced by one writer at a time. Any
  * other that comes meanwhile has nothing to do, as if it had come just before. */
 ROOST_INLINE void roost_entry_update(roost_shape shape, char *slot, const void *value, roost_update update,
                                      uint32_t element_size) {
   if (update == ROOST_UPDATE_KEEP) return;
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
-  /* Without a 16-byte swap, the value was written before the key. */
-  if (!roost_is_tagged(shape) && roost_slot_size(shape) == 16) (void)roost_word_acquire(slot, 4);
-#endif
+  roost_entry_acquire(shape, slot);
   if (update == ROOST_UPDATE_ASSIGN) element_size = roost_value_word_size(shape);
   const bool locks = update == ROOST_UPDATE_ASSIGN && shape.value_size > 8;
   if (locks && roost_word_or_in(slot, 4, ROOST_TAG_LOCK, ROOST_ACQUIRE) & ROOST_TAG_LOCK) return;

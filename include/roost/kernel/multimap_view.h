@@ -55,25 +55,43 @@ ROOST_INLINE void roost_item_get(const char *array, uint32_t place, void *item, 
     memcpy(item, array + place * size, size);
 }
 
+/* A node that is taken must be filled, so it is taken after its key has a slot, unless the key is sure to get
+ * one. Then a new key comes with its chain. */
+ROOST_INLINE bool roost_chain_add(roost_multimap_view view, const void *key, size_t key_size, uint32_t *node,
+                                  uint32_t *earlier) {
+  const bool sure = view.chains.capacity >= view.nodes.room;
+  uint64_t taken = sure ? roost_shard_count(view.nodes.taken, 1, true) : 0;
+  const uint64_t first = sure ? ROOST_ONE_VALUE + taken : 0;
+  char *slot = NULL;
+  if (taken >= view.nodes.room) return false;
+  const roost_outcome outcome =
+      roost_view_write(view.chains, key, key_size, ROOST_BYTES(first), ROOST_UPDATE_KEEP, 0, &slot);
+  if (outcome == ROOST_REFUSED) return false;
+  if (!sure) taken = roost_shard_count(view.nodes.taken, 1, true);
+  *node = (uint32_t)taken;
+  if (taken >= view.nodes.room || (sure && outcome == ROOST_INSERTED)) return taken < view.nodes.room;
+  const roost_shape shape = roost_stored_shape(key_size, sizeof first, ROOST_KEY_BYTES);
+  uint32_t *halves = (uint32_t *)roost_slot_value(shape, slot);
+  roost_entry_acquire(shape, slot);
+  roost_word_add(halves + 1, 4, 1);
+  if (view.value_size) *earlier = (uint32_t)roost_word_exchange_in(halves, 4, taken, ROOST_RELAXED);
+  return true;
+}
+
 /* Returns false, with the fault ROOST_ERROR_FULL, if the view's room for pairs or for keys is used up. */
 ROOST_INLINE bool roost_multimap_view_insert(roost_multimap_view view, const void *key, size_t key_size,
                                              const void *value, size_t value_size) {
-  const uint64_t no_values = 0;
-  void *word = NULL;
+  uint32_t node = 0, earlier = 0;
   if (!roost_view_takes(view.runs, key_size, 8) ||
       !roost_view_check(view.runs, value_size == view.value_size))
     return false;
-  if (view.chains.capacity)
-    (void)roost_map_view_find_or_insert(view.chains, key, key_size, ROOST_BYTES(no_values), &word);
-  const uint64_t node = word ? roost_shard_count(view.nodes.taken, 1, true) : view.nodes.room;
-  if (ROOST_UNLIKELY(!word || node >= view.nodes.room)) {
+  if (ROOST_UNLIKELY(!view.nodes.room || !roost_chain_add(view, key, key_size, &node, &earlier))) {
     roost_view_raise(view.runs, ROOST_VIEW_FULL);
     return false;
   }
-  roost_item_put(view.nodes.keys, (uint32_t)node, key, key_size);
-  if (value_size) roost_item_put(view.nodes.values, (uint32_t)node, value, value_size);
-  roost_word_add((uint32_t *)word + 1, 4, 1);
-  if (value_size) view.nodes.earlier[node] = (uint32_t)roost_word_exchange_in(word, 4, node, ROOST_RELAXED);
+  roost_item_put(view.nodes.keys, node, key, key_size);
+  if (value_size) roost_item_put(view.nodes.values, node, value, value_size);
+  if (value_size) view.nodes.earlier[node] = earlier;
   return true;
 }
 
@@ -82,12 +100,23 @@ typedef struct roost_cursor {
   uint64_t run, chain;
 } roost_cursor;
 
+/* Nothing writes meanwhile, so a GPU may read whole buckets through its caches. */
+ROOST_INLINE uint64_t roost_word_of_key(roost_map_view table, const void *key, size_t key_size) {
+  const roost_shape shape = roost_stored_shape(key_size, 8, ROOST_KEY_BYTES);
+  roost_padded stored_key;
+  roost_word64 word = 0;
+  if (!table.capacity) return 0;
+  const roost_quest quest = roost_view_quest(shape, table, &stored_key, key, key_size);
+  roost_entry_read(shape, roost_table_seek(shape, table.table, &quest, ROOST_ERASING), ROOST_ERASING, &word);
+  return word;
+}
+
 ROOST_INLINE roost_cursor roost_multimap_view_find(roost_multimap_view view, const void *key,
                                                    size_t key_size) {
   roost_cursor cursor = {0, 0};
   if (!roost_view_takes(view.runs, key_size, 8)) return cursor;
-  if (view.runs.capacity) (void)roost_map_view_find(view.runs, key, key_size, ROOST_BYTES(cursor.run));
-  if (view.chains.capacity) (void)roost_map_view_find(view.chains, key, key_size, ROOST_BYTES(cursor.chain));
+  cursor.run = roost_word_of_key(view.runs, key, key_size);
+  cursor.chain = roost_word_of_key(view.chains, key, key_size);
   return cursor;
 }
 

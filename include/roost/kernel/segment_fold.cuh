@@ -13,7 +13,7 @@
 /* Returns the value at the last place. With `keeps`, each place gets the join of its segment's values up to
  * it. */
 template <uint32_t Lanes, uint32_t Items, class T, class Join>
-ROOST_DEVICE T roost_fold_window(uint32_t heads, bool keeps, roost_row<Lanes, Items, T> &values, T carry,
+ROOST_DEVICE T roost_fold_window(uint32_t heads, bool keeps, roost_strip<Lanes, Items, T> &values, T carry,
                                  T identity, Join join) {
   T *const own = values.own(), items[Items], running = roost_lane() ? identity : carry;
 #pragma unroll
@@ -51,8 +51,8 @@ ROOST_DEVICE roost_folder<T, Join, WithJoin> roost_folder_of(T identity, Join jo
 
 /* A warp's shared memory. */
 template <uint32_t Lanes, uint32_t Items, class Mark, class T> struct roost_fold_rows {
-  roost_row<Lanes, Items, Mark> marks;
-  roost_row<Lanes, Items, T> values;
+  roost_strip<Lanes, Items, Mark> marks;
+  roost_strip<Lanes, Items, T> values;
 };
 
 /* Takes the window's values and folds them. Returns what is open at its end. */

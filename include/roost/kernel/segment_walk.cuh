@@ -15,7 +15,7 @@ struct roost_spot {
 
 /* A window's marks or values. Lanes take either neighbouring places or Items in a row each, and gaps keep
  * them off each other's banks both ways. */
-template <uint32_t Lanes, uint32_t Items, class T> struct roost_row {
+template <uint32_t Lanes, uint32_t Items, class T> struct roost_strip {
   static constexpr bool gaps = Lanes == ROOST_WARP && (sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
   static constexpr uint32_t lane_bytes = Items * sizeof(T);
 
@@ -114,7 +114,7 @@ ROOST_DEVICE void roost_read_ends(roost_cuts cuts, const roost_window &window, u
  * decrease. */
 template <uint32_t Lanes, uint32_t Items, class Mark>
 ROOST_DEVICE bool roost_mark_starts(roost_cuts cuts, int64_t left, roost_window *window,
-                                    roost_row<Lanes, Items, Mark> &marks) {
+                                    roost_strip<Lanes, Items, Mark> &marks) {
   const bool has_last = left && left <= ROOST_WINDOW_ENDS && window->segment + left == cuts.count;
   const uint32_t lanes = roost_first_lanes(Lanes),
                  stored = (uint32_t)roost_min((uint64_t)left, ROOST_WINDOW_ENDS) - has_last;
@@ -160,7 +160,7 @@ ROOST_DEVICE uint32_t roost_end_of(roost_cuts cuts, const roost_window &window, 
 
 /* Notes the lane's heads, and copies wide marks forward. */
 template <uint32_t Lanes, uint32_t Items, class Mark>
-ROOST_DEVICE void roost_spread_marks(roost_window *window, roost_row<Lanes, Items, Mark> &marks) {
+ROOST_DEVICE void roost_spread_marks(roost_window *window, roost_strip<Lanes, Items, Mark> &marks) {
   Mark *const own = marks.own();
   uint32_t latest[Items];
 #pragma unroll
@@ -179,7 +179,7 @@ ROOST_DEVICE void roost_spread_marks(roost_window *window, roost_row<Lanes, Item
 }
 
 template <uint32_t Lanes, uint32_t Items, class Mark>
-ROOST_DEVICE void roost_clear_marks(roost_row<Lanes, Items, Mark> &marks) {
+ROOST_DEVICE void roost_clear_marks(roost_strip<Lanes, Items, Mark> &marks) {
   __syncwarp(roost_first_lanes(Lanes));
 #pragma unroll
   for (uint32_t i = 0; i < Items; i++)
@@ -189,7 +189,7 @@ ROOST_DEVICE void roost_clear_marks(roost_row<Lanes, Items, Mark> &marks) {
 
 /* Does the work on each window of the span. Returns false after a defect. */
 template <uint32_t Lanes, uint32_t Items, class Mark, class Work>
-ROOST_DEVICE bool roost_walk(roost_cuts cuts, roost_span span, roost_row<Lanes, Items, Mark> &marks,
+ROOST_DEVICE bool roost_walk(roost_cuts cuts, roost_span span, roost_strip<Lanes, Items, Mark> &marks,
                              Work work) {
   int64_t begin = roost_cuts_begin(cuts, span.from.segment), end = roost_cuts_end(cuts, span.from.segment);
   if (!roost_span_is_sound(span, begin)) return false;
@@ -249,7 +249,7 @@ struct roost_item {
 
 /* With heads for marks, only the index is right. */
 template <uint32_t Lanes, uint32_t Items, class Mark>
-ROOST_DEVICE roost_item roost_item_at(const roost_window &window, roost_row<Lanes, Items, Mark> &marks,
+ROOST_DEVICE roost_item roost_item_at(const roost_window &window, roost_strip<Lanes, Items, Mark> &marks,
                                       roost_spot spot) {
   const roost_segment_mark mark = marks[spot];
   return {roost_index_at(window, spot), roost_segment_at(window, mark), roost_rank_at(window, spot, mark)};
@@ -259,7 +259,7 @@ ROOST_DEVICE roost_item roost_item_at(const roost_window &window, roost_row<Lane
 template <uint32_t Threads, uint32_t Items, uint32_t Group, class Get, class Put>
 ROOST_DEVICE void roost_gpu_segment_for(const roost_segment_job &job, uint32_t scale, Get get, Put put) {
   constexpr uint32_t Lanes = roost_lanes_of(Threads);
-  __shared__ roost_row<Lanes, Items, roost_segment_mark> rows[Threads / Lanes];
+  __shared__ roost_strip<Lanes, Items, roost_segment_mark> rows[Threads / Lanes];
   auto &marks = rows[roost_warp()];
   roost_cuts cuts;
   const roost_span span = roost_span_of_warp<Threads>(job, scale, &cuts);
