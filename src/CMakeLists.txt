@@ -1,6 +1,6 @@
 set(sources
     core/arrays.c core/backend_cpu.c core/checksum.c core/context.c core/error.c core/event.c core/event_cpu.c
-    core/file.c core/memory.c core/store.c core/threads.c core/whole.c
+    core/file.c core/memory.c core/pool_cpu.c core/store.c core/threads.c core/whole.c
     primitives/arithmetic.c primitives/array.c primitives/parallel.c primitives/run.c primitives/run_cpu.c
     primitives/sharing.c
     segments/calls.c segments/counts.c segments/parallel.c segments/walk.c segments/walk_cpu.c

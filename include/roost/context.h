@@ -80,8 +80,8 @@ ROOST_API roost_status roost_context_set_stream(roost_context *ctx, void *stream
 /* Forces a path on later bulk calls, for tests and measurements. */
 ROOST_API roost_status roost_context_set_path(roost_context *ctx, roost_path path);
 
-/* Gives back the scratch memory that the context keeps between calls, and the freed memory that a GPU's pool
- * keeps. Waits. */
+/* Gives back the scratch memory that the context keeps between calls, and the freed memory that the built-in
+ * allocator keeps. Waits. */
 ROOST_API roost_status roost_context_trim(roost_context *ctx);
 
 /* Waits for all queued work, and returns any fault. */

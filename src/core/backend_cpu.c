@@ -1,38 +1,29 @@
 /* The CPU back end. Work is done when a call returns, so there is nothing to wait for. */
 #include "core/memory.h"
+#include "core/pool_cpu.h"
 #include "core/threads.h"
 
 #include <roost/kernel/record.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-  HUGE_PAGE_BYTES = 2 << 20,
+
   /* For systems that do not say. */
   USUAL_CACHE_BYTES = 1 << 20,
   /* Enough streaming to pay for waking a thread. */
   STREAM_GRAIN_BYTES = 1 << 20
 };
 
-/* Random access to a large table would otherwise miss the TLB every time. */
-static void *allocate_host(size_t bytes) {
-  void *memory;
-  bool huge = bytes >= HUGE_PAGE_BYTES;
-  if (posix_memalign(&memory, huge ? HUGE_PAGE_BYTES : ROOST_ALIGNMENT, bytes) != 0) return NULL;
-  if (huge) (void)madvise(memory, bytes - bytes % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-  return memory;
-}
-
 static void *allocate(void *user, size_t bytes, void *stream) {
   (void)user, (void)stream;
-  return allocate_host(bytes);
+  return roost_host_allocate(bytes);
 }
 
 static void release(void *user, void *memory, void *stream) {
   (void)user, (void)stream;
-  free(memory);
+  roost_host_release(memory);
 }
 
 static roost_isa best_isa(void) {
@@ -71,6 +62,12 @@ static roost_status succeed(roost_context *ctx) {
   return ROOST_OK;
 }
 
+static roost_status trim(roost_context *ctx) {
+  (void)ctx;
+  roost_host_trim();
+  return ROOST_OK;
+}
+
 static void leave(roost_context *ctx) {
   (void)ctx;
 }
@@ -100,8 +97,8 @@ typedef struct stream_job {
 } stream_job;
 
 static void run_stream(const roost_context *ctx, size_t bytes, roost_task task, stream_job job) {
-  roost_threads_run(ctx, roost_threads_for(ctx, bytes, STREAM_GRAIN_BYTES), bytes, HUGE_PAGE_BYTES, task,
-                    &job);
+  roost_threads_run(ctx, roost_threads_for(ctx, bytes, STREAM_GRAIN_BYTES), bytes, ROOST_HUGE_PAGE_BYTES,
+                    task, &job);
 }
 
 static void copy_piece(void *state, uint64_t begin, uint64_t end, int thread) {
@@ -151,14 +148,14 @@ const roost_backend_ops roost_cpu_ops = {
     .enter = succeed,
     .leave = leave,
     .wait = succeed,
-    .trim = succeed,
+    .trim = trim,
     .is_idle = is_idle,
     .set_stream = set_stream,
     .place = place,
     .copy = copy,
     .fill = fill,
     .load = load,
-    .alloc_pinned = allocate_host,
-    .free_pinned = free,
+    .alloc_pinned = roost_host_allocate,
+    .free_pinned = roost_host_release,
     .events = &roost_cpu_event_ops,
 };

@@ -54,7 +54,7 @@ roost_status roost_batch_look_up(roost_context *ctx, const roost_batch *batch, v
 
 /* A lookup with other outputs than the batch's, as a roost_lookup may have them. */
 roost_status roost_batch_look_up_words(roost_context *ctx, const roost_map *map, const roost_batch *batch,
-                                       roost_results results);
+                                       roost_results results, const uint32_t *singles);
 
 /* The work of roost_map_find_or_insert. Its state is a roost_write_call. */
 roost_status roost_batch_give_ids(roost_context *ctx, const roost_batch *batch, void *state);

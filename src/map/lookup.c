@@ -24,9 +24,9 @@ static lookup_plan lay_out(const roost_context *ctx, const roost_lookup *job, ro
 }
 
 roost_status roost_batch_look_up_words(roost_context *ctx, const roost_map *map, const roost_batch *batch,
-                                       roost_results results) {
+                                       roost_results results, const uint32_t *singles) {
   const roost_map_ops *ops = roost_map_ops_of(ctx);
-  const roost_lookup job = {map->table, map->shape, batch->rows.keys, batch->count, results};
+  const roost_lookup job = {map->table, map->shape, batch->rows.keys, batch->count, results, singles};
   if (roost_is_tagged(job.shape)) return ops->lookup_direct(ctx, &job);
   roost_routing routing = roost_routing_force(ctx, ops->route_lookup(ctx, &job));
   if (!roost_routing_has(routing, ROOST_ROUTE_SPLIT)) return ops->lookup_direct(ctx, &job);
@@ -51,6 +51,6 @@ roost_status roost_batch_look_up_words(roost_context *ctx, const roost_map *map,
 
 roost_status roost_batch_look_up(roost_context *ctx, const roost_batch *batch, void *state) {
   const roost_map *map = state;
-  return roost_batch_look_up_words(ctx, map, batch,
-                                   (roost_results){batch->rows.values, batch->flags, map->shape.value_size});
+  return roost_batch_look_up_words(
+      ctx, map, batch, (roost_results){batch->rows.values, batch->flags, map->shape.value_size}, NULL);
 }

@@ -34,7 +34,7 @@ roost_status roost_map_lookup_cpu(roost_context *ctx, const roost_lookup *job) {
 roost_status roost_map_lookup_split_cpu(roost_context *ctx, const roost_lookup *job, const roost_tiles *tiles,
                                         roost_results sorted) {
   if (roost_gate_is_shut(tiles->split.gate)) return roost_map_lookup_cpu(ctx, job);
-  lookup_task task = {ctx, {job->table, job->shape, tiles->rows.keys, job->count, sorted}, tiles};
+  lookup_task task = {ctx, {job->table, job->shape, tiles->rows.keys, job->count, sorted, NULL}, tiles};
   roost_tiles_split_cpu(ctx, tiles, (roost_rows){.keys = (void *)job->keys});
   roost_threads_run(ctx, roost_threads_for(ctx, job->count, ROOST_ROWS_PER_THREAD), tiles->bins, 1, look_up,
                     &task);

@@ -36,6 +36,8 @@ ROOST_DEVICE void look_up(roost_shape shape, bool sorted, const roost_lookup &jo
     sighting = roost_table_find(shape, job.table, roost_held_word(load_key(shape, job, row), shape.key_size));
   uint32_t found = __ballot_sync(ROOST_WHOLE_WARP, sighting.found);
   if (row >= job.count) return;
+  if (shape.value_size == 8 && job.singles && sighting.value >> 32 == 1)
+    sighting.value = (uint64_t)1 << 32 | __ldg(job.singles + (uint32_t)sighting.value);
   if (shape.value_size == 8 && results.word_size == 4)
     roost_stream_set(results.words, row, 4, sighting.value >> 32);
   else if (results.words)

@@ -61,7 +61,11 @@ typedef struct roost_lookup {
   roost_shape shape;
   const void *keys;
   uint32_t count;
-  roost_results results; /* from a plain table, words of 4 bytes may be the high halves of values of 8 */
+  /* For plain tables whose values of 8 bytes are a count and a place. Words of 4 bytes get the high half. On
+   * a GPU, the low half under a count of 1 is replaced by that item of `singles`, unless that is NULL: items
+   * that lie in the table's order are then read from the cache. */
+  roost_results results;
+  const uint32_t *singles;
 } roost_lookup;
 
 /* Copies the entries of some slots to the arrays, from the index that `cursor` holds on. */

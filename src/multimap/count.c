@@ -1,29 +1,16 @@
 /* The calls that count a multimap's values, keys and pairs. */
 #include "multimap/read.h"
 
-enum { COUNTS = OFFSETS, FLAGS = VALUES, COUNT_SCRATCH_FACTOR = 3 };
-
-/* A count is the high half of its word. */
-static roost_status count_batch(roost_context *ctx, const roost_batch *batch, void *state) {
-  roost_reading *call = state;
-  uint32_t *counts = call->args.counts;
-  call->args.counts = counts + batch->count;
-  return roost_batch_look_up_words(ctx, call->multimap->runs.table, batch, (roost_results){counts, NULL, 4});
-}
+enum { COUNTS = OFFSETS, FLAGS = VALUES };
 
 static roost_status count_keys(roost_context *ctx, void *const *arrays, void *state) {
   roost_reading *call = state;
-  const roost_batch_call batches = {.map = call->multimap->runs.table,
-                                    .kind = ROOST_BATCH_LOOKUP,
-                                    .keys = arrays[KEYS],
-                                    .rows = call->n,
-                                    .scratch_factor = COUNT_SCRATCH_FACTOR,
-                                    .work = count_batch,
-                                    .state = call};
+  const roost_map *table = call->multimap->runs.table;
   call->args.counts = arrays[COUNTS], call->args.flags = arrays[FLAGS];
   if (call->args.count_size == 4 && !call->run.result && !call->multimap->chains &&
-      !roost_is_tagged(batches.map->shape))
-    return roost_batches_run(ctx, &batches);
+      !roost_is_tagged(table->shape))
+    return roost_words_look_up(ctx, (roost_words_call){table, arrays[COUNTS], 4, NULL}, arrays[KEYS],
+                               call->n);
   ROOST_TRY(roost_reading_look_up(ctx, call, arrays[KEYS], call->n, 0));
   if (!call->run.result) return roost_run_own(ctx, &roost_write_counts_alone, call->n, &call->args, NULL);
   return roost_run_range(ctx, &call->run, roost_line(0, (int64_t)call->n), &call->args, true);

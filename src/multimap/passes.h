@@ -63,6 +63,7 @@ typedef struct roost_read_args {
   roost_nodes nodes;
   char *values;
   uint32_t value_size;
+  bool has_singles; /* the word of a key with one value has that value for a place */
   int64_t first, end;
 } roost_read_args;
 

@@ -19,6 +19,16 @@ typedef struct roost_reading {
   roost_read_args args;
 } roost_reading;
 
+/* A lookup of whole words or of counts, with `singles` as in a roost_lookup. */
+typedef struct roost_words_call {
+  const roost_map *table;
+  char *words;
+  uint32_t word_size;
+  const uint32_t *singles;
+} roost_words_call;
+
+roost_status roost_words_look_up(roost_context *ctx, roost_words_call call, const void *keys, uint64_t n);
+
 /* Takes the memory for the words, and for starts if they are to have a size. */
 roost_status roost_reading_look_up(roost_context *ctx, roost_reading *call, const void *keys, uint64_t n,
                                    size_t start_size);

@@ -78,7 +78,10 @@ ROOST_INLINE void copy_value(const roost_read_args *args, int64_t index, const c
 
 ROOST_INLINE void copy_from_run(int64_t index, int64_t key, int64_t rank, const roost_read_args *args) {
   const uint64_t word = args->words[key];
-  if (rank < roost_count_in(word)) copy_value(args, index, args->pool, roost_place_in(word) + (uint64_t)rank);
+  if (args->has_singles && roost_count_in(word) == 1)
+    roost_word_set(args->values, (uint64_t)(index - args->first), 4, roost_place_in(word));
+  else if (rank < roost_count_in(word))
+    copy_value(args, index, args->pool, roost_place_in(word) + (uint64_t)rank);
 }
 
 ROOST_SEGMENT_FOR_KERNEL(roost_copy_runs, copy_from_run, roost_read_args);

@@ -20,7 +20,7 @@ static roost_status copy_values(roost_context *ctx, const roost_runs *runs, roos
   roost_walk_point_at(&job, segments.offsets);
   job.windowed = args.count < job.cuts.count || args.end - args.first < job.end, job.first = args.first,
   job.end = args.end;
-  if (!args.chains && runs->room <= roost_index_limit(segments.offset_size)) {
+  if (!args.chains && !args.has_singles && runs->room <= roost_index_limit(segments.offset_size)) {
     ROOST_ASSUME(args.starts);
     const roost_intervals source = {(char *)args.starts - key * (int64_t)segments.offset_size, runs->room};
     return roost_intervals_gather(ctx, job, args.values, runs->pool, source, runs->value_size);
@@ -77,11 +77,23 @@ static roost_whole values_array(const roost_runs *runs, void *values, uint64_t c
   return (roost_whole){{"values", values, values ? runs->value_size : 0, ROOST_OUTPUT}, count, 1, false};
 }
 
+/* Where most runs are one value, each would be a random read from a pool that is out of the cache. */
+static bool wants_singles(const roost_context *ctx, const roost_reading *call) {
+  const roost_runs *runs = &call->multimap->runs;
+  const bool can = ctx->backend == ROOST_BACKEND_CUDA && runs->value_size == 4 && call->out.values &&
+                   (uintptr_t)call->out.values % 4 == 0 && !call->multimap->chains &&
+                   !roost_is_tagged(runs->table->shape);
+  const bool pays =
+      runs->pairs * runs->value_size > ctx->hardware.cache_bytes && 2 * runs->keys > runs->pairs;
+  return can && (pays || ctx->path == ROOST_PATH_SPLIT);
+}
+
 static roost_status retrieve_all(roost_context *ctx, void *const *arrays, void *state) {
   roost_reading *call = state;
   uint64_t total;
-  ROOST_TRY(
-      roost_reading_look_up(ctx, call, arrays[KEYS], call->n, call->out.values ? call->out.offset_size : 0));
+  call->args.has_singles = wants_singles(ctx, call);
+  const bool has_starts = call->out.values && !call->args.has_singles;
+  ROOST_TRY(roost_reading_look_up(ctx, call, arrays[KEYS], call->n, has_starts ? call->out.offset_size : 0));
   ROOST_TRY(write_offsets(ctx, &call->args,
                           (roost_values){.offsets = arrays[OFFSETS], .offset_size = call->out.offset_size},
                           &total));

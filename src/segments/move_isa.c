@@ -16,7 +16,7 @@ enum {
   /* From here on an output would not stay in the cache, and is written without being read into it. */
   STREAMED_BYTES = 16 << 20,
   /* Segments, for the intervals of a move. */
-  AHEAD = 8
+  AHEAD = 32
 };
 
 /* Takes a stretch's output a stroke at a time, of which the next segment paints over what the last has to
@@ -171,6 +171,8 @@ ROOST_INLINE uint64_t place_of(const roost_stretch *stretch, int64_t s, const vo
 ROOST_INLINE void move_intervals(uint32_t start_size, const roost_stretch stretch,
                                  const roost_segment_args args) {
   const size_t size = args.item_size;
+  /* A masked copy of a lone word would wait for the next line too, which nothing has fetched. */
+  const bool mostly_words = (size == 4 || size == 8) && stretch.bounds[stretch.ended + 1] < 2 * stretch.ended;
   ROOST_FOR_FILLED (stretch, s) {
     if (s + AHEAD < stretch.ended) {
       __builtin_prefetch((char *)args.to +
@@ -185,7 +187,12 @@ ROOST_INLINE void move_intervals(uint32_t start_size, const roost_stretch stretc
                    inside = roost_min(items, roost_min(args.to_count - to, args.from_count - from));
     if (ROOST_UNLIKELY(inside < items))
       roost_defect_raise(stretch.job->defect, ROOST_DEFECT_INTERVAL, stretch.segment + s);
-    if (inside) copy_bytes((char *)args.to + to * size, (const char *)args.from + from * size, inside * size);
+    char *const target = (char *)args.to + to * size;
+    const char *const source = (const char *)args.from + from * size;
+    if (mostly_words && inside == 1)
+      size == 4 ? memcpy(target, source, 4) : memcpy(target, source, 8);
+    else if (inside)
+      copy_bytes(target, source, inside * size);
   }
 }
 
