@@ -168,11 +168,11 @@ ROOST_INLINE uint64_t place_of(const roost_stretch *stretch, int64_t s, const vo
   return roost_min(roost_min(start, count) + (s ? 0 : (uint64_t)stretch->rank), count);
 }
 
-ROOST_INLINE void move_intervals(uint32_t start_size, const roost_stretch stretch,
+/* `word_size` is the items' size if most segments are one word, and otherwise 0. A masked copy of such a word
+ * would wait for the next line too, which nothing has fetched. */
+ROOST_INLINE void move_intervals(uint32_t start_size, size_t word_size, const roost_stretch stretch,
                                  const roost_segment_args args) {
   const size_t size = args.item_size;
-  /* A masked copy of a lone word would wait for the next line too, which nothing has fetched. */
-  const bool mostly_words = (size == 4 || size == 8) && stretch.bounds[stretch.ended + 1] < 2 * stretch.ended;
   ROOST_FOR_FILLED (stretch, s) {
     if (s + AHEAD < stretch.ended) {
       __builtin_prefetch((char *)args.to +
@@ -189,19 +189,30 @@ ROOST_INLINE void move_intervals(uint32_t start_size, const roost_stretch stretc
       roost_defect_raise(stretch.job->defect, ROOST_DEFECT_INTERVAL, stretch.segment + s);
     char *const target = (char *)args.to + to * size;
     const char *const source = (const char *)args.from + from * size;
-    if (mostly_words && inside == 1)
-      size == 4 ? memcpy(target, source, 4) : memcpy(target, source, 8);
+    if (word_size && inside == 1)
+      memcpy(target, source, word_size);
     else if (inside)
       copy_bytes(target, source, inside * size);
   }
 }
 
+ROOST_INLINE void move_stretch(uint32_t start_size, const roost_stretch stretch,
+                               const roost_segment_args args) {
+  const bool lone = 4 * (int64_t)stretch.bounds[stretch.ended + 1] < 5 * stretch.ended;
+  if (lone && args.item_size == 4)
+    move_intervals(start_size, 4, stretch, args);
+  else if (lone && args.item_size == 8)
+    move_intervals(start_size, 8, stretch, args);
+  else
+    move_intervals(start_size, 0, stretch, args);
+}
+
 static void move_roost_run(const roost_piece *piece_) {
   ROOST_CPU_STRETCH(roost_segment_args);
   if (stretch_.job->cuts.size == 4)
-    move_intervals(4, stretch_, args_);
+    move_stretch(4, stretch_, args_);
   else
-    move_intervals(8, stretch_, args_);
+    move_stretch(8, stretch_, args_);
 }
 
 #define MOVER(name)                                                                                          \
