@@ -58,6 +58,15 @@ typedef enum bench_sizes {
   BENCH_WHOLE /* there is one */
 } bench_sizes;
 
+/* What the first few operations are on, if not on a map. */
+typedef enum bench_filter {
+  BENCH_NO_FILTER,
+  BENCH_CUCKOO,
+  BENCH_CUCKOO_SET,
+  BENCH_BLOOM,
+  BENCH_SKETCH
+} bench_filter;
+
 /* The map before a write. Lookups and erases have all the keys in it. */
 typedef enum bench_start { BENCH_EMPTY, BENCH_HALF_FULL, BENCH_UNSIZED } bench_start;
 
@@ -71,6 +80,8 @@ typedef struct bench_case {
   bench_order order;
   bench_start start;
   bench_sizes sizes;
+  bench_filter filter; /* which has room for the rows, or for `keys` if that is more */
+  uint32_t tag_bits;
   bool wall; /* time on the host, with the wait for the result */
   bool with_outcomes;
   bool with_mask; /* that picks every row */
@@ -88,7 +99,7 @@ typedef struct bench_data {
   bench_column key_column, value_column;
 } bench_data;
 
-enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 320, BENCH_MAX_SCORES = 2 };
+enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 400, BENCH_MAX_SCORES = 2 };
 
 #ifdef __cplusplus
 extern "C" {

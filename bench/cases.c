@@ -186,6 +186,60 @@ static void add_columns(case_list *list) {
             (bench_case){.op = BENCH_UNIQUE, .key_size = 12, .keys = 8000000, .rows = LARGE / 8});
 }
 
+static void add_filter_sizes(case_list *list, const char *family, bench_case task) {
+  const double load = task.filter == BENCH_BLOOM ? 1 : 0.95;
+  task.key_size = 8, task.rows = (uint64_t)(load * 2 * LARGE);
+  add_named(list, family, ".large", task);
+  task.rows = (uint64_t)(load * 4 * SMALL);
+  add_named(list, family, ".small", task);
+}
+
+static void add_filters(case_list *list) {
+  const bench_case cuckoo = {.filter = BENCH_CUCKOO}, bloom = {.filter = BENCH_BLOOM},
+                   cuckoo_hit = {.filter = BENCH_CUCKOO, .op = BENCH_HIT, .order = BENCH_SHUFFLED},
+                   bloom_hit = {.filter = BENCH_BLOOM, .op = BENCH_HIT, .order = BENCH_SHUFFLED},
+                   sketch = {.filter = BENCH_SKETCH, .key_size = 8, .rows = 2 * LARGE};
+  const bench_case with_views[] = {cuckoo, cuckoo_hit, bloom, bloom_hit};
+  static const char *const names[][2] = {{"cuckoo.insert", "view.cuckoo_insert"},
+                                         {"cuckoo.contains_hit", "view.cuckoo_contains_hit"},
+                                         {"bloom.insert", "view.bloom_insert"},
+                                         {"bloom.contains", "view.bloom_contains"}};
+  for (int i = 0; i < 8; i++) {
+    bench_case task = with_views[i / 2];
+    task.through_view = i % 2;
+    add_filter_sizes(list, names[i / 2][i % 2], task);
+  }
+  add_filter_sizes(list, "cuckoo.contains_miss", (bench_case){.filter = BENCH_CUCKOO, .op = BENCH_MISS});
+  add_filter_sizes(list, "cuckoo.erase", (bench_case){.filter = BENCH_CUCKOO, .op = BENCH_ERASE});
+  add_named(list, "hyperloglog.insert", "", sketch);
+  bench_case task = sketch;
+  task.through_view = true;
+  add_named(list, "view.hyperloglog_insert", "", task);
+}
+
+static void add_awkward_filters(case_list *list) {
+  static const bench_case cases[] = {
+      {.name = "cuckoo.insert.outcomes", .filter = BENCH_CUCKOO, .with_outcomes = true},
+      {.name = "cuckoo.insert.half_full", .filter = BENCH_CUCKOO, .start = BENCH_HALF_FULL},
+      {.name = "cuckoo.insert.tags8", .filter = BENCH_CUCKOO, .tag_bits = 8},
+      {.name = "cuckoo.insert.tags32", .filter = BENCH_CUCKOO, .tag_bits = 32},
+      {.name = "cuckoo.insert.u32", .filter = BENCH_CUCKOO, .key_size = 4},
+      {.name = "cuckoo.insert.u128", .filter = BENCH_CUCKOO, .key_size = 16},
+      {.name = "cuckoo.insert.set", .filter = BENCH_CUCKOO_SET},
+      {.name = "cuckoo.insert.set_zipf", .filter = BENCH_CUCKOO_SET, .order = BENCH_ZIPF},
+      {.name = "cuckoo.contains_hit.tags8", .filter = BENCH_CUCKOO, .op = BENCH_HIT, .tag_bits = 8},
+      {.name = "cuckoo.contains_hit.tags32", .filter = BENCH_CUCKOO, .op = BENCH_HIT, .tag_bits = 32},
+      {.name = "bloom.insert.zipf", .filter = BENCH_BLOOM, .order = BENCH_ZIPF},
+      {.name = "bloom.insert.one_key", .filter = BENCH_BLOOM, .order = BENCH_FIRST},
+      {.name = "bloom.contains.miss", .filter = BENCH_BLOOM, .op = BENCH_MISS}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    bench_case *task = &list->cases[list->count++];
+    *task = cases[i];
+    task->rows = (uint64_t)(0.95 * 2 * LARGE) >> (task->start == BENCH_HALF_FULL);
+    if (!task->key_size) task->key_size = 8;
+  }
+}
+
 int bench_list_cases(bench_case *cases) {
   case_list list = {.cases = cases};
   for (list.width = 4; list.width <= 8; list.width += 4) {
@@ -204,5 +258,7 @@ int bench_list_cases(bench_case *cases) {
   add_segments(&list);
   add_multimaps(&list);
   add_columns(&list);
+  add_filters(&list);
+  add_awkward_filters(&list);
   return list.count;
 }

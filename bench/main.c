@@ -1,4 +1,5 @@
 /* roost-bench: the command line, and the rows that it prints. */
+#include "filters.h"
 #include "loops.h"
 #include "segments.h"
 #include "tables.h"
@@ -113,7 +114,7 @@ static bench_case resize(bench_case task, const settings *chosen, bool on_cpu) {
   }
   if (chosen->keys) task.keys = chosen->keys;
   if (chosen->rows) task.rows = chosen->rows;
-  if (task.op != BENCH_MISS && task.op < BENCH_COLLISIONS && task.order == BENCH_IN_TURN)
+  if (!task.filter && task.op != BENCH_MISS && task.op < BENCH_COLLISIONS && task.order == BENCH_IN_TURN)
     task.rows = roost_min(task.rows, task.keys - (task.start == BENCH_HALF_FULL ? task.keys / 2 : 0));
   return task;
 }
@@ -166,7 +167,8 @@ static void run_map_case(roost_context *ctx, const settings *chosen, const bench
 static void run_loop_case(roost_context *ctx, const settings *chosen, const bench_case *task, int threads) {
   bench_score scores[BENCH_MAX_SCORES];
   bench_case run = *task;
-  int count = task->op < BENCH_SEGMENT_IDS ? bench_loops(ctx, task, threads, !chosen->no_peers, scores)
+  int count = task->filter ? bench_filter_case(ctx, task, threads, !chosen->no_peers, chosen->seed, scores)
+              : task->op < BENCH_SEGMENT_IDS ? bench_loops(ctx, task, threads, !chosen->no_peers, scores)
               : task->op < BENCH_PAIRS
                   ? bench_segment_case(ctx, &run, threads, !chosen->no_peers, scores)
                   : bench_table_case(ctx, &run, threads, !chosen->no_peers, chosen->seed, scores);
@@ -180,8 +182,8 @@ static bool run_cases(const settings *chosen, int threads, const bench_case *cas
   bool on_cpu = roost_context_backend(ctx) == ROOST_BACKEND_CPU;
   for (int i = 0; i < count; i++) {
     bench_case task = resize(cases[i], chosen, on_cpu);
-    (task.op >= BENCH_COLLISIONS ? run_loop_case : run_map_case)(ctx, chosen, &task,
-                                                                 threads ? threads : omp_get_max_threads());
+    (task.filter || task.op >= BENCH_COLLISIONS ? run_loop_case : run_map_case)(
+        ctx, chosen, &task, threads ? threads : omp_get_max_threads());
   }
   bench_must(roost_context_destroy(ctx));
   return on_cpu;

@@ -23,7 +23,10 @@
 
 #include <roost/kernel/atomic.h>
 #include <roost/kernel/bits.h>
+#include <roost/kernel/bloom_view.h>
+#include <roost/kernel/cuckoo_view.h>
 #include <roost/kernel/define.h>
+#include <roost/kernel/hyperloglog_view.h>
 #include <roost/kernel/map_view.h>
 #include <roost/kernel/multimap_view.h>
 #include <roost/kernel/random.h>

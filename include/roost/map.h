@@ -132,7 +132,7 @@ ROOST_API roost_status roost_map_shrink(roost_context *ctx, roost_map *map);
  * go to `ctx`. It lasts until the map grows, shrinks or is destroyed, or `ctx` is. No call may use the map
  * while a view changes it, or change it while a view is in use. */
 #define roost_map_view_of(ctx, map, where, view)                                                             \
-  roost_map_view_with_layout(ctx, map, where, ROOST_MAP_VIEW_LAYOUT, view)
+  roost_map_view_with_layout(ctx, map, where, ROOST_VIEW_LAYOUT, view)
 ROOST_API roost_status roost_map_view_with_layout(roost_context *ctx, roost_map *map, roost_backend where,
                                                   uint32_t layout, struct roost_map_view *view);
 

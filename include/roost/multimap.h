@@ -25,7 +25,7 @@ typedef struct roost_multimap_options {
   uint64_t capacity;
   double max_load;
   uint64_t seed;
-  roost_key_type key_type; /* not ROOST_KEY_ROW */
+  roost_key_type key_type; /* bytes or floats */
 } roost_multimap_options;
 
 #define ROOST_MULTIMAP_OPTIONS_INIT {sizeof(roost_multimap_options), 0, 0, 0, 0, 0, ROOST_KEY_BYTES}
@@ -109,7 +109,7 @@ typedef struct roost_view_room {
  * until the next change. No call may use the multimap while a view adds to it.
  */
 #define roost_multimap_view_of(ctx, multimap, where, ...)                                                    \
-  roost_multimap_view_with_layout(ctx, multimap, where, ROOST_MAP_VIEW_LAYOUT, __VA_ARGS__)
+  roost_multimap_view_with_layout(ctx, multimap, where, ROOST_VIEW_LAYOUT, __VA_ARGS__)
 ROOST_API roost_status roost_multimap_view_with_layout(roost_context *ctx, roost_multimap *multimap,
                                                        roost_backend where, uint32_t layout,
                                                        roost_view_room room,

@@ -4,8 +4,11 @@
 #define ROOST_ROOST_H
 
 #include <roost/array.h>
+#include <roost/bloom.h>
 #include <roost/context.h>
+#include <roost/cuckoo.h>
 #include <roost/event.h>
+#include <roost/hyperloglog.h>
 #include <roost/join.h>
 #include <roost/map.h>
 #include <roost/memory.h>

@@ -51,14 +51,16 @@ typedef enum roost_op {
 typedef enum roost_key_type {
   ROOST_KEY_BYTES = 0,
   ROOST_KEY_FLOAT, /* a float or a double: the two zeros are one key, and so are all NaNs */
-  ROOST_KEY_ROW    /* a row id of 4 or 8 bytes, which views hash and compare with your own functions */
+  ROOST_KEY_ROW, /* a map's: a row id of 4 or 8 bytes, which views hash and compare with your own functions */
+  ROOST_KEY_HASH,  /* a filter's: a good 64-bit hash of your key, which is taken as it is */
+  ROOST_KEY_SIGNED /* a filter's: a signed integer, whose sign matters to Parquet if it has 1 or 2 bytes */
 } roost_key_type;
 
 /* What became of a key that was to be inserted. Arrays of outcomes are uint8_t. */
 typedef enum roost_outcome {
   ROOST_PRESENT = 0,  /* the key was there already, or another row or thread brought it */
   ROOST_INSERTED = 1, /* this row's key and value were stored */
-  ROOST_REFUSED = 2,  /* the key is not in the map, for lack of room */
+  ROOST_REFUSED = 2,  /* the key is not in the container, for lack of room */
   ROOST_SKIPPED = 3   /* the row was masked out */
 } roost_outcome;
 
@@ -74,7 +76,7 @@ typedef struct roost_keys {
   const void *data;
   size_t size; /* of each, from 1 to ROOST_MAX_ITEM_BYTES */
   uint64_t count;
-  roost_key_type type; /* not ROOST_KEY_ROW */
+  roost_key_type type; /* bytes or floats */
   roost_mask valid;    /* picks the rows that are not null */
 } roost_keys;
 

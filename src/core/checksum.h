@@ -2,15 +2,12 @@
 #ifndef ROOST_CORE_CHECKSUM_H
 #define ROOST_CORE_CHECKSUM_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-enum { ROOST_STRIPE_BYTES = 32 };
+#include <roost/kernel/xxh64.h>
 
 typedef struct roost_checksum {
-  uint64_t lanes[4];
+  roost_xxh_lanes lanes;
   uint64_t bytes;
-  unsigned char rest[ROOST_STRIPE_BYTES]; /* the start of the next stripe */
+  uint8_t rest[ROOST_STRIPE_BYTES]; /* the start of the next stripe */
 } roost_checksum;
 
 roost_checksum roost_checksum_start(void);

@@ -4,6 +4,7 @@
 #include "core/threads.h"
 
 #include <roost/kernel/record.h>
+#include <roost/kernel/view.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <time.h>
@@ -48,6 +49,9 @@ static roost_status take_fault(roost_context *ctx) {
       [ROOST_FAULT_NO_IDS] = {ROOST_ERROR_FULL, "a map is out of 32-bit ids, and has refused new keys"},
       [ROOST_FAULT_GROUP] = {ROOST_ERROR_RANGE,
                              "an aggregate has left out a row whose id is not that of a group"},
+      [ROOST_FAULT_FILTER_FULL] = {ROOST_ERROR_FULL,
+                                   "a cuckoo filter has refused keys: it is full, or keys repeat, which take "
+                                   "a slot each time unless it is a set"},
       [ROOST_FAULT_VIEW_MISUSED] =
           {ROOST_ERROR_INVALID,
            "an operation on a view did nothing: its key, value or operator does not suit the map"},
@@ -94,6 +98,21 @@ roost_status roost_check_device(const roost_context *ctx, roost_backend backend,
                 : backend == ctx->backend    ? "another GPU"
                                              : "a GPU",
                 ctx->name);
+  return ROOST_OK;
+}
+
+static const char *name_of(roost_backend backend) {
+  return backend == ROOST_BACKEND_CPU ? "the CPU" : "a GPU";
+}
+
+roost_status roost_view_request_check(roost_backend backend, const char *what, roost_backend where,
+                                      uint32_t layout, const void *view) {
+  ROOST_REQUIRE(layout == ROOST_VIEW_LAYOUT, "the caller was not compiled with the headers of Roost %s",
+                ROOST_VERSION);
+  ROOST_REQUIRE(view, "view is NULL");
+  ROOST_REQUIRE((unsigned)where <= ROOST_BACKEND_CUDA, "unknown backend %d", (int)where);
+  ROOST_REQUIRE(where == ROOST_BACKEND_AUTO || where == backend, "the view is for %s, but the %s lives on %s",
+                name_of(where), what, name_of(backend));
   return ROOST_OK;
 }
 

@@ -16,8 +16,9 @@ typedef enum roost_fault {
   ROOST_FAULT_INDEX,
   ROOST_FAULT_NO_IDS,
   ROOST_FAULT_GROUP,
-  ROOST_FAULT_VIEW_MISUSED, /* a view has these two as an array, in the order of roost_view_fault */
+  ROOST_FAULT_VIEW_MISUSED, /* a view has these three as an array, in the order of roost_view_fault */
   ROOST_FAULT_VIEW_FULL,
+  ROOST_FAULT_FILTER_FULL,
   ROOST_FAULTS
 } roost_fault;
 
@@ -129,8 +130,9 @@ ROOST_INTERNAL const roost_event_ops roost_cpu_event_ops, roost_cuda_event_ops;
 
 /* One step of a public call that works on several contexts, which may be on different devices. Sets `status`.
  */
-#define ROOST_STEP(status, ctx, step)                                                                        \
-  (status = roost_enter((ctx), __func__), status = status ? status : roost_leave((ctx), (step)))
+#define ROOST_STEP(status, ctx, step) ROOST_STEP_OF(__func__, status, ctx, step)
+#define ROOST_STEP_OF(call, status, ctx, step)                                                               \
+  (status = roost_enter((ctx), call), status = status ? status : roost_leave((ctx), (step)))
 
 ROOST_INTERNAL roost_status roost_enter(roost_context *ctx, const char *call);
 ROOST_INTERNAL roost_status roost_leave(roost_context *ctx, roost_status status);
@@ -147,6 +149,10 @@ static inline uint64_t roost_seed_of(uint64_t option) {
 /* Fails unless an object, which `what` names, lives on the context's device. */
 ROOST_INTERNAL roost_status roost_check_device(const roost_context *ctx, roost_backend backend, int device,
                                                const char *what);
+
+/* The checks of a request for a view of such an object, which lives on `backend`. */
+ROOST_INTERNAL roost_status roost_view_request_check(roost_backend backend, const char *what,
+                                                     roost_backend where, uint32_t layout, const void *view);
 
 /* Fails if the kernel is NULL, or is from other headers than this library's. */
 ROOST_INTERNAL roost_status roost_kernel_check(const roost_kernel *kernel);

@@ -3,6 +3,8 @@
 #include "core/arrays.h"
 #include "core/memory.h"
 
+#include <stdlib.h>
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files hold numbers as this machine does");
 
 enum { FORMAT_VERSION = 1, MAGIC_NAME_BYTES = 6, VERIFY_BYTES = 1 << 16 };
@@ -126,6 +128,27 @@ roost_status roost_file_read(roost_file *file, int section, void *data, size_t b
       roost_checksum_value(sum) == file->stated_sums[section])
     return ROOST_OK;
   return roost_file_damaged(file, "its contents' checksum is wrong");
+}
+
+/* A piece is still in the CPU's cache when it is summed and copied. */
+enum { PIECE_BYTES = 8 << 20 };
+
+roost_status roost_file_transfer(roost_context *ctx, roost_file *file, int section, char *array) {
+  const bool writes = file->store.writes;
+  const uint64_t bytes = file->plan.section_bytes[section];
+  char *piece = malloc(roost_min(bytes, PIECE_BYTES) + 1);
+  roost_status status =
+      piece ? ROOST_OK : ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no host memory for a piece of a file");
+  for (uint64_t done = 0; done < bytes && status == ROOST_OK; done += PIECE_BYTES) {
+    const size_t count = roost_min(bytes - done, PIECE_BYTES);
+    if (!writes) status = roost_file_read(file, section, piece, count);
+    if (status == ROOST_OK)
+      status = ctx->ops->copy(ctx, writes ? piece : array + done, writes ? array + done : piece, count);
+    if (status == ROOST_OK) status = roost_wait(ctx);
+    if (status == ROOST_OK && writes) status = roost_file_write(file, section, piece, count);
+  }
+  free(piece);
+  return status;
 }
 
 roost_status roost_file_verify(roost_file *file) {

@@ -8,7 +8,13 @@
 
 enum { ROOST_FILE_PARAMETERS = 12, ROOST_FILE_SECTIONS = 4 };
 
-typedef enum roost_file_kind { ROOST_FILE_MAP = 1, ROOST_FILE_MULTIMAP } roost_file_kind;
+typedef enum roost_file_kind {
+  ROOST_FILE_MAP = 1,
+  ROOST_FILE_MULTIMAP,
+  ROOST_FILE_CUCKOO,
+  ROOST_FILE_BLOOM,
+  ROOST_FILE_HYPERLOGLOG
+} roost_file_kind;
 
 /* What a container says of itself. */
 typedef struct roost_file_plan {
@@ -39,6 +45,9 @@ roost_status roost_save_check(const roost_context *ctx, roost_file_place place, 
 /* The next bytes of a section. The read that ends a section checks its sum. */
 roost_status roost_file_write(roost_file *file, int section, const void *data, size_t bytes);
 roost_status roost_file_read(roost_file *file, int section, void *data, size_t bytes);
+
+/* Writes a whole section from an array on the device, or reads it to there. Waits. */
+roost_status roost_file_transfer(roost_context *ctx, roost_file *file, int section, char *array);
 
 /* Checks every section ahead of the reads. */
 roost_status roost_file_verify(roost_file *file);

@@ -27,6 +27,29 @@ roost_status roost_set_bytes(roost_context *ctx, void *array, size_t bytes, uint
   return ctx->ops->fill(ctx, array, bytes, byte, 1);
 }
 
+roost_status roost_clone_start(roost_context *ctx, const roost_context *to) {
+  ROOST_TRY(roost_refuse_capture(ctx, "allocates a table"));
+  if (to != ctx) ROOST_TRY(roost_wait(ctx));
+  roost_keep_faults(ctx);
+  return ROOST_OK;
+}
+
+/* Another context's stream knows nothing of the copy, so it is waited for. */
+static roost_status copy_twin(roost_context *copier, void *twin, const void *original, size_t bytes,
+                              bool waits) {
+  ROOST_TRY(copier->ops->copy(copier, twin, original, bytes));
+  if (waits) ROOST_TRY(roost_wait(copier));
+  roost_keep_faults(copier);
+  return ROOST_OK;
+}
+
+roost_status roost_clone_copy(const char *call, roost_context *ctx, roost_context *to, void *twin,
+                              const void *original, size_t bytes) {
+  roost_context *copier = to->backend == ROOST_BACKEND_CUDA ? to : ctx;
+  roost_status status;
+  return ROOST_STEP_OF(call, status, copier, copy_twin(copier, twin, original, bytes, to != ctx));
+}
+
 bool roost_scratch_get(roost_context *ctx, roost_arena *arena) {
   size_t bytes = arena->used;
   *arena = (roost_arena){NULL, 0};
@@ -118,7 +141,7 @@ roost_status roost_free_pinned(roost_context *ctx, void *memory) {
   ROOST_CALL(ctx, release(ctx, memory, true));
 }
 
-static roost_status copy(roost_context *ctx, void *to, const void *from, size_t bytes) {
+roost_status roost_copy_bytes(roost_context *ctx, void *to, const void *from, size_t bytes) {
   if (bytes == 0) return ROOST_OK;
   ROOST_TRY(roost_array_check(&(roost_array){"to", to, 1, ROOST_OUTPUT}, bytes));
   ROOST_TRY(roost_array_check(&(roost_array){"from", (void *)from, 1, ROOST_INPUT}, bytes));
@@ -129,7 +152,7 @@ static roost_status copy(roost_context *ctx, void *to, const void *from, size_t 
 }
 
 roost_status roost_copy(roost_context *ctx, void *to, const void *from, size_t bytes) {
-  ROOST_CALL(ctx, copy(ctx, to, from, bytes));
+  ROOST_CALL(ctx, roost_copy_bytes(ctx, to, from, bytes));
 }
 
 static roost_status fill(roost_context *ctx, void *array, uint64_t count, const void *item,

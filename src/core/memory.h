@@ -17,6 +17,15 @@ ROOST_INTERNAL void roost_release(roost_context *ctx, const roost_allocator *all
 /* Sets bytes on the device. */
 ROOST_INTERNAL roost_status roost_set_bytes(roost_context *ctx, void *array, size_t bytes, uint8_t byte);
 
+/* For a clone from `ctx` to `to`. The first is a step on `ctx`, before anything is allocated. The second is
+ * between steps of the public call that `call` names. Both wait unless the two are one context. */
+ROOST_INTERNAL roost_status roost_clone_start(roost_context *ctx, const roost_context *to);
+ROOST_INTERNAL roost_status roost_clone_copy(const char *call, roost_context *ctx, roost_context *to,
+                                             void *twin, const void *original, size_t bytes);
+
+/* Copies as roost_copy does, within another call. */
+ROOST_INTERNAL roost_status roost_copy_bytes(roost_context *ctx, void *to, const void *from, size_t bytes);
+
 /* Cuts scratch memory into arrays. Lay them out once with a NULL `base` to learn the size, then again. */
 typedef struct roost_arena {
   char *base;

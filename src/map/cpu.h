@@ -130,12 +130,4 @@ static inline void roost_writer_init(roost_writer *writer, const roost_write *jo
   writer->allowance = UINT64_MAX;
 }
 
-/* Brings a bin's regions into the core's cache in one stream, if its rows will touch most of them anyway. */
-static inline void roost_prefetch_bin(const roost_context *ctx, roost_table table, const roost_tiles *tiles,
-                                      uint32_t bin) {
-  uint64_t bytes = (uint64_t)table.region_bytes << tiles->shift, start = bin * bytes;
-  if (bytes <= ctx->hardware.cache_bytes && tiles->split.rows / tiles->bins >= bytes / ROOST_LINE_BYTES)
-    roost_prefetch_range(table.slots + start, roost_min(bytes, roost_table_bytes(table) - start));
-}
-
 #endif

@@ -1,5 +1,7 @@
 #include "map/growth.h"
 
+#include "core/estimate.h"
+
 #include <math.h>
 
 /* Room for an estimate that is almost four standard errors too low. */
@@ -22,16 +24,7 @@ static roost_status count_distinct(roost_context *ctx, const roost_write *job, u
   ROOST_TRY(roost_set_bytes(ctx, on_device, sizeof registers, 0));
   ROOST_TRY(roost_map_ops_of(ctx)->sketch(ctx, job, on_device));
   ROOST_TRY(roost_fetch(ctx, registers, on_device, sizeof registers));
-  const double count = ROOST_SKETCH_REGISTERS;
-  double sum = 0, zeros = 0;
-  for (int i = 0; i < ROOST_SKETCH_REGISTERS; i++) {
-    sum += 1 / (double)((uint64_t)1 << registers[i]);
-    zeros += registers[i] == 0;
-  }
-  /* HyperLogLog's estimate is biased for few keys, where the share of untouched registers is the better one.
-   */
-  *distinct = 0.7213 * count * count / sum;
-  if (*distinct < 2.5 * count && zeros > 0) *distinct = count * log(count / zeros);
+  *distinct = roost_estimate_distinct(registers, ROOST_SKETCH_BITS);
   return ROOST_OK;
 }
 

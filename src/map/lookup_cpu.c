@@ -18,7 +18,8 @@ static void look_up(void *state, uint64_t begin, uint64_t end, int thread) {
   reader.backlog_count = 0;
   if (!task->tiles) read(&reader, (uint32_t)begin, (uint32_t)end);
   for (uint32_t bin = (uint32_t)begin; task->tiles && bin < end; bin++) {
-    roost_prefetch_bin(task->ctx, task->job.table, task->tiles, bin);
+    roost_tiles_prefetch_bin(task->ctx, task->tiles, bin, task->job.table.slots,
+                             roost_table_bytes(task->job.table));
     roost_tiles_visit_cpu(task->tiles, bin, read, &reader);
   }
   read(&reader, 0, 0);

@@ -1,18 +1,14 @@
 /* Lookups: a warp at a time, on a stretch of the batch or on one window's run of a tile. */
 #include "map/lanes_cuda.cuh"
+#include "split/windows.cuh"
 
 enum {
-  /* Small blocks, since a block keeps its place until its slowest warp is done. */
-  THREADS = 128,
-  WARPS = THREADS / ROOST_WARP,
-
+  THREADS = ROOST_WINDOW_THREADS,
   /* Windows wait for memory and need every warp that fits. A table in the cache is searched faster with more
      registers. */
   WINDOW_REGISTERS = 32,
   DIRECT_REGISTERS = 48,
-  TAGGED_REGISTERS = 40,
-  /* Of a run, for each warp. Fewer would have more warps start only to find nothing to do. */
-  RUN_ROWS = 128
+  TAGGED_REGISTERS = 40
 };
 
 struct window_job {
@@ -54,11 +50,6 @@ ROOST_DEVICE void look_up_rows(roost_shape shape, bool sorted, const roost_looku
     look_up(shape, sorted, job, first + roost_lane());
 }
 
-/* A warp's number, in a form that the compiler knows to be the same in all its lanes. */
-ROOST_DEVICE uint32_t warp_of_row(void) {
-  return __shfl_sync(ROOST_WHOLE_WARP, blockIdx.x * WARPS + roost_warp(), 0);
-}
-
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __maxnreg__(KEY > 8 ? TAGGED_REGISTERS : DIRECT_REGISTERS)
     lookup_kernel(const __grid_constant__ roost_lookup job) {
@@ -76,20 +67,14 @@ static __global__ void __maxnreg__(KEY > 8 ? TAGGED_REGISTERS : DIRECT_REGISTERS
   if (row < job.count) roost_lookup_answer(shape, &job, seat, row);
 }
 
-/* A warp takes a run, with its ends rounded so that no lane is idle and every access is aligned. */
-ROOST_DEVICE uint32_t run_start(const roost_tiles &tiles, uint32_t bin, uint32_t tile) {
-  return (roost_tiles_starts(&tiles, bin)[tile] + ROOST_WARP - 1) & -ROOST_WARP;
-}
-
-/* Blocks start in order, and so work through the windows (z) one after another. If the survey has called the
- * split off, the same warps share out the batch itself. */
+/* If the survey has called the split off, the same warps share out the batch itself. */
 template <uint32_t KEY, uint32_t VALUE>
 static __global__ void __maxnreg__(WINDOW_REGISTERS) window_kernel(const __grid_constant__ window_job job) {
   roost_take_turn();
   const roost_tiles &tiles = job.tiles;
-  uint32_t tile = warp_of_row(), turn = blockIdx.y, bin = blockIdx.z;
+  uint32_t tile = roost_window_tile(), turn = blockIdx.y, bin = blockIdx.z;
   if (tile >= tiles.count) return;
-  uint32_t begin = run_start(tiles, bin, tile), end = run_start(tiles, bin + 1, tile);
+  uint32_t begin = roost_run_start(tiles, bin, tile), end = roost_run_start(tiles, bin + 1, tile);
   if (roost_gate_is_shut(tiles.split.gate)) {
     uint32_t first = ((bin * gridDim.y + turn) * tiles.count + tile) * ROOST_WARP;
     look_up_rows({KEY, VALUE}, false, job.batch, first, job.batch.count,
@@ -109,9 +94,8 @@ roost_status roost_map_lookup_split_cuda(roost_context *ctx, const roost_lookup 
   window_job job = {*batch, *batch, *tiles};
   job.sorted.keys = tiles->rows.keys;
   job.sorted.results = sorted;
-  uint32_t run_warps = (uint32_t)roost_ceil_div(tiles->tile_rows / tiles->bins, RUN_ROWS);
-  roost_grid grid = {roost_ceil_div(tiles->count, WARPS), THREADS, 0, {run_warps, tiles->bins}};
   ROOST_TRY(roost_tiles_split_cuda(ctx, tiles, batch->keys));
-  ROOST_TRY(roost_launch_early(ctx, ROOST_KERNEL_FOR(window_kernel, batch->shape), grid, &job));
+  ROOST_TRY(
+      roost_launch_early(ctx, ROOST_KERNEL_FOR(window_kernel, batch->shape), roost_window_grid(tiles), &job));
   return roost_tiles_unsplit_cuda(ctx, tiles, sorted, batch->results);
 }

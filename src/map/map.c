@@ -77,7 +77,8 @@ static roost_status check_options(const roost_map_options *options) {
   if (options->key_size > ROOST_MAX_ITEM_BYTES || options->value_size > ROOST_MAX_ITEM_BYTES)
     return ROOST_FAIL(ROOST_ERROR_LIMIT, "key_size is %zu and value_size %zu; the limit of each is %d",
                       options->key_size, options->value_size, ROOST_MAX_ITEM_BYTES);
-  ROOST_REQUIRE((unsigned)options->key_type <= ROOST_KEY_ROW, "unknown key_type %d", (int)options->key_type);
+  ROOST_REQUIRE((unsigned)options->key_type <= ROOST_KEY_ROW, "key_type %d is not one that a map takes",
+                (int)options->key_type);
   ROOST_REQUIRE(options->key_type == ROOST_KEY_BYTES || options->key_size == 4 || options->key_size == 8,
                 "key_size is %zu; a float or a row id has 4 or 8", options->key_size);
   ROOST_REQUIRE(options->max_load >= 0 && options->max_load <= ROOST_MAP_MAX_LOAD,

@@ -128,8 +128,6 @@ ROOST_INTERNAL void roost_map_free(roost_context *ctx, roost_map *map);
 ROOST_INTERNAL roost_status roost_map_empty(roost_context *ctx, roost_map *map);
 ROOST_INTERNAL roost_status roost_map_fit(roost_context *ctx, roost_map *map);
 
-ROOST_INTERNAL roost_status roost_view_request_check(const roost_map *map, roost_backend where,
-                                                     uint32_t layout, const void *view);
 ROOST_INTERNAL roost_map_view roost_view_of_map(const roost_context *ctx, const roost_map *map);
 
 /* Checks the options, and gives the bytes that their table takes. */

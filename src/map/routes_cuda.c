@@ -1,23 +1,16 @@
-/* The GPU's cost model, and its table of jobs.
- *
- * Costs are in bytes: the time of a step as the bytes that the device could have streamed in it. The ratios
- * between streaming and random access vary far less among GPUs than the rates do. */
+/* The GPU's cost model, and its table of jobs. */
 #include "map/cuda.h"
+#include "split/cost.h"
 
 #include <math.h>
 
-/* One key's direct access to a table in the L2 cache, and to one in device memory. */
+/* One key's direct write to a table in the L2 cache, and to one in device memory. */
 #define CACHED_WRITE 80.0
 #define UNCACHED_WRITE 214.0
-#define CACHED_READ 25.0
-#define UNCACHED_READ 110.0
 /* A wider slot takes a slower swap, and more lines per write. */
 #define WRITE_PER_SLOT_BYTE 4.5
-/* A row's work in a split pass and in its owner, besides its bytes. */
-#define PASS_WORK 4.0
+/* A row's work in its owner, besides its bytes. */
 #define OWNER_WORK 10.0
-/* The launches, ramps and tails of a split's kernels. */
-#define PASS_START 20e6
 
 enum {
   /* From here on a survey costs a few percent. Hot keys cost updates so much that they need one sooner. */
@@ -26,11 +19,6 @@ enum {
   /* With this many repeats in the sample, the cache and private tables beat a split. */
   HOT_PERCENT = 30
 };
-
-static double direct_cost(uint64_t cache_bytes, uint64_t table_bytes, double cached, double uncached) {
-  double hits = fmin(1, (double)cache_bytes / (double)table_bytes);
-  return hits * cached + (1 - hits) * uncached;
-}
 
 static bool can_split(const roost_context *ctx, const roost_write *job) {
   return roost_shape_is_fast(job->shape) && job->element_size == job->shape.value_size &&
@@ -54,13 +42,12 @@ static uint32_t touched_bytes(const roost_write *job) {
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
   const uint64_t table_bytes = roost_table_span(job->shape, job->table);
   double rows = job->count, row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
-  /* A region has one owner, so a table with few of them leaves multiprocessors idle. */
-  double idleness = fmax(1, 2.0 * ctx->hardware.units / job->table.regions);
   /* Owners read their regions only if the table has keys. */
   double table_cost = (double)table_bytes * (job->known_empty ? 1.2 : 2.2);
-  double split_cost = (passes + 1) * PASS_START + rows * passes * (2 * row_bytes + PASS_WORK) +
-                      rows * (row_bytes + owner_work(job)) * idleness + table_cost;
-  double row_cost = direct_cost(ctx->hardware.cache_bytes, table_bytes, CACHED_WRITE, UNCACHED_WRITE) +
+  double split_cost = (passes + 1) * ROOST_PASS_START + rows * passes * (2 * row_bytes + ROOST_PASS_WORK) +
+                      rows * (row_bytes + owner_work(job)) * roost_idleness(ctx, job->table.regions) +
+                      table_cost;
+  double row_cost = roost_direct_cost(ctx->hardware.cache_bytes, table_bytes, CACHED_WRITE, UNCACHED_WRITE) +
                     WRITE_PER_SLOT_BYTE * touched_bytes(job);
   bool splits = split_cost < rows * row_cost;
   roost_routing routing = roost_routing_only(splits ? ROOST_ROUTE_SPLIT : ROOST_ROUTE_DIRECT);
@@ -78,10 +65,10 @@ static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *
   double rows = job->count;
   double moved = 3.0 * job->shape.key_size + 3.0 * (job->results.words ? job->shape.value_size : 0) + 3 + 4;
   double split_cost =
-      3 * PASS_START + rows * (moved + CACHED_READ / 2) + (double)roost_table_bytes(job->table);
+      3 * ROOST_PASS_START + rows * (moved + ROOST_CACHED_READ / 2) + (double)roost_table_bytes(job->table);
   /* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
-  double row_cost =
-      direct_cost(ctx->hardware.cache_bytes / 2, roost_table_bytes(job->table), CACHED_READ, UNCACHED_READ);
+  double row_cost = roost_direct_cost(ctx->hardware.cache_bytes / 2, roost_table_bytes(job->table),
+                                      ROOST_CACHED_READ, ROOST_UNCACHED_READ);
   double saving = row_cost - split_cost / rows;
   roost_routing routing = roost_routing_only(ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;
@@ -89,13 +76,8 @@ static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *
   routing.even = ROOST_ROUTE_SPLIT;
   /* The split loses its lead once this share of the rows has keys that stay in the cache. A sample sees about
    * half of them repeat. */
-  routing.hot_percent = (uint32_t)ceil(100 * saving / (row_cost - CACHED_READ) / 2);
+  routing.hot_percent = (uint32_t)ceil(100 * saving / (row_cost - ROOST_CACHED_READ) / 2);
   return routing;
-}
-
-/* Two windows are in use at a time, each in both halves of the cache, beside the rows that stream through. */
-static uint64_t window_bytes(const roost_context *ctx) {
-  return ctx->hardware.cache_bytes / 4;
 }
 
 static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan,
@@ -108,7 +90,7 @@ const roost_map_ops roost_map_cuda_ops = {
     .can_split = can_split,
     .route_write = route_write,
     .route_lookup = route_lookup,
-    .window_bytes = window_bytes,
+    .window_bytes = roost_window_bytes_cuda,
     .plan_split = plan_split,
     .survey = roost_map_survey_cuda,
     .sketch = roost_map_sketch_cuda,

@@ -3,21 +3,6 @@
 
 #include <stdlib.h>
 
-static const char *name_of(roost_backend backend) {
-  return backend == ROOST_BACKEND_CPU ? "the CPU" : "a GPU";
-}
-
-roost_status roost_view_request_check(const roost_map *map, roost_backend where, uint32_t layout,
-                                      const void *view) {
-  ROOST_REQUIRE(layout == ROOST_MAP_VIEW_LAYOUT, "the caller was not compiled with the headers of Roost %s",
-                ROOST_VERSION);
-  ROOST_REQUIRE(view, "view is NULL");
-  ROOST_REQUIRE((unsigned)where <= ROOST_BACKEND_CUDA, "unknown backend %d", (int)where);
-  ROOST_REQUIRE(where == ROOST_BACKEND_AUTO || where == map->backend,
-                "the view is for %s, but the map lives on %s", name_of(where), name_of(map->backend));
-  return ROOST_OK;
-}
-
 roost_map_view roost_view_of_map(const roost_context *ctx, const roost_map *map) {
   return (roost_map_view){map->table, map->capacity, &ctx->mailbox->faults[ROOST_FAULT_VIEW_MISUSED],
                           map->key_size, map->value_size};
@@ -26,7 +11,7 @@ roost_map_view roost_view_of_map(const roost_context *ctx, const roost_map *map)
 static roost_status give_view(roost_context *ctx, roost_map *map, roost_backend where, uint32_t layout,
                               roost_map_view *view) {
   ROOST_TRY(roost_map_check(ctx, map));
-  ROOST_TRY(roost_view_request_check(map, where, layout, view));
+  ROOST_TRY(roost_view_request_check(map->backend, "map", where, layout, view));
   map->viewed = true;
   *view = roost_view_of_map(ctx, map);
   roost_keep_faults(ctx);
@@ -40,10 +25,7 @@ roost_status roost_map_view_with_layout(roost_context *ctx, roost_map *map, roos
 
 static roost_status check_source(roost_context *ctx, const roost_map *map, const roost_context *to) {
   ROOST_TRY(roost_map_check(ctx, map));
-  ROOST_TRY(roost_refuse_capture(ctx, "allocates a table"));
-  if (to != ctx) ROOST_TRY(roost_wait(ctx));
-  roost_keep_faults(ctx);
-  return ROOST_OK;
+  return roost_clone_start(ctx, to);
 }
 
 roost_status roost_map_make_twin(roost_context *to, const roost_map *map, roost_map **out) {
@@ -66,15 +48,6 @@ roost_status roost_map_make_twin(roost_context *to, const roost_map *map, roost_
   return ROOST_OK;
 }
 
-/* Another context's stream knows nothing of the copy, so it is waited for. */
-static roost_status copy_table(roost_context *copier, const roost_map *map, const roost_map *twin,
-                               bool waits) {
-  ROOST_TRY(copier->ops->copy(copier, twin->table.slots, map->table.slots, roost_map_memory(map)));
-  if (waits) ROOST_TRY(roost_wait(copier));
-  roost_keep_faults(copier);
-  return ROOST_OK;
-}
-
 roost_status roost_map_clone(roost_context *ctx, const roost_map *map, roost_context *to, roost_map **out) {
   roost_status status;
   roost_map *twin = NULL;
@@ -85,8 +58,7 @@ roost_status roost_map_clone(roost_context *ctx, const roost_map *map, roost_con
   ROOST_TRY(ROOST_STEP(status, ctx, check_source(ctx, map, to)));
   (void)ROOST_STEP(status, to, roost_map_make_twin(to, map, &twin));
   if (!twin) return status;
-  roost_context *copier = to->backend == ROOST_BACKEND_CUDA ? to : ctx;
-  (void)ROOST_STEP(status, copier, copy_table(copier, map, twin, to != ctx));
+  status = roost_clone_copy(__func__, ctx, to, twin->table.slots, map->table.slots, roost_map_memory(map));
   if (status == ROOST_OK)
     *out = twin;
   else

@@ -6,6 +6,7 @@
 
 #include "split/bins.h"
 
+#include <roost/kernel/hyperloglog_view.h>
 #include <roost/kernel/seek.h>
 
 enum {
@@ -154,8 +155,8 @@ ROOST_INLINE void roost_survey_conclude(const roost_survey *survey, roost_findin
 /* Gives the register that a key belongs to, and returns the least that the register must hold. */
 ROOST_INLINE uint32_t roost_sketch_rank(uint64_t key, uint64_t seed, uint32_t *index) {
   uint64_t hash = roost_mix(key ^ seed);
-  *index = (uint32_t)hash % ROOST_SKETCH_REGISTERS;
-  return roost_leading_zeros(hash | ROOST_SKETCH_REGISTERS) + 1;
+  *index = roost_register_of(hash, ROOST_SKETCH_BITS);
+  return roost_rank_of(hash, ROOST_SKETCH_BITS);
 }
 
 #endif

@@ -85,7 +85,8 @@ static void own_bins(void *state, uint64_t begin, uint64_t end, int thread) {
   roost_writer_init(&writer, task->job, task->rows, task->access, leave_pending);
   for (uint32_t bin = (uint32_t)begin; bin < end; bin++) {
     writer.allowance = roost_write_share(task->job, 1U << task->tiles->shift);
-    roost_prefetch_bin(task->ctx, task->job->table, task->tiles, bin);
+    roost_tiles_prefetch_bin(task->ctx, task->tiles, bin, task->job->table.slots,
+                             roost_table_bytes(task->job->table));
     roost_tiles_visit_cpu(task->tiles, bin, task->write, &writer);
     task->write(&writer, 0, 0);
   }

@@ -62,7 +62,7 @@ static roost_status give_view(roost_context *ctx, roost_multimap *multimap, roos
                               roost_view_room room, uint32_t layout, roost_multimap_view *view) {
   ROOST_TRY(roost_multimap_check(ctx, multimap));
   const roost_runs *runs = &multimap->runs;
-  ROOST_TRY(roost_view_request_check(runs->table, where, layout, view));
+  ROOST_TRY(roost_view_request_check(runs->table->backend, "multimap", where, layout, view));
   if (room.pairs) {
     ROOST_TRY(roost_multimap_fold(ctx, multimap));
     ROOST_TRY(roost_runs_check_room(runs, room.pairs));

@@ -4,32 +4,9 @@
 #include "multimap/passes.h"
 #include "primitives/run.h"
 
-#include <stdlib.h>
-
 enum { KEY_SIZE, VALUE_SIZE, KEY_TYPE, MAX_LOAD, SEED };
 
 enum { KEYS, OFFSETS, VALUES, SECTIONS };
-
-/* A piece is still in the CPU's cache when it is summed and copied. */
-enum { PIECE_BYTES = 8 << 20 };
-
-/* Writes a section from the device, or reads it to there. */
-static roost_status transfer(roost_context *ctx, roost_file *file, int section, char *array, bool writes) {
-  const uint64_t bytes = file->plan.section_bytes[section];
-  char *piece = malloc(roost_min(bytes, PIECE_BYTES) + 1);
-  roost_status status =
-      piece ? ROOST_OK : ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no host memory for a piece of a file");
-  for (uint64_t done = 0; done < bytes && status == ROOST_OK; done += PIECE_BYTES) {
-    const size_t count = roost_min(bytes - done, PIECE_BYTES);
-    if (!writes) status = roost_file_read(file, section, piece, count);
-    if (status == ROOST_OK)
-      status = ctx->ops->copy(ctx, writes ? piece : array + done, writes ? array + done : piece, count);
-    if (status == ROOST_OK) status = roost_wait(ctx);
-    if (status == ROOST_OK && writes) status = roost_file_write(file, section, piece, count);
-  }
-  free(piece);
-  return status;
-}
 
 /* On the device, for the first `count` sections. The first array is the one to release. */
 static roost_status take_sections(roost_context *ctx, const roost_file_plan *plan, int count, size_t more,
@@ -57,7 +34,7 @@ static roost_status write_sections(roost_context *ctx, const roost_runs *runs, r
       roost_runs_export(ctx, runs, arrays[KEYS],
                         (roost_values){arrays[OFFSETS], 8, runs->value_size ? arrays[VALUES] : NULL, 0});
   for (int i = 0; i < SECTIONS && status == ROOST_OK; i++)
-    status = transfer(ctx, file, i, arrays[i], true);
+    status = roost_file_transfer(ctx, file, i, arrays[i]);
   roost_release(ctx, &ctx->allocator, arrays[0]);
   return status;
 }
@@ -125,7 +102,7 @@ static roost_status read_runs(roost_context *ctx, roost_file *file, roost_runs *
       .words = (uint64_t *)arrays[OFFSETS + 1], .counts = arrays[OFFSETS], .value_size = runs->value_size};
   uint64_t unsound;
   for (int i = KEYS; i <= OFFSETS; i++)
-    ROOST_TRY(transfer(ctx, file, i, arrays[i], false));
+    ROOST_TRY(roost_file_transfer(ctx, file, i, arrays[i]));
   ROOST_TRY(roost_fetch(ctx, &runs->pairs, arrays[OFFSETS] + keys * 8, sizeof runs->pairs));
   ROOST_TRY(roost_run_to_host(ctx, &roost_words_of_offsets, keys, &args, &unsound));
   if (unsound || runs->pairs > (keys ? ROOST_MULTIMAP_MAX_PAIRS : 0) ||
@@ -134,7 +111,7 @@ static roost_status read_runs(roost_context *ctx, roost_file *file, roost_runs *
   if (value_bytes)
     ROOST_TRY(roost_allocate(ctx, &ctx->allocator, value_bytes, "a multimap's values", (void **)&runs->pool));
   runs->room = runs->used = value_bytes ? runs->pairs : 0;
-  ROOST_TRY(transfer(ctx, file, VALUES, runs->pool, false));
+  ROOST_TRY(roost_file_transfer(ctx, file, VALUES, runs->pool));
   ROOST_TRY(roost_keys_write(ctx, roost_runs_keys(runs, arrays[KEYS], keys),
                              (roost_write_call){.map = runs->table}, args.words));
   ROOST_TRY(roost_map_count(ctx, runs->table, &runs->keys));

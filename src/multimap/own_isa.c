@@ -107,7 +107,7 @@ void ROOST_ISA_NAME(roost_own_bin)(roost_own_job *job, uint32_t bin) {
   const roost_table table = job->build.table;
   const uint64_t bytes = (uint64_t)table.region_bytes << job->tiles.shift, start = bin * bytes;
   owner state = {job, table.slots + start};
-  roost_prefetch_bin(job->ctx, table, &job->tiles, bin);
+  roost_tiles_prefetch_bin(job->ctx, &job->tiles, bin, table.slots, roost_table_bytes(table));
   roost_tiles_visit_cpu(&job->tiles, bin, count_run, &state);
   deal_runs(&state, roost_min(bytes, roost_table_bytes(table) - start) / ROOST_OWNED_SLOT_BYTES);
   roost_tiles_visit_cpu(&job->tiles, bin, place_run, &state);

@@ -76,8 +76,8 @@ static roost_status number_by_entries(roost_context *ctx, roost_grouping *groupi
 roost_status roost_grouping_write(roost_context *ctx, roost_grouping *grouping, roost_groups groups) {
   const roost_keys keys = grouping->keys;
   if (keys.count == 0 || !(groups.keys || groups.first || groups.counts || groups.inverse)) return ROOST_OK;
-  roost_unique_args args = {keys.data, (uint32_t)keys.size, keys.valid, groups, grouping->tallies, NULL,
-                            NULL},
+  roost_unique_args args = {keys.data, (uint32_t)keys.size, keys.count, keys.valid,
+                            groups,    grouping->tallies,   NULL,       NULL},
                     measured = args;
   roost_arena needed = {NULL, 0};
   lay_out_entries(grouping, &measured, &needed);

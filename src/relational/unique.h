@@ -10,6 +10,7 @@
 typedef struct roost_unique_args {
   const void *keys;
   uint32_t key_size;
+  uint64_t rows;
   roost_mask valid;
   roost_groups groups;
   uint64_t *tallies; /* of the rows, or of the map's entries */

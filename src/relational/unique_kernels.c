@@ -10,8 +10,12 @@ ROOST_FOR_KERNEL(roost_start_tallies, start_tally, roost_unique_args);
 
 ROOST_INLINE void write_group(const roost_unique_args *args, uint32_t number, uint64_t tally) {
   const roost_groups *groups = &args->groups;
-  const roost_column keys = {args->keys, groups->keys, args->key_size, args->key_size};
-  roost_column_move(keys, number, tally >> 32);
+  const roost_column keys = {args->keys, groups->keys, args->key_size, args->key_size},
+                     words = {args->keys, groups->keys, 8, 8};
+  if (args->key_size == 8)
+    roost_column_move(words, number, tally >> 32);
+  else
+    roost_column_move(keys, number, tally >> 32);
   if (groups->first) roost_index_set(groups->first, number, groups->index_size, (int64_t)(tally >> 32));
   if (groups->counts) roost_index_set(groups->counts, number, groups->index_size, (uint32_t)tally);
 }
@@ -29,9 +33,16 @@ ROOST_INLINE void number_first(int64_t row, uint32_t before, uint32_t through,
 
 ROOST_SCAN_KERNEL(roost_number_first_rows, is_first, number_first, roost_unique_args, roost_sum_u32);
 
+/* A CPU fetches the numbers of first rows this far ahead. */
+enum { ROWS_AHEAD = 64 };
+
 ROOST_INLINE void number_later(int64_t row, const roost_unique_args *args) {
   const uint64_t tally = args->tallies[row];
   const size_t size = args->groups.index_size;
+#ifndef __CUDA_ARCH__
+  const uint64_t ahead = roost_min((uint64_t)row + ROWS_AHEAD, args->rows - 1);
+  __builtin_prefetch((const char *)args->groups.inverse + (args->tallies[ahead] >> 32) * size);
+#endif
   if (tally && tally >> 32 == (uint64_t)row) return;
   roost_index_set(args->groups.inverse, row, size,
                   tally ? roost_index_get(args->groups.inverse, (int64_t)(tally >> 32), size) : -1);

@@ -8,6 +8,7 @@ struct pass_job {
   roost_rows from, pool;
   roost_bins sources, bins;
   uint32_t fan, bin_mask;
+  uint32_t code_size;
   uint32_t *listed;
 };
 
@@ -57,13 +58,30 @@ ROOST_DEVICE bool route(const pass_job &job, uint32_t first_bin, const roost_til
   return overflows;
 }
 
+/* A code that has lost its high bits gets them back from its source's regions. */
+ROOST_DEVICE void store_code(const roost_tile &tile, const pass_job &job, uint32_t to, roost_row row,
+                             bool fits) {
+  uint64_t code = roost_held_word(row.key, tile.shape.key_size);
+  if (fits && (tile.shape.key_size == 4 || job.code_size == 4)) {
+    roost_word_set(job.pool.keys, to, 4, code);
+    return;
+  }
+  if (tile.shape.key_size == 4)
+    code |= (uint64_t)(job.bins.first_region + (blockIdx.y << job.sources.shift)) << job.split.code_bits;
+  roost_word_set(job.pool.keys, to, 8, code);
+}
+
 /* `plain` says that nothing overflows and that there are no ids. */
 ROOST_DEVICE void store_row(const roost_tile &tile, const pass_job &job, const sorted_tile &sorted,
                             uint32_t place, bool plain) {
   roost_row row = roost_row_get(tile.shape, sorted.rows, roost_shape_pairs(tile.shape), place);
   uint32_t bin = roost_tile_bin(tile, job.split, row);
-  uint32_t to = place + (plain || place < sorted.bin_ends[bin] ? sorted.to_bin : sorted.to_list)[bin];
-  roost_row_set(tile.shape, job.pool, roost_shape_pairs(tile.shape), to, row);
+  const bool fits = plain || place < sorted.bin_ends[bin];
+  uint32_t to = place + (fits ? sorted.to_bin : sorted.to_list)[bin];
+  if (tile.source == ROOST_FROM_KEYS)
+    roost_row_set(tile.shape, job.pool, roost_shape_pairs(tile.shape), to, row);
+  else
+    store_code(tile, job, to, row, fits);
   if (!plain && job.split.with_ids) job.pool.ids[to] = sorted.rows.ids[place];
 }
 
@@ -82,14 +100,16 @@ ROOST_DEVICE void store_triples(const roost_tile &tile, const pass_job &job, con
                  roost_held_word(row.value, tile.shape.value_size));
 }
 
-ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted_tile &sorted,
-                            uint32_t first_row, uint32_t count, bool whole, uint32_t first_bin) {
-  const roost_tile tile = {shape, count, whole, job.fan, job.bins.shift, job.bin_mask, sorted.counters};
+ROOST_DEVICE void move_tile(roost_source source, roost_shape shape, const pass_job &job,
+                            const sorted_tile &sorted, uint32_t first_row, uint32_t count, bool whole,
+                            uint32_t first_bin) {
+  const roost_tile tile = {source,  shape,          count,        whole,
+                           job.fan, job.bins.shift, job.bin_mask, sorted.counters};
   roost_row rows[ROOST_MAX_TILE_ITEMS];
   if (roost_shape_pairs(shape) && job.from.paired)
-    roost_tile_load(tile, job.from, true, first_row, rows);
+    roost_tile_load(tile, job.split, job.from, true, first_row, rows);
   else
-    roost_tile_load(tile, job.from, false, first_row, rows);
+    roost_tile_load(tile, job.split, job.from, false, first_row, rows);
   roost_tile_bins mine = roost_tile_count(tile, job.split, rows);
   uint64_t reserved = reserve(job, first_bin, mine);
   roost_tile_arrange(tile, &mine);
@@ -115,7 +135,7 @@ ROOST_DEVICE void move_tile(roost_shape shape, const pass_job &job, const sorted
   }
 }
 
-template <uint32_t KEY, uint32_t VALUE>
+template <uint32_t KEY, uint32_t VALUE, roost_source SOURCE = ROOST_FROM_KEYS>
 static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
     pass_kernel(const __grid_constant__ pass_job job) {
   roost_take_turn();
@@ -128,17 +148,25 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
   if (offset >= length) return;
   uint32_t first_row = job.sources.start + source * job.sources.capacity + offset;
   if (length - offset >= tile_rows)
-    move_tile(shape, job, sorted, first_row, tile_rows, true, source * job.fan);
+    move_tile(SOURCE, shape, job, sorted, first_row, tile_rows, true, source * job.fan);
   else
-    move_tile(shape, job, sorted, first_row, length - offset, false, source * job.fan);
+    move_tile(SOURCE, shape, job, sorted, first_row, length - offset, false, source * job.fan);
 }
 
-static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan, pass_job job) {
-  uint32_t tile_rows = plan->threads * roost_tile_items(plan->split.shape);
-  uint32_t shared_bytes = tile_rows * roost_split_row_bytes(&plan->split) + 4 * even_fan(job) * 4;
+static const void *kernel_for(const roost_split &split, bool first) {
+  if (!split.code_bits) return ROOST_KERNEL_FOR_FAST(pass_kernel, split.shape);
+  if (first) return (const void *)pass_kernel<8, 0, ROOST_FROM_KEYS_TO_CODES>;
+  return split.shape.key_size == 4 ? (const void *)pass_kernel<4, 0, ROOST_FROM_CODES>
+                                   : (const void *)pass_kernel<8, 0, ROOST_FROM_CODES>;
+}
+
+static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan, pass_job job, bool first) {
+  if (plan->code_size && !first) job.split.shape.key_size = plan->code_size;
+  uint32_t tile_rows = plan->threads * roost_tile_items(job.split.shape);
+  uint32_t shared_bytes = tile_rows * roost_split_row_bytes(&job.split) + 4 * even_fan(job) * 4;
   roost_grid grid = {
       roost_ceil_div(job.sources.capacity, tile_rows), plan->threads, shared_bytes, {job.sources.count}};
-  return roost_launch_early(ctx, ROOST_KERNEL_FOR_FAST(pass_kernel, plan->split.shape), grid, &job);
+  return roost_launch_early(ctx, kernel_for(job.split, first), grid, &job);
 }
 
 /* Splits `job.sources` in pass number `pass` and all later ones, as many of them at a time as there is room
@@ -158,7 +186,7 @@ static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, 
     job.bins.count = job.sources.count * job.fan;
     if (pass > 0)
       ROOST_TRY(roost_set_bytes(ctx, room.lengths, ((size_t)job.bins.count + 1) * sizeof *room.lengths, 0));
-    ROOST_TRY(launch_pass(ctx, plan, job));
+    ROOST_TRY(launch_pass(ctx, plan, job, pass == 0));
     pass_job next = job;
     next.from = plan->pool;
     next.sources = job.bins;
@@ -177,6 +205,7 @@ roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roo
   job.sources.count = 1;
   job.sources.lengths = (uint32_t *)plan->split.live;
   job.listed = &counters->listed;
+  job.code_size = plan->code_size;
   roost_bins_plan counted = *plan;
   counted.levels[0].lengths = counters->first_lengths;
   return run_passes(ctx, &counted, 0, job, consume, state);

@@ -11,6 +11,8 @@ enum {
   /* Larger tiles give longer runs, and fewer blocks to hide each other's barriers. */
   BIN_THREADS = 1024,
   TILE_THREADS = 512,
+  /* Making codes takes long enough to need another block that loads meanwhile. */
+  CODE_THREADS = 512,
   /* A warp takes a run 32 rows at a time. */
   MIN_GPU_RUN_ROWS = 32,
   GOOD_GPU_RUN_ROWS = 64,
@@ -94,13 +96,17 @@ roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted
 }
 
 static uint32_t bin_threads(const roost_context *ctx, const roost_split *split) {
-  return tile_threads(ctx, split, roost_split_row_bytes(split), BIN_THREADS);
+  return tile_threads(ctx, split, roost_split_row_bytes(split),
+                      split->code_bits ? CODE_THREADS : BIN_THREADS);
+}
+
+/* The most bits of a region that a pass takes. Each thread looks after two bins at most. */
+static uint32_t pass_bits(const roost_context *ctx, const roost_split *split) {
+  return 1 + roost_ceil_log2(roost_min(bin_threads(ctx, split), ROOST_MAX_FAN / 2));
 }
 
 uint32_t roost_bins_passes(const roost_context *ctx, const roost_split *split) {
-  /* Each thread looks after two bins at most. */
-  uint32_t most_bits = 1 + roost_ceil_log2(roost_min(bin_threads(ctx, split), ROOST_MAX_FAN / 2));
-  return (uint32_t)roost_max(1, roost_ceil_div(roost_ceil_log2(split->regions), most_bits));
+  return (uint32_t)roost_max(1, roost_ceil_div(roost_ceil_log2(split->regions), pass_bits(ctx, split)));
 }
 
 /* Six standard deviations for distinct keys, and a share on top for repeated ones. A single pass has the
@@ -111,14 +117,23 @@ static uint32_t bin_capacity(const roost_bins_plan *plan, uint32_t shift) {
   return (uint32_t)(roost_ceil_div((uint64_t)room + 1, BIN_ROUNDING) * BIN_ROUNDING);
 }
 
+/* The bits of a region that the first pass must take for the rest of a code to fit 4 bytes. */
+static uint32_t bits_to_shed(const roost_split *split) {
+  return (uint32_t)roost_max(split->code_bits + roost_ceil_log2(split->regions), 32) - 32;
+}
+
 roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, roost_arena *arena) {
   roost_bins_plan plan = {
       .split = split, .threads = bin_threads(ctx, &split), .passes = roost_bins_passes(ctx, &split)};
-  uint64_t rows = roost_ceil_div(split.rows, BIN_ROUNDING) * BIN_ROUNDING;
+  const bool narrow = split.code_bits && !split.with_ids && split.code_bits <= 32 &&
+                      bits_to_shed(&split) <= pass_bits(ctx, &split);
+  uint64_t rows = roost_ceil_div(split.rows, BIN_ROUNDING) * BIN_ROUNDING << narrow;
   uint32_t shift = roost_ceil_log2(split.regions);
+  if (split.code_bits) split.shape.key_size = plan.code_size = narrow ? 4 : 8;
   for (uint32_t pass = 0; pass < plan.passes; pass++) {
     roost_bins *level = &plan.levels[pass];
-    uint32_t bits = shift / (plan.passes - pass);
+    const uint32_t bits =
+        (uint32_t)roost_max(shift / (plan.passes - pass), narrow && pass == 0 ? bits_to_shed(&split) : 0);
     level->shift = shift -= bits;
     /* A later pass takes half of its source bins at a time, which keeps the pool under three batches. */
     level->count = pass == 0 ? bins_of(split.regions, shift) : (plan.levels[pass - 1].count + 1) / 2 << bits;

@@ -84,4 +84,14 @@ ROOST_DEVICE void roost_rows_load(roost_shape shape, roost_rows rows, bool paire
       held[item] = roost_row_get(shape, rows, paired, (size_t)first + item * ROOST_WARP);
 }
 
+ROOST_DEVICE void roost_codes_load(roost_coder coder, const void *keys, uint32_t first, uint32_t end,
+                                   bool whole, uint32_t items, roost_row *held) {
+  roost_rows_load({coder.key_size, 0}, {(void *)keys}, false, first, end, whole, items, held);
+#pragma unroll
+  for (uint32_t item = 0; item < items; item++)
+    if (whole || (int)(item * ROOST_WARP) < (int)(end - first))
+      held[item].key = roost_hold(
+          roost_code_of(coder, roost_hash_of_word(coder, roost_held_word(held[item].key, coder.key_size))));
+}
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 
+#include <roost/kernel/filter.h>
 #include <roost/kernel/seek.h>
 
 /* A pass writes this many runs at most; with more, each would be too short to stream. */
@@ -31,11 +32,15 @@ typedef struct roost_split {
   uint32_t regions;
   uint64_t seed;
   roost_gate gate;
+  /* If `code_bits` is not 0 the rows are codes of 8 bytes, which have their region above that many bits. A
+   * GPU's first pass makes them from the batch's keys. */
+  uint32_t code_bits;
+  roost_coder coder;
 } roost_split;
 
 /* Of all the rows, without ids or a gate. */
 ROOST_INLINE roost_split roost_split_of(roost_shape shape, uint32_t rows, uint32_t regions, uint64_t seed) {
-  const roost_split split = {shape, false, rows, NULL, regions, seed, {NULL, 0}};
+  const roost_split split = {shape, false, rows, NULL, regions, seed, {NULL, 0}, 0, {0, 0, 0, 0, 0}};
   return split;
 }
 
@@ -45,6 +50,23 @@ ROOST_INLINE bool roost_gate_is_shut(roost_gate gate) {
 
 ROOST_INLINE uint32_t roost_split_region(const roost_split *split, uint32_t key_size, uint64_t key) {
   return roost_hash_scale(roost_hash_word(key, key_size, split->seed).coarse, split->regions);
+}
+
+/* For a key of 4 or 8 bytes that needs nothing done to it, or a hash. */
+ROOST_INLINE uint64_t roost_hash_of_word(roost_coder coder, uint64_t word) {
+  return coder.key_type == ROOST_KEY_HASH ? word : roost_xxh64_word(word, coder.key_size, coder.seed);
+}
+
+/* Calls the inline `function` with the coder of such words, whose size and type are then literals, followed
+ * by the other arguments. */
+#define ROOST_WITH_CODER(function, coder, ...)                                                               \
+  ((coder).key_type == ROOST_KEY_HASH ? function(roost_coder_for(coder, 8, ROOST_KEY_HASH), __VA_ARGS__)     \
+   : (coder).key_size == 8            ? function(roost_coder_for(coder, 8, ROOST_KEY_BYTES), __VA_ARGS__)    \
+                                      : function(roost_coder_for(coder, 4, ROOST_KEY_BYTES), __VA_ARGS__))
+
+ROOST_INLINE roost_coder roost_coder_for(roost_coder coder, uint32_t key_size, uint32_t key_type) {
+  coder.key_size = key_size, coder.key_type = key_type;
+  return coder;
 }
 
 ROOST_INLINE uint64_t roost_row_key(roost_rows rows, uint32_t row, uint32_t size) {

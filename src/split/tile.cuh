@@ -10,7 +10,11 @@
 
 enum { ROOST_MAX_TILE_ITEMS = 32, ROOST_MAX_TILE_THREADS = 1024 };
 
+/* What a pass takes. Codes of 4 bytes have lost the bits that earlier passes have used. */
+enum roost_source { ROOST_FROM_KEYS, ROOST_FROM_KEYS_TO_CODES, ROOST_FROM_CODES };
+
 struct roost_tile {
+  roost_source source;
   roost_shape shape;
   uint32_t rows;
   bool whole; /* every thread has all its items; as a literal it saves a test per item and step */
@@ -40,13 +44,20 @@ ROOST_DEVICE bool roost_tile_minds_bins(const roost_tile &tile) {
   return 2 * threadIdx.x < tile.bins;
 }
 
-ROOST_DEVICE void roost_tile_load(const roost_tile &tile, roost_rows from, bool paired, uint32_t first_row,
-                                  roost_row *rows) {
-  roost_rows_load(tile.shape, from, paired, first_row + roost_tile_row(tile, 0), first_row + tile.rows,
-                  tile.whole, roost_tile_items(tile.shape), rows);
+ROOST_DEVICE void roost_tile_load(const roost_tile &tile, const roost_split &split, roost_rows from,
+                                  bool paired, uint32_t first_row, roost_row *rows) {
+  if (tile.source == ROOST_FROM_KEYS_TO_CODES)
+    ROOST_WITH_CODER(roost_codes_load, split.coder, from.keys, first_row + roost_tile_row(tile, 0),
+                     first_row + tile.rows, tile.whole, roost_tile_items(tile.shape), rows);
+  else
+    roost_rows_load(tile.shape, from, paired, first_row + roost_tile_row(tile, 0), first_row + tile.rows,
+                    tile.whole, roost_tile_items(tile.shape), rows);
 }
 
 ROOST_DEVICE uint32_t roost_tile_bin(const roost_tile &tile, const roost_split &split, roost_row row) {
+  if (tile.source != ROOST_FROM_KEYS)
+    return (uint32_t)(roost_held_word(row.key, tile.shape.key_size) >> (split.code_bits + tile.shift)) &
+           tile.mask;
   return roost_split_region(&split, roost_digest_size(tile.shape),
                             roost_row_digest(tile.shape, split.seed, row)) >>
              tile.shift &

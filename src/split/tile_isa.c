@@ -8,6 +8,12 @@ ROOST_INLINE void find_bins(roost_shape shape, const roost_tiles *tiles, const v
   const roost_split split = tiles->split;
   const uint32_t shift = tiles->shift;
   keys = (const char *)keys + (size_t)first * shape.key_size;
+  if (shape.key_size == 8 && split.code_bits) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+      bins[i] = (uint32_t)(roost_word_get(keys, i, 8) >> (split.code_bits + shift));
+    return;
+  }
 #pragma omp simd
   for (size_t i = 0; i < count; i++)
     bins[i] = roost_split_region(&split, shape.key_size, roost_word_get(keys, i, shape.key_size)) >> shift;

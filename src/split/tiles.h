@@ -41,6 +41,11 @@ ROOST_INTERNAL void roost_tiles_split_cpu(roost_context *ctx, const roost_tiles 
 ROOST_INTERNAL void roost_tiles_unsplit_cpu(roost_context *ctx, const roost_tiles *tiles, roost_results from,
                                             roost_results to);
 
+/* Brings a bin's regions of a table into the core's cache in one stream, if its rows will touch most of them
+ * anyway. */
+ROOST_INTERNAL void roost_tiles_prefetch_bin(const roost_context *ctx, const roost_tiles *tiles, uint32_t bin,
+                                             const char *table, uint64_t table_bytes);
+
 /* Visits rows `begin` to `end - 1` of the tiles. */
 typedef void roost_run_visit(void *state, uint32_t begin, uint32_t end);
 

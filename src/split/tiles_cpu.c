@@ -54,6 +54,14 @@ void roost_tiles_unsplit_cpu(roost_context *ctx, const roost_tiles *tiles, roost
   run_tiles(ctx, unsplit_tiles, (tiles_job){.tiles = tiles, .from = from, .to = to});
 }
 
+void roost_tiles_prefetch_bin(const roost_context *ctx, const roost_tiles *tiles, uint32_t bin,
+                              const char *table, uint64_t table_bytes) {
+  const uint64_t bytes = roost_min((uint64_t)ROOST_REGION_BYTES << tiles->shift, table_bytes),
+                 start = bin * bytes;
+  if (bytes <= ctx->hardware.cache_bytes && tiles->split.rows / tiles->bins >= bytes / ROOST_LINE_BYTES)
+    roost_prefetch_range(table + start, roost_min(bytes, table_bytes - start));
+}
+
 static void prefetch_run(const roost_tiles *tiles, size_t begin, size_t end) {
   roost_shape shape = tiles->split.shape;
   size_t rows = roost_min(end - begin, MAX_PREFETCH_ROWS) + 8;

@@ -14,9 +14,10 @@ struct unsplit_job {
   roost_results from, to;
 };
 
-ROOST_DEVICE roost_tile tile_of(const roost_tiles &tiles, uint32_t key_size, bool whole, void *counters) {
+ROOST_DEVICE roost_tile tile_of(const roost_tiles &tiles, roost_source source, uint32_t key_size, bool whole,
+                                void *counters) {
   uint32_t rows = min(tiles.tile_rows, tiles.split.rows - blockIdx.x * tiles.tile_rows);
-  return {{key_size, 0}, rows, whole, tiles.bins, tiles.shift, ~0U, (uint32_t *)counters};
+  return {source, {key_size, 0}, rows, whole, tiles.bins, tiles.shift, ~0U, (uint32_t *)counters};
 }
 
 ROOST_DEVICE uint4 *rank_vector(const roost_tiles &tiles, uint32_t item) {
@@ -39,13 +40,14 @@ ROOST_DEVICE void store_starts(const roost_tiles &tiles, const roost_tile &tile,
   if (threadIdx.x == 0) roost_tiles_starts(&tiles, tiles.bins)[blockIdx.x] = first_row + tile.rows;
 }
 
-ROOST_DEVICE void split_tile(uint32_t key_size, const split_job &job, bool whole) {
+ROOST_DEVICE void split_tile(roost_source source, uint32_t key_size, const split_job &job, bool whole) {
   const roost_tiles &tiles = job.tiles;
   const roost_rows sorted = {roost_shared()};
-  const roost_tile tile = tile_of(tiles, key_size, whole, roost_shared() + tiles.tile_rows * key_size);
+  const roost_tile tile =
+      tile_of(tiles, source, key_size, whole, roost_shared() + tiles.tile_rows * key_size);
   uint32_t first_row = blockIdx.x * tiles.tile_rows;
   roost_row rows[ROOST_MAX_TILE_ITEMS];
-  roost_tile_load(tile, job.from, false, first_row, rows);
+  roost_tile_load(tile, tiles.split, job.from, false, first_row, rows);
   roost_tile_bins mine = roost_tile_count(tile, tiles.split, rows);
   roost_tile_arrange(tile, &mine);
   store_starts(tiles, tile, mine);
@@ -63,15 +65,15 @@ ROOST_DEVICE void split_tile(uint32_t key_size, const split_job &job, bool whole
                    whole_vectors(tile.rows * key_size));
 }
 
-template <uint32_t KEY>
+template <uint32_t KEY, roost_source SOURCE = ROOST_FROM_KEYS>
 static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
     split_kernel(const __grid_constant__ split_job job) {
   roost_take_turn();
   if (roost_gate_is_shut(job.tiles.split.gate)) return;
   if (blockIdx.x + 1 < gridDim.x)
-    split_tile(KEY, job, true);
+    split_tile(SOURCE, KEY, job, true);
   else
-    split_tile(KEY, job, false);
+    split_tile(SOURCE, KEY, job, false);
 }
 
 /* `KEY` gives the items per thread that the split had. */
@@ -84,7 +86,7 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
   char *words = roost_shared();
   uint32_t *flags = (uint32_t *)(words + tiles.tile_rows * WORD);
   uint32_t first_row = blockIdx.x * tiles.tile_rows;
-  const roost_tile tile = tile_of(tiles, KEY, false, NULL);
+  const roost_tile tile = tile_of(tiles, ROOST_FROM_KEYS, KEY, false, NULL);
   if (WORD)
     roost_block_load_start(words, (char *)job.from.words + (size_t)first_row * WORD,
                            whole_vectors(tile.rows * WORD));
@@ -113,7 +115,9 @@ static roost_grid grid_of(const roost_tiles *tiles, uint32_t shared_bytes) {
 roost_status roost_tiles_split_cuda(roost_context *ctx, const roost_tiles *tiles, const void *keys) {
   split_job job = {*tiles, {(void *)keys}};
   uint32_t key_size = tiles->split.shape.key_size;
-  const void *kernel = key_size == 4 ? (const void *)split_kernel<4> : (const void *)split_kernel<8>;
+  const void *kernel = tiles->split.code_bits ? (const void *)split_kernel<8, ROOST_FROM_KEYS_TO_CODES>
+                       : key_size == 4        ? (const void *)split_kernel<4>
+                                              : (const void *)split_kernel<8>;
   return roost_launch_early(ctx, kernel, grid_of(tiles, tiles->tile_rows * key_size + (tiles->bins + 1) * 4),
                             &job);
 }

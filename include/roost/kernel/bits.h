@@ -21,8 +21,15 @@ ROOST_INLINE uint64_t roost_next_pow2(uint64_t word) {
 
 /* The low `lane_bits` bits of `tag` in every lane. */
 ROOST_INLINE uint64_t roost_replicate(uint64_t tag, uint32_t lane_bits) {
-  const uint64_t lane = ((uint64_t)1 << lane_bits) - 1;
-  return ~(uint64_t)0 / lane * (tag & lane);
+  /* A division would do, but is slow unless `lane_bits` is a literal. */
+  const uint32_t ones = lane_bits == 32   ? 1
+                        : lane_bits == 16 ? 0x10001
+                        : lane_bits == 8  ? 0x1010101
+                        : lane_bits == 4  ? 0x11111111
+                        : lane_bits == 2  ? 0x55555555
+                                          : 0xffffffffU;
+  const uint32_t half = ((uint32_t)tag & 0xffffffffU >> (32 - lane_bits)) * ones;
+  return (uint64_t)half << 32 | half;
 }
 
 /* The highest bit of each lane that equals the tag, and no other bit. */

@@ -11,12 +11,7 @@
 #define ROOST_KERNEL_MAP_VIEW_H
 
 #include <roost/kernel/entry.h>
-
-/* Changes with anything that a view's compiled code depends on. */
-#define ROOST_MAP_VIEW_LAYOUT 1U
-
-/* A variable as two arguments: its address and its size. */
-#define ROOST_BYTES(variable) &(variable), sizeof(variable)
+#include <roost/kernel/view.h>
 
 /* From roost_map_view_of or roost_map_view_in. Pass it by value, and leave its fields alone. */
 typedef struct roost_map_view {
@@ -25,8 +20,6 @@ typedef struct roost_map_view {
   uint32_t *faults; /* NULL in the caller's own memory */
   uint32_t key_size, value_size;
 } roost_map_view;
-
-enum roost_view_fault { ROOST_VIEW_MISUSED, ROOST_VIEW_FULL };
 
 /* A key or a value as it is stored. */
 typedef struct roost_padded {

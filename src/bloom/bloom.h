@@ -1,0 +1,24 @@
+/* The Bloom filter's work on each back end. */
+#ifndef ROOST_BLOOM_INTERNAL_H
+#define ROOST_BLOOM_INTERNAL_H
+
+#include "core/isa.h"
+#include "filter/filter.h"
+
+#include <roost/kernel/bloom_view.h>
+
+enum { ROOST_BLOOM_CELL_SHIFT = 5, ROOST_BLOOM_LOW_BITS = 32 };
+
+/* The same filter, with literals for those. */
+ROOST_INLINE roost_filter roost_bloom_literal(roost_filter filter) {
+  filter.cell_shift = ROOST_BLOOM_CELL_SHIFT, filter.coder.low_bits = ROOST_BLOOM_LOW_BITS;
+  return filter;
+}
+
+ROOST_ISA_DECLARE(roost_code_visit, roost_bloom_insert_codes);
+ROOST_ISA_DECLARE(roost_code_visit, roost_bloom_find_codes);
+
+ROOST_INTERNAL roost_filter_kernels roost_bloom_insert_kernels(void);
+ROOST_INTERNAL roost_filter_kernels roost_bloom_find_kernels(void);
+
+#endif

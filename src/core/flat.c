@@ -1,0 +1,126 @@
+#include "core/flat.h"
+
+#include "core/memory.h"
+
+#include <stdlib.h>
+
+roost_status roost_flat_check(const roost_context *ctx, const roost_flat_kind *kind, const void *handle) {
+  const roost_flat *flat = handle;
+  ROOST_REQUIRE(flat, "the %s is NULL", kind->name);
+  ROOST_REQUIRE(flat->kind == kind, "a %s was given for a %s", flat->kind->name, kind->name);
+  return roost_check_device(ctx, flat->backend, flat->device, kind->name);
+}
+
+/* For a container that has been measured. Its memory is still to be filled. */
+static roost_status make(roost_context *ctx, roost_flat described, roost_flat **made) {
+  ROOST_TRY(roost_refuse_capture(ctx, "allocates a table"));
+  roost_flat *flat = malloc(sizeof *flat);
+  if (!flat) return ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no host memory for a %s", described.kind->name);
+  *flat = described;
+  flat->backend = ctx->backend, flat->device = ctx->device, flat->allocator = ctx->allocator;
+  const roost_status status =
+      roost_allocate(ctx, &ctx->allocator, flat->bytes, "a table", (void **)&flat->memory);
+  if (status == ROOST_OK)
+    *made = flat;
+  else
+    free(flat);
+  roost_keep_faults(ctx);
+  return status;
+}
+
+static void unmake(roost_context *ctx, roost_flat *flat) {
+  if (flat) roost_release(ctx, &flat->allocator, flat->memory);
+  free(flat);
+}
+
+/* `out` is the address of a handle. */
+static roost_status hand_over(roost_context *ctx, roost_status status, roost_flat *flat, void *out) {
+  if (status == ROOST_OK)
+    memcpy(out, (const void *)&flat, sizeof(void *));
+  else
+    unmake(ctx, flat);
+  roost_keep_faults(ctx);
+  return status;
+}
+
+roost_status roost_flat_create(roost_context *ctx, roost_flat described, void *out) {
+  roost_flat *flat;
+  ROOST_REQUIRE(out, "out is NULL");
+  ROOST_TRY(described.kind->measure(&described));
+  ROOST_TRY(make(ctx, described, &flat));
+  return hand_over(ctx, roost_set_bytes(ctx, flat->memory, flat->bytes, 0), flat, out);
+}
+
+roost_status roost_flat_destroy(roost_context *ctx, const roost_flat_kind *kind, void *handle) {
+  ROOST_TRY(roost_flat_check(ctx, kind, handle));
+  ROOST_TRY(roost_refuse_capture(ctx, "frees a table"));
+  unmake(ctx, handle);
+  return ROOST_OK;
+}
+
+roost_status roost_flat_clear(roost_context *ctx, const roost_flat_kind *kind, void *handle) {
+  const roost_flat *flat = handle;
+  ROOST_TRY(roost_flat_check(ctx, kind, flat));
+  return roost_set_bytes(ctx, flat->memory, flat->bytes, 0);
+}
+
+roost_status roost_flat_save(roost_context *ctx, const roost_flat_kind *kind, const void *handle,
+                             roost_file_place place, size_t *bytes) {
+  const roost_flat *flat = handle;
+  ROOST_TRY(roost_save_check(ctx, place, bytes));
+  ROOST_TRY(roost_flat_check(ctx, kind, flat));
+  ROOST_TRY(roost_refuse_capture(ctx, "waits"));
+  roost_file_plan plan = {.kind = kind->file_kind, .section_bytes = {flat->saved_bytes}};
+  roost_file file;
+  memcpy(plan.parameters, flat->parameters, sizeof plan.parameters);
+  roost_keep_faults(ctx);
+  if (bytes) *bytes = roost_file_bytes(&plan);
+  if (!place.path && !place.buffer) return ROOST_OK;
+  ROOST_TRY(roost_file_create(place, &plan, &file));
+  const roost_status status = roost_file_transfer(ctx, &file, 0, flat->memory);
+  roost_keep_faults(ctx);
+  return roost_file_close(&file, status);
+}
+
+static roost_status read_flat(roost_context *ctx, const roost_flat_kind *kind, roost_file *file,
+                              roost_flat **made) {
+  const uint64_t *sections = file->plan.section_bytes;
+  roost_flat flat = {.kind = kind};
+  memcpy(flat.parameters, file->plan.parameters, sizeof flat.parameters);
+  if (kind->measure(&flat) != ROOST_OK || sections[0] != flat.saved_bytes || sections[1] || sections[2] ||
+      sections[3])
+    return roost_file_damaged(file, "its header describes no such container");
+  ROOST_TRY(make(ctx, flat, made));
+  ROOST_TRY(roost_set_bytes(ctx, (*made)->memory + flat.saved_bytes, flat.bytes - flat.saved_bytes, 0));
+  return roost_file_transfer(ctx, file, 0, (*made)->memory);
+}
+
+roost_status roost_flat_load(roost_context *ctx, const roost_flat_kind *kind, roost_file_place place,
+                             void *out) {
+  roost_file file;
+  roost_flat *flat = NULL;
+  ROOST_TRY(roost_load_start(ctx, place, kind->file_kind, out, &file));
+  const roost_status status = roost_file_close(&file, read_flat(ctx, kind, &file, &flat));
+  return hand_over(ctx, status, flat, out);
+}
+
+static roost_status check_source(roost_context *ctx, const roost_flat_kind *kind, const roost_flat *flat,
+                                 const roost_context *to) {
+  ROOST_TRY(roost_flat_check(ctx, kind, flat));
+  return roost_clone_start(ctx, to);
+}
+
+roost_status roost_flat_clone(const char *call, roost_context *ctx, const roost_flat_kind *kind,
+                              const void *handle, roost_context *to, void *out) {
+  const roost_flat *flat = handle;
+  roost_flat *twin = NULL;
+  roost_status status;
+  roost_error_scope(call);
+  ROOST_REQUIRE(out, "out is NULL");
+  memcpy(out, (const void *)&twin, sizeof(void *));
+  ROOST_REQUIRE(flat, "the %s is NULL", kind->name);
+  ROOST_TRY(ROOST_STEP_OF(call, status, ctx, check_source(ctx, kind, flat, to)));
+  (void)ROOST_STEP_OF(call, status, to, make(to, *flat, &twin));
+  if (!twin) return status;
+  return hand_over(to, roost_clone_copy(call, ctx, to, twin->memory, flat->memory, flat->bytes), twin, out);
+}

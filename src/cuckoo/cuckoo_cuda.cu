@@ -1,0 +1,117 @@
+/* The GPU's lookups, and the writes that go the way of a view. `Usual` kernels have the usual shape as
+ * literals. */
+#include "cuckoo/cuckoo.h"
+#include "filter/cuda.cuh"
+
+/* A direct write, as split/cost.h counts it. */
+#define CACHED_WRITE 120.0
+#define UNCACHED_WRITE 290.0
+
+enum { OWNER_REGISTERS = 40 };
+
+template <bool Usual> ROOST_DEVICE roost_filter filter_of(const roost_filter_job &job) {
+  return Usual ? roost_cuckoo_usual(job.filter) : job.filter;
+}
+
+template <bool Usual>
+static __global__ void __launch_bounds__(ROOST_DIRECT_THREADS)
+    write_kernel(const __grid_constant__ roost_filter_job job) {
+  roost_filter_write(job, [&](uint64_t code, bool due) {
+    const uint8_t flag = due ? roost_cuckoo_write_code(filter_of<Usual>(job), code, job.erases, true) : 0;
+    __syncwarp();
+    return flag;
+  });
+}
+
+template <bool Usual, bool Erases>
+static __global__ void __maxnreg__(OWNER_REGISTERS) own_kernel(const __grid_constant__ roost_filter_job job) {
+  const roost_filter filter = filter_of<Usual>(job);
+  roost_filter_own(job, [&](roost_owned owned) {
+    roost_block_load_finish();
+    for (uint32_t row = owned.begin + threadIdx.x; row - roost_lane() < owned.end;
+         row += ROOST_OWNER_THREADS) {
+      if (row + ROOST_OWNER_THREADS < owned.end)
+        roost_prefetch((const char *)job.keys + (size_t)(row + ROOST_OWNER_THREADS) * job.code_size);
+      if (row < owned.end) {
+        const roost_nest nest =
+            roost_nest_in(filter, roost_shared(), roost_word_get(job.keys, row, job.code_size));
+        const uint8_t flag = roost_cuckoo_write(filter, nest, owned.region, Erases, true);
+        if (job.flags && flag != 1) job.flags[job.ids[row]] = flag;
+      }
+      __syncwarp();
+    }
+  });
+}
+
+/* Looks for each tag in its bucket, unless that is ROOST_NO_CELL. */
+ROOST_DEVICE void ask_buckets(roost_filter filter, const uint32_t *buckets, const uint32_t *tags,
+                              bool *found) {
+  if (1U << filter.cell_shift != ROOST_SECTOR_BYTES) {
+#pragma unroll
+    for (uint32_t i = 0; i < ROOST_ASKED; i++) {
+      const uint32_t first = buckets[i] >> filter.region_shift << filter.region_shift;
+      found[i] =
+          buckets[i] != ROOST_NO_CELL &&
+          roost_nest_find(filter, {roost_filter_cell(filter, first), buckets[i] - first, 0}, tags[i], false)
+              .lanes;
+    }
+    return;
+  }
+  roost_sectors_ask(filter.memory, buckets, tags, found, [&](ulonglong2 half, uint32_t tag, bool) {
+    return (roost_match_lanes(half.x, tag, filter.coder.low_bits) |
+            roost_match_lanes(half.y, tag, filter.coder.low_bits)) != 0;
+  });
+}
+
+ROOST_DEVICE void ask(roost_filter filter, const uint64_t *codes, bool *found) {
+  uint32_t buckets[ROOST_ASKED], tags[ROOST_ASKED];
+  bool later[ROOST_ASKED];
+#pragma unroll
+  for (uint32_t i = 0; i < ROOST_ASKED; i++)
+    buckets[i] = roost_code_cell(filter.coder, codes[i]), tags[i] = roost_nest_in(filter, NULL, codes[i]).tag;
+  ask_buckets(filter, buckets, tags, found);
+#pragma unroll
+  for (uint32_t i = 0; i < ROOST_ASKED; i++)
+    buckets[i] = found[i] ? ROOST_NO_CELL : roost_nest_other(filter, {NULL, buckets[i], tags[i]}).bucket;
+  ask_buckets(filter, buckets, tags, later);
+#pragma unroll
+  for (uint32_t i = 0; i < ROOST_ASKED; i++)
+    found[i] |= later[i];
+}
+
+template <bool Usual>
+static __global__ void __launch_bounds__(ROOST_DIRECT_THREADS)
+    find_kernel(const __grid_constant__ roost_filter_job job) {
+  const roost_filter filter = filter_of<Usual>(job);
+  roost_filter_look_up(job, filter.coder.low_bits,
+                       [&](const uint64_t *codes, bool *found) { ask(filter, codes, found); });
+}
+
+template <bool Usual>
+static __global__ void __launch_bounds__(ROOST_WINDOW_THREADS)
+    window_kernel(const __grid_constant__ roost_filter_job job) {
+  roost_filter_look_up_window(
+      job, [&](const uint64_t *codes, bool *found) { ask(filter_of<Usual>(job), codes, found); });
+}
+
+template <bool Usual> static roost_filter_kernels write_kernels(roost_filter filter, bool erases) {
+  uint32_t bytes = 0;
+  const void *owner = erases          ? (const void *)own_kernel<Usual, true>
+                      : filter.is_set ? (const void *)own_kernel<Usual, false>
+                                      : roost_cuckoo_fill_kernel(filter, &bytes);
+  return roost_write_kernels((const void *)write_kernel<Usual>, owner, bytes, CACHED_WRITE, UNCACHED_WRITE);
+}
+
+roost_filter_kernels roost_cuckoo_write_kernels(roost_filter filter, bool erases) {
+  return roost_cuckoo_is_usual(filter) ? write_kernels<true>(filter, erases)
+                                       : write_kernels<false>(filter, erases);
+}
+
+/* A hit mostly reads one bucket, and a miss two. */
+roost_filter_kernels roost_cuckoo_find_kernels(roost_filter filter) {
+  const double sectors = 1.5;
+  return roost_cuckoo_is_usual(filter) ? roost_lookup_kernels((const void *)find_kernel<true>,
+                                                              (const void *)window_kernel<true>, sectors)
+                                       : roost_lookup_kernels((const void *)find_kernel<false>,
+                                                              (const void *)window_kernel<false>, sectors);
+}
