@@ -1,8 +1,13 @@
 find_package(ZLIB REQUIRED)
 
-add_executable(kmers kmers/counter.c kmers/fasta.c kmers/main.c)
-roost_add_kernels(kmers kmers/kernels.c)
-target_link_libraries(kmers PRIVATE roost::roost ZLIB::ZLIB)
+add_library(genome STATIC genome/arguments.c genome/reader.c genome/stream.c)
+roost_add_kernels(genome genome/extract.c)
+target_link_libraries(genome PUBLIC roost::roost ZLIB::ZLIB)
+foreach(name kmers screen)
+  add_executable(${name} ${name}/main.c)
+  roost_add_kernels(${name} ${name}/kernels.c)
+  target_link_libraries(${name} PRIVATE genome)
+endforeach()
 
 add_library(command STATIC command.c)
 target_link_libraries(command PUBLIC roost::roost)

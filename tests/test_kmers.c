@@ -1,9 +1,10 @@
-/* The kmers example, run as a user runs it. */
+/* The kmers and screen examples, run as a user runs them. */
 #include "harness.h"
 
 #include <ctype.h>
 #include <libgen.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,7 +23,7 @@ typedef struct outcome {
   char out[PRINTED_BYTES], err[PRINTED_BYTES];
 } outcome;
 
-static char program[PATH_MAX], path[] = "/tmp/roost-kmers-XXXXXX";
+static char folder[PATH_MAX], path[] = "/tmp/roost-kmers-XXXXXX", other_path[] = "/tmp/roost-kmers-XXXXXX";
 
 static void read_back(FILE *file, char *text) {
   assert_int_equal(fseek(file, 0, SEEK_SET), 0);
@@ -30,17 +31,19 @@ static void read_back(FILE *file, char *text) {
   assert_int_equal(fclose(file), 0);
 }
 
-/* `file` may be NULL. */
-static outcome run(int k, const char *file) {
+/* The arguments end at the first NULL. */
+static outcome run_example(const char *name, int k, const char *const arguments[4]) {
   FILE *out = tmpfile(), *err = tmpfile();
   if (!out || !err) abort();
-  char length[16];
+  char length[16], program[PATH_MAX + 16];
   (void)snprintf(length, sizeof length, "%d", k);
+  (void)snprintf(program, sizeof program, "%s/%s", folder, name);
   pid_t child = fork();
   if (child == 0) {
     dup2(fileno(out), STDOUT_FILENO);
     dup2(fileno(err), STDERR_FILENO);
-    execl(program, "kmers", "--backend", on_gpu() ? "cuda" : "cpu", "-k", length, file, NULL);
+    execl(program, name, "--backend", on_gpu() ? "cuda" : "cpu", "-k", length, arguments[0], arguments[1],
+          arguments[2], arguments[3], NULL);
     _exit(127);
   }
   outcome got;
@@ -48,6 +51,10 @@ static outcome run(int k, const char *file) {
   read_back(out, got.out);
   read_back(err, got.err);
   return got;
+}
+
+static outcome run(int k, const char *file) {
+  return run_example("kmers", k, (const char *[4]){file});
 }
 
 static void assert_counts(int k, const char *file, stats wanted) {
@@ -60,11 +67,14 @@ static void assert_counts(int k, const char *file, stats wanted) {
   assert_non_null(strstr(got.err, "Device: "));
 }
 
-static void assert_refused(int k, const char *file, const char *words) {
-  outcome got = run(k, file);
+static void assert_failed(outcome got, const char *words) {
   assert_true(WIFEXITED(got.status) && WEXITSTATUS(got.status) != 0);
   assert_string_equal(got.out, "");
   if (!strstr(got.err, words)) fail_msg("expected \"%s\" in: %s", words, got.err);
+}
+
+static void assert_refused(int k, const char *file, const char *words) {
+  assert_failed(run(k, file), words);
 }
 
 static const char *saved(const char *text, bool gzipped) {
@@ -127,6 +137,11 @@ static void small_files(void **state) {
   (void)state;
   assert_counts(3, saved("\xef\xbb\xbf>mark\nAAAcTTT", false), (stats){3, 4, 5, 2});
   assert_counts(31, saved(">short\nACGT\n>empty\n", false), (stats){0, 0, 0, 0});
+  assert_counts(
+      3,
+      saved("@a\r\nAAAc\r\nTTT\r\n+a\r\n@ACG\r\n+II\r\n\r\n@none\r\n\r\n+\r\n\r\n@b\r\nAANAAA\r\n+\r\n>>>>>>",
+            true),
+      (stats){3, 4, 6, 3});
 }
 
 static void e_coli_has_the_counts_of_jellyfish(void **state) {
@@ -144,6 +159,55 @@ static void without_a_file_it_generates_a_sequence(void **state) {
   assert_non_null(strstr(got.out, "Total:     16777186\nMax_count: 16\n"));
 }
 
+/* The query has `shared` k-mers of the reference, and `others` that are not in it. */
+static void assert_screened(outcome got, double shared, double others) {
+  assert_int_equal(got.status, 0);
+  const double total = strtod(strchr(got.out, ' '), NULL),
+               found = strtod(strstr(got.out, "Found:") + 6, NULL),
+               rate = strtod(strrchr(got.out, ' '), NULL);
+  assert_true(total == shared + others && rate < 0.0005);
+  assert_true(found >= shared && found - shared <= others * rate + 4 * sqrt(others * rate));
+}
+
+/* Two random sequences share no 31-mer. */
+static void screen_finds_what_an_exact_set_does(void **state) {
+  (void)state;
+
+  enum { BASES = 400000, READ = 100, READS = 2 * BASES / READ };
+
+  char *bases = scratch(2 * BASES + 1, 1), *text = scratch(READS, 2 * READ + 8), *end = text;
+  uint64_t seed = 1;
+  for (size_t i = 0; i < 2 * (size_t)BASES; i++)
+    bases[i] = "ACGT"[random_below(&seed, 4)];
+  for (size_t read = 0; read < READS; read++)
+    end += sprintf(end, "@r\n%.*s\n+\n%.*s\n", READ, bases + read * READ, READ, bases);
+  assert_int_equal(rename(saved(text, true), other_path), 0);
+  (void)sprintf(text, ">half\n%.*s\n", BASES, bases);
+  char filter[sizeof path + 8];
+  (void)sprintf(filter, "%s.roost", path);
+  const double half = (READ - 30) * READS / 2.0;
+  const outcome first =
+      run_example("screen", 31, (const char *[]){"--save", filter, saved(text, false), other_path});
+  assert_screened(first, half, half);
+  assert_string_equal(run_example("screen", 31, (const char *[4]){"--load", filter, other_path}).out,
+                      first.out);
+  assert_failed(run_example("screen", 21, (const char *[4]){"--load", filter, other_path}),
+                "31 bases, not 21");
+  assert_failed(run_example("screen", 31, (const char *[4]){"--load", path, other_path}), "not a Roost file");
+  assert_failed(run_example("screen", 31, (const char *[4]){"-", other_path}), "read twice");
+  assert_failed(run_example("screen", 31, (const char *[4]){"--save", path, path, other_path}),
+                "would replace");
+  assert_failed(run_example("screen", 31, (const char *[4]){path, "/no/such/file"}), "No such file");
+  assert_int_equal(unlink(filter), 0);
+}
+
+/* 4,938,910 11-mers go into a set that has room for their 1,504,322 distinct ones. */
+static void screen_finds_all_of_e_coli(void **state) {
+  (void)state;
+  const char *genome = getenv("ECOLI") ? getenv("ECOLI") : DEBIAN_ECOLI;
+  assert_screened(run_example("screen", 11, (const char *[4]){genome, genome}), 4938910, 0);
+}
+
 static void bad_input_names_its_cause(void **state) {
   (void)state;
   assert_refused(0, NULL, "from 1 to 32");
@@ -152,7 +216,10 @@ static void bad_input_names_its_cause(void **state) {
   assert_refused(3, "/", "Is a directory");
   assert_refused(3, saved("", false), "empty");
   assert_refused(3, saved("ACGT\n", false), "not FASTA");
-  assert_refused(3, saved("@read\nACGT\n+\nIIII\n", true), "FASTQ");
+  assert_refused(3, saved("@read\nACGT\n+\nIII", true), "4 bases and 3 qualities");
+  assert_refused(3, saved("@read\nACGT\n", false), "cut short");
+  assert_refused(3, saved("@a\nACGT\n+\nIII\n@b\nACGT\n+\nIIII\n", false), "line 5, a read of 4 bases has 5");
+  assert_refused(3, saved("@a\nACGT\n+\nIIII\nACGT\n", false), "line 5 has 'A' where a header");
   assert_refused(3, saved("\xff\xfe>", false), "UTF-16");
   assert_refused(3, saved(">a\r\nACGT\r\nAC,GT\r\n", false), "line 3 has ','");
   assert_refused(3, saved(">a\nAC>GT\nACGT\n", false), "line 2 has '>'");
@@ -169,12 +236,17 @@ int main(int argc, char **argv) {
       cmocka_unit_test(small_files),
       cmocka_unit_test(e_coli_has_the_counts_of_jellyfish),
       cmocka_unit_test(without_a_file_it_generates_a_sequence),
+      cmocka_unit_test(screen_finds_what_an_exact_set_does),
+      cmocka_unit_test(screen_finds_all_of_e_coli),
       cmocka_unit_test(bad_input_names_its_cause),
   };
   char self[PATH_MAX] = "";
-  if (readlink("/proc/self/exe", self, sizeof self - 1) < 0 || close(mkstemp(path))) return 1;
-  (void)snprintf(program, sizeof program, "%s/kmers", dirname(self));
+  if (readlink("/proc/self/exe", self, sizeof self - 1) < 0 || close(mkstemp(path)) ||
+      close(mkstemp(other_path)))
+    return 1;
+  (void)snprintf(folder, sizeof folder, "%s", dirname(self));
   int failed = run_suite(argc, argv, tests, COUNT_OF(tests), ON_ONE_VARIANT);
   unlink(path);
+  unlink(other_path);
   return failed;
 }

@@ -79,6 +79,36 @@ static void a_graph_erases_and_gives_ids(void **state) {
   twin_close(&both);
 }
 
+static void a_graph_replays_on_a_filter(void **state) {
+  (void)state;
+  cudaStream_t stream = roost_context_stream(ctx);
+  roost_cuckoo_options options = ROOST_CUCKOO_OPTIONS_INIT;
+  options.key_size = 8, options.capacity = ROWS;
+  roost_cuckoo *filter;
+  uint64_t *keys = upload(NULL, sizeof *keys * ROWS), *size = upload(NULL, 8);
+  uint8_t *found = upload(NULL, ROWS);
+  cudaGraph_t graph;
+  cudaGraphExec_t replay;
+  assert_ok(roost_cuckoo_create(ctx, &options, &filter));
+  assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  assert_ok(roost_cuckoo_clear(ctx, filter));
+  assert_ok(roost_cuckoo_insert(ctx, filter, keys, ROWS, NULL));
+  assert_ok(roost_cuckoo_contains(ctx, filter, keys, ROWS, found));
+  assert_ok(roost_cuckoo_erase(ctx, filter, keys, 10, NULL));
+  assert_ok(roost_cuckoo_size(ctx, filter, size));
+  assert_cuda(cudaStreamEndCapture(stream, &graph));
+  assert_cuda(cudaGraphInstantiate(&replay, graph, 0));
+  for (uint64_t first = 0; first < 3 * (uint64_t)ROWS; first += ROWS) {
+    assert_ok(roost_copy(ctx, keys, sequence(first, ROWS), sizeof *keys * ROWS));
+    assert_cuda(cudaGraphLaunch(replay, stream));
+    assert_null(memchr(download(found, ROWS), 0, ROWS));
+    assert_int_equal(*(uint64_t *)download(size, 8), ROWS - 10);
+  }
+  assert_cuda(cudaGraphExecDestroy(replay));
+  assert_cuda(cudaGraphDestroy(graph));
+  assert_ok(roost_cuckoo_destroy(ctx, filter));
+}
+
 static void a_graph_replays_scans_and_reductions(void **state) {
   (void)state;
   cudaStream_t stream = roost_context_stream(ctx);
@@ -248,6 +278,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_graph_replays_on_new_keys),
       cmocka_unit_test(a_graph_erases_and_gives_ids),
+      cmocka_unit_test(a_graph_replays_on_a_filter),
       cmocka_unit_test(a_graph_replays_scans_and_reductions),
       cmocka_unit_test(a_graph_replays_segments_of_new_sizes),
       cmocka_unit_test(calls_that_wait_refuse_capture),

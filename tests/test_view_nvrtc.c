@@ -6,7 +6,16 @@
 #include <stdio.h>
 
 static const char source[] =
+    "#include <roost/kernel/bloom_view.h>\n"
+    "#include <roost/kernel/cuckoo_view.h>\n"
+    "#include <roost/kernel/hyperloglog_view.h>\n"
     "#include <roost/kernel/map_view.h>\n"
+    "__global__ void sift(roost_bloom_view bloom, roost_cuckoo_view cuckoo, roost_hyperloglog_view sketch, "
+    "int key) {\n"
+    "  if (roost_bloom_view_contains(bloom, ROOST_BYTES(key))) roost_cuckoo_view_insert(cuckoo, "
+    "ROOST_BYTES(key));\n"
+    "  roost_hyperloglog_view_insert(sketch, ROOST_BYTES(key));\n"
+    "}\n"
     "extern \"C\" __global__ void fill(roost_map_view map, roost_map_view voxels, uint32_t n) {\n"
     "  uint32_t i = blockIdx.x * blockDim.x + threadIdx.x, value;\n"
     "  if (i >= n) return;\n"
@@ -17,9 +26,9 @@ static const char source[] =
     "}\n";
 
 /* The headers are where the build found them, unless ROOST_HEADERS says otherwise. */
-static char *compile_to_ptx(void) {
+static char *compile_to_ptx(const char *architecture) {
   const char *headers = getenv("ROOST_HEADERS");
-  const char *options[] = {"-I", headers ? headers : HEADERS, "-arch=compute_75"};
+  const char *options[] = {"-I", headers ? headers : HEADERS, architecture};
   nvrtcProgram program;
   size_t bytes;
   assert_int_equal(nvrtcCreateProgram(&program, source, "fill.cu", 0, NULL, NULL), NVRTC_SUCCESS);
@@ -39,8 +48,9 @@ static char *compile_to_ptx(void) {
 static void a_view_works_in_code_from_nvrtc(void **state) {
   (void)state;
   uint32_t rows = 100000;
-  const char *ptx = compile_to_ptx();
+  const char *ptx = compile_to_ptx("-arch=compute_75");
   assert_non_null(strstr(ptx, ".entry fill"));
+  assert_non_null(strstr(compile_to_ptx("-arch=compute_100"), "ld.global.v4.u64"));
   if (!on_gpu()) return;
   roost_map_options wide = fixed_options(0, rows);
   wide.key_size = 12;

@@ -3,6 +3,7 @@
 #include "twin.h"
 
 #include <pthread.h>
+#include <roost/kernel/cuckoo_view.h>
 
 enum { THREADS = 8, KEYS = 5000, ROUNDS = 6 };
 
@@ -90,7 +91,58 @@ static void threads_race_on_a_full_map(void **state) {
   assert_ok(roost_context_destroy(lone));
 }
 
+typedef struct nester {
+  roost_cuckoo_view view;
+  pthread_barrier_t *barrier;
+  uint64_t rank, keys, wrong;
+} nester;
+
+static void *fill_and_empty(void *state) {
+  nester *self = state;
+  for (uint64_t phase = 0; phase < 3 * (uint64_t)ROUNDS; phase++) {
+    for (uint64_t i = self->rank; i < self->keys; i += THREADS) {
+      const uint64_t key = phase / 3 * self->keys + i;
+      self->wrong += phase % 3 == 0 ? roost_cuckoo_view_insert(self->view, ROOST_BYTES(key)) != ROOST_INSERTED
+                     : phase % 3 == 1 ? !roost_cuckoo_view_contains(self->view, ROOST_BYTES(key))
+                                      : !roost_cuckoo_view_erase(self->view, ROOST_BYTES(key));
+    }
+    pthread_barrier_wait(self->barrier);
+  }
+  return NULL;
+}
+
+static void threads_race_on_a_full_cuckoo_filter(void **state) {
+  (void)state;
+  roost_context_options where = variant_options();
+  where.threads = 1;
+  roost_context *lone = open_context(where);
+  for (uint32_t slots = 4; slots <= 16; slots *= 4) {
+    roost_cuckoo_options options = ROOST_CUCKOO_OPTIONS_INIT;
+    options.key_size = 8, options.capacity = 7600, options.bucket_slots = slots;
+    roost_cuckoo *filter;
+    pthread_barrier_t barrier;
+    pthread_t threads[THREADS];
+    nester nesters[THREADS];
+    uint64_t wrong = 0, size;
+    assert_ok(roost_cuckoo_create(lone, &options, &filter));
+    pthread_barrier_init(&barrier, NULL, THREADS);
+    for (size_t i = 0; i < THREADS; i++) {
+      nesters[i] = (nester){.barrier = &barrier, .rank = i, .keys = options.capacity};
+      assert_ok(roost_cuckoo_view_of(lone, filter, ROOST_BACKEND_CPU, &nesters[i].view));
+      assert_int_equal(pthread_create(&threads[i], NULL, fill_and_empty, &nesters[i]), 0);
+    }
+    for (size_t i = 0; i < THREADS; i++)
+      pthread_join(threads[i], NULL), wrong += nesters[i].wrong;
+    pthread_barrier_destroy(&barrier);
+    assert_ok(roost_cuckoo_size(lone, filter, &size));
+    assert_int_equal(wrong + size, 0);
+    assert_ok(roost_cuckoo_destroy(lone, filter));
+  }
+  assert_ok(roost_context_destroy(lone));
+}
+
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(threads_race_on_a_full_map)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(threads_race_on_a_full_map),
+                                     cmocka_unit_test(threads_race_on_a_full_cuckoo_filter)};
   return run_suite(argc, argv, tests, COUNT_OF(tests), ON_ONE_VARIANT);
 }
