@@ -1,7 +1,7 @@
 find_package(ZLIB REQUIRED)
 
 add_library(genome STATIC genome/arguments.c genome/reader.c genome/stream.c)
-roost_add_kernels(genome genome/extract.c)
+roost_add_kernels(genome genome/kernels.c)
 target_link_libraries(genome PUBLIC roost::roost ZLIB::ZLIB)
 foreach(name kmers screen)
   add_executable(${name} ${name}/main.c)

@@ -2,7 +2,7 @@
 #ifndef GENOME_STREAM_H
 #define GENOME_STREAM_H
 
-#include "extract.h"
+#include "kernels.h"
 #include "reader.h"
 
 /* `kmers` are on the device, and last until the next batch. */

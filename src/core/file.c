@@ -167,8 +167,7 @@ roost_status roost_file_close(roost_file *file, roost_status status) {
 }
 
 roost_status roost_load_start(roost_context *ctx, roost_file_place place, roost_file_kind kind,
-                              const void *out, roost_file *file) {
-  ROOST_REQUIRE(out, "out is NULL");
+                              roost_file *file) {
   ROOST_REQUIRE(place.path || place.buffer, "the path or the buffer is NULL");
   ROOST_TRY(roost_host_check(ctx, "buffer", place.buffer));
   ROOST_TRY(roost_refuse_capture(ctx, "allocates a table"));

@@ -36,10 +36,10 @@ uint64_t roost_file_bytes(const roost_file_plan *plan);
 roost_status roost_file_create(roost_file_place place, const roost_file_plan *plan, roost_file *file);
 roost_status roost_file_open(roost_file_place place, roost_file_kind kind, roost_file *file);
 
-/* What every load starts with, up to opening the file, and every save. `out` is where the container will go,
- * and `bytes` where a buffer's size will. */
+/* What every load starts with, up to opening the file, and every save. `bytes` is where a buffer's size will
+ * go. */
 roost_status roost_load_start(roost_context *ctx, roost_file_place place, roost_file_kind kind,
-                              const void *out, roost_file *file);
+                              roost_file *file);
 roost_status roost_save_check(const roost_context *ctx, roost_file_place place, const size_t *bytes);
 
 /* The next bytes of a section. The read that ends a section checks its sum. */

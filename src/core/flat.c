@@ -99,7 +99,8 @@ roost_status roost_flat_load(roost_context *ctx, const roost_flat_kind *kind, ro
                              void *out) {
   roost_file file;
   roost_flat *flat = NULL;
-  ROOST_TRY(roost_load_start(ctx, place, kind->file_kind, out, &file));
+  ROOST_REQUIRE(out, "out is NULL");
+  ROOST_TRY(roost_load_start(ctx, place, kind->file_kind, &file));
   const roost_status status = roost_file_close(&file, read_flat(ctx, kind, &file, &flat));
   return hand_over(ctx, status, flat, out);
 }

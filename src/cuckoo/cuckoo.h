@@ -15,22 +15,6 @@ roost_status roost_cuckoo_measure(roost_flat *flat);
 /* With the keys of its capacity. */
 double roost_cuckoo_rate(const roost_flat *flat);
 
-/* The same filter with a literal for the tags, and for the buckets unless that is 0. */
-ROOST_INLINE roost_filter roost_cuckoo_literal(roost_filter filter, uint32_t tag_bits, uint32_t cell_shift) {
-  filter.coder.low_bits = tag_bits;
-  if (cell_shift) filter.cell_shift = cell_shift;
-  return filter;
-}
-
-/* Most filters have this shape, which has code of its own. */
-ROOST_INLINE bool roost_cuckoo_is_usual(roost_filter filter) {
-  return filter.coder.low_bits == 16 && filter.cell_shift == 5;
-}
-
-ROOST_INLINE roost_filter roost_cuckoo_usual(roost_filter filter) {
-  return roost_cuckoo_literal(filter, 16, 5);
-}
-
 ROOST_ISA_DECLARE(roost_code_visit, roost_cuckoo_write_codes);
 ROOST_ISA_DECLARE(roost_code_visit, roost_cuckoo_find_codes);
 

@@ -52,15 +52,15 @@ ROOST_INLINE char *cell_of(roost_filter filter, uint64_t code) {
 typedef struct rest {
   _Alignas(64) uint64_t codes[ROOST_VISIT_ROWS];
   uint32_t rows[ROOST_VISIT_ROWS];
-  uint32_t count;
 } rest;
 
-ROOST_INLINE void turn_to_others(roost_filter filter, rest *left) {
+ROOST_INLINE void turn_to_others(roost_filter filter, uint64_t *codes, size_t count) {
 #pragma omp simd
-  for (size_t i = 0; i < left->count; i++) {
-    const roost_nest first = {NULL, 0, tag_of(filter, left->codes[i])};
-    left->codes[i] ^= (uint64_t)roost_nest_other(filter, first).bucket << filter.coder.low_bits;
-  }
+  for (size_t i = 0; i < count; i++)
+    codes[i] ^= (uint64_t)roost_nest_other(
+                    filter, roost_nest_in(filter, NULL, roost_code_low(filter.coder, codes[i])))
+                    .bucket
+                << filter.coder.low_bits;
 }
 
 ROOST_INLINE bool has(roost_filter filter, uint64_t code) {
@@ -76,9 +76,9 @@ ROOST_INLINE void find(roost_filter filter, const roost_filter_job *job, const u
     left.codes[kept] = codes[i], left.rows[kept] = (uint32_t)i;
     kept += !has(filter, codes[i]);
   }
-  left.count = (uint32_t)kept;
+
   memset(found, 1, count);
-  turn_to_others(filter, &left);
+  turn_to_others(filter, left.codes, kept);
   ROOST_FOR_CODES (filter, left.codes, kept, i)
     found[left.rows[i]] = has(filter, left.codes[i]);
 }
@@ -116,10 +116,10 @@ ROOST_INLINE void write(roost_filter filter, const roost_filter_job *job, const 
     left.codes[kept] = code, left.rows[kept] = (uint32_t)i;
     kept += !(filter.is_set ? has(filter, code) : !crowded && flip(filter, code, erases));
   }
-  left.count = (uint32_t)kept;
+
   for (uint32_t i = 0; job->flags && i < count; i++)
     report(job, first + i, !filter.is_set);
-  turn_to_others(filter, &left);
+  turn_to_others(filter, left.codes, kept);
   ROOST_FOR_CODES (filter, left.codes, kept, i) {
     const bool flipped = !filter.is_set && !erases && flip(filter, left.codes[i], false);
     if (!flipped) report(job, first + left.rows[i], write_slowly(job, codes[left.rows[i]]));

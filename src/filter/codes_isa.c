@@ -1,15 +1,13 @@
 #include "filter/cpu.h"
 
 ROOST_INLINE void make_codes(roost_coder coder, const void *keys, size_t count, uint64_t *restrict codes) {
-  if (coder.low_bits) {
 #pragma omp simd
-    for (size_t i = 0; i < count; i++)
-      codes[i] = roost_code_of(coder, roost_hash_of_word(coder, roost_word_get(keys, i, coder.key_size)));
-  } else {
+  for (size_t i = 0; i < count; i++)
+    codes[i] = roost_hash_of_word(coder, roost_word_get(keys, i, coder.key_size));
+  if (!coder.low_bits) return;
 #pragma omp simd
-    for (size_t i = 0; i < count; i++)
-      codes[i] = roost_hash_of_word(coder, roost_word_get(keys, i, coder.key_size));
-  }
+  for (size_t i = 0; i < count; i++)
+    codes[i] = roost_code_of(coder, codes[i]);
 }
 
 void ROOST_ISA_NAME(roost_codes_make)(const roost_filter_job *job, uint32_t first, uint32_t count,

@@ -77,7 +77,7 @@ ROOST_DEVICE void roost_sectors_ask(const char *memory, const uint32_t *sectors,
   bool due[ROOST_ASKED][2];
 #pragma unroll
   for (uint32_t i = 0; i < 2 * ROOST_ASKED; i++) {
-    const uint32_t sector = __shfl_sync(ROOST_WHOLE_WARP, sectors[i / 2], i % 2, 2);
+    const uint32_t sector = __shfl_sync(ROOST_WHOLE_WARP, sectors[i / 2], (int)i % 2, 2);
     due[i / 2][i % 2] = sector != ROOST_NO_CELL;
     if (due[i / 2][i % 2])
       halves[i / 2][i % 2] = __ldg((const ulonglong2 *)memory + 2 * (size_t)sector + upper);
@@ -85,7 +85,7 @@ ROOST_DEVICE void roost_sectors_ask(const char *memory, const uint32_t *sectors,
   uint32_t seen = 0;
 #pragma unroll
   for (uint32_t i = 0; i < 2 * ROOST_ASKED; i++) {
-    const uint32_t low = __shfl_sync(ROOST_WHOLE_WARP, lows[i / 2], i % 2, 2);
+    const uint32_t low = __shfl_sync(ROOST_WHOLE_WARP, lows[i / 2], (int)i % 2, 2);
     seen |= (uint32_t)(due[i / 2][i % 2] && test(halves[i / 2][i % 2], low, upper)) << i;
   }
   seen = (seen | __shfl_xor_sync(ROOST_WHOLE_WARP, seen, 1)) >> upper;

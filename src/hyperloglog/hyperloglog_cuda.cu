@@ -42,5 +42,6 @@ roost_filter_kernels roost_hyperloglog_kernels(const roost_context *ctx, roost_f
   const uint32_t bytes = (uint32_t)roost_filter_bytes(filter);
   if (bytes >= ctx->hardware.shared_bytes)
     return {(const void *)insert_kernel<false>, THREADS, THREADS * ITEMS, 0, 1};
-  return {(const void *)insert_kernel<true>, THREADS, max(THREADS * ITEMS, filter.coder.cells), bytes, 1};
+  return {(const void *)insert_kernel<true>, THREADS,
+          (uint32_t)roost_max((uint64_t)THREADS * ITEMS, filter.coder.cells), bytes, 1};
 }

@@ -146,7 +146,8 @@ static roost_status read_map(roost_context *ctx, roost_file *file, roost_map **m
 static roost_status load(roost_context *ctx, roost_file_place place, roost_map **out) {
   roost_file file;
   roost_map *map = NULL;
-  ROOST_TRY(roost_load_start(ctx, place, ROOST_FILE_MAP, out, &file));
+  ROOST_REQUIRE(out, "out is NULL");
+  ROOST_TRY(roost_load_start(ctx, place, ROOST_FILE_MAP, &file));
   const roost_status status = roost_file_close(&file, read_map(ctx, &file, &map));
   if (status == ROOST_OK)
     *out = map;

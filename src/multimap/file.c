@@ -132,7 +132,8 @@ static roost_status read_multimap(roost_context *ctx, roost_file *file, roost_mu
 static roost_status load(roost_context *ctx, roost_file_place place, roost_multimap **out) {
   roost_file file;
   roost_multimap *multimap = NULL;
-  ROOST_TRY(roost_load_start(ctx, place, ROOST_FILE_MULTIMAP, out, &file));
+  ROOST_REQUIRE(out, "out is NULL");
+  ROOST_TRY(roost_load_start(ctx, place, ROOST_FILE_MULTIMAP, &file));
   const roost_status status = roost_file_close(&file, read_multimap(ctx, &file, &multimap));
   if (status == ROOST_OK)
     *out = multimap;

@@ -37,9 +37,13 @@ ROOST_INLINE roost_outcome roost_cuckoo_view_insert(roost_cuckoo_view view, cons
 }
 
 ROOST_INLINE bool roost_cuckoo_view_contains(roost_cuckoo_view view, const void *key, size_t key_size) {
-  return roost_filter_takes(view.filter, key_size) &&
-         roost_nest_has(view.filter,
-                        roost_nest_of(view.filter, roost_filter_code(view.filter, key, key_size)), false);
+  const roost_filter usual = roost_cuckoo_usual(view.filter);
+  if (!roost_filter_takes(view.filter, key_size)) return false;
+  const uint64_t hash = roost_key_hash(view.filter.coder, key, key_size);
+  return roost_cuckoo_is_usual(view.filter)
+             ? roost_nest_has(usual, roost_nest_of(usual, roost_code_of(usual.coder, hash)), false)
+             : roost_nest_has(view.filter, roost_nest_of(view.filter, roost_code_of(view.filter.coder, hash)),
+                              false);
 }
 
 /* Only for a key that was inserted, and not in a set. Returns whether its tag was there. */

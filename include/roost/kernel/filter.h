@@ -25,7 +25,7 @@ typedef struct roost_filter {
 
 /* Parquet hashes an integer of 1 or 2 bytes as one of 4. */
 ROOST_INLINE uint64_t roost_key_hash(roost_coder coder, const void *key, size_t size) {
-  if (size == 3 || (size > 4 && size != 8)) return roost_xxh64(key, size, coder.seed);
+  if (size != 1 && size != 2 && size != 4 && size != 8) return roost_xxh64(key, size, coder.seed);
   uint64_t word = size == 1   ? roost_bytes_at(key, 1)
                   : size == 2 ? roost_bytes_at(key, 2)
                   : size == 4 ? roost_bytes_at(key, 4)

@@ -33,6 +33,22 @@ typedef struct roost_lanes {
   uint64_t held, lanes;
 } roost_lanes;
 
+/* The same filter with a literal for the tags, and for the buckets unless that is 0. */
+ROOST_INLINE roost_filter roost_cuckoo_literal(roost_filter filter, uint32_t tag_bits, uint32_t cell_shift) {
+  filter.coder.low_bits = tag_bits;
+  if (cell_shift) filter.cell_shift = cell_shift;
+  return filter;
+}
+
+/* Most filters have this shape, which has code of its own. */
+ROOST_INLINE bool roost_cuckoo_is_usual(roost_filter filter) {
+  return filter.coder.low_bits == 16 && filter.cell_shift == 5;
+}
+
+ROOST_INLINE roost_filter roost_cuckoo_usual(roost_filter filter) {
+  return roost_cuckoo_literal(filter, 16, 5);
+}
+
 ROOST_INLINE uint32_t roost_bucket_slots(roost_filter filter) {
   return (8U << filter.cell_shift) >> (filter.coder.low_bits / 16 + 3);
 }

@@ -1,4 +1,4 @@
-#include "extract.h"
+#include "kernels.h"
 
 #include <roost/kernel.h>
 

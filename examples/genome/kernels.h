@@ -1,5 +1,5 @@
-#ifndef GENOME_EXTRACT_H
-#define GENOME_EXTRACT_H
+#ifndef GENOME_KERNELS_H
+#define GENOME_KERNELS_H
 
 #include "bases.h"
 
