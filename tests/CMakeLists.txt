@@ -4,11 +4,12 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 add_library(test_support STATIC arithmetic.c columns.c harness.c model.c shapes.c twin.c)
 target_link_libraries(test_support PUBLIC roost::roost PkgConfig::cmocka Threads::Threads m)
 
-# Each test runs once per back end. It exits with 77 if there is no GPU.
+# Each test runs once per back end. It exits with 77 if there is no GPU. Tests run at once, so idle threads sleep.
 function(roost_add_runs name backends)
   foreach(backend IN LISTS backends)
     add_test(NAME ${name}.${backend} COMMAND ${ARGN} ${backend})
-    set_tests_properties(${name}.${backend} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${backend})
+    set_tests_properties(${name}.${backend} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${backend}
+      ENVIRONMENT OMP_WAIT_POLICY=passive)
   endforeach()
   # Tests that ran at once could use up a GPU's memory.
   if("cuda" IN_LIST backends)

@@ -11,19 +11,21 @@ typedef struct variant {
   roost_path path;
   roost_isa isa;
   int threads;
+  bool spare; /* the others have its path, its instruction set and its threads, so the slow sanitizers leave
+                 it out */
 } variant;
 
 /* The first of each back end is the default. */
 static const variant variants[] = {
-    {"cpu", ROOST_BACKEND_CPU, ROOST_PATH_AUTO, ROOST_ISA_BEST, 4},
-    {"cpu, split", ROOST_BACKEND_CPU, ROOST_PATH_SPLIT, ROOST_ISA_BEST, 3},
-    {"cpu, one thread", ROOST_BACKEND_CPU, ROOST_PATH_AUTO, ROOST_ISA_BEST, 1},
-    {"cpu, direct, AVX2", ROOST_BACKEND_CPU, ROOST_PATH_DIRECT, ROOST_ISA_AVX2, 2},
-    {"cpu, direct, portable", ROOST_BACKEND_CPU, ROOST_PATH_DIRECT, ROOST_ISA_PORTABLE, 2},
-    {"cpu, split, portable, one thread", ROOST_BACKEND_CPU, ROOST_PATH_SPLIT, ROOST_ISA_PORTABLE, 1},
-    {"cuda", ROOST_BACKEND_CUDA, ROOST_PATH_AUTO, ROOST_ISA_BEST, 2},
-    {"cuda, direct", ROOST_BACKEND_CUDA, ROOST_PATH_DIRECT, ROOST_ISA_BEST, 2},
-    {"cuda, split", ROOST_BACKEND_CUDA, ROOST_PATH_SPLIT, ROOST_ISA_BEST, 2},
+    {"cpu", ROOST_BACKEND_CPU, ROOST_PATH_AUTO, ROOST_ISA_BEST, 4, false},
+    {"cpu, split", ROOST_BACKEND_CPU, ROOST_PATH_SPLIT, ROOST_ISA_BEST, 3, false},
+    {"cpu, one thread", ROOST_BACKEND_CPU, ROOST_PATH_AUTO, ROOST_ISA_BEST, 1, true},
+    {"cpu, direct, AVX2", ROOST_BACKEND_CPU, ROOST_PATH_DIRECT, ROOST_ISA_AVX2, 2, false},
+    {"cpu, direct, portable", ROOST_BACKEND_CPU, ROOST_PATH_DIRECT, ROOST_ISA_PORTABLE, 2, true},
+    {"cpu, split, portable, one thread", ROOST_BACKEND_CPU, ROOST_PATH_SPLIT, ROOST_ISA_PORTABLE, 1, false},
+    {"cuda", ROOST_BACKEND_CUDA, ROOST_PATH_AUTO, ROOST_ISA_BEST, 2, false},
+    {"cuda, direct", ROOST_BACKEND_CUDA, ROOST_PATH_DIRECT, ROOST_ISA_BEST, 2, false},
+    {"cuda, split", ROOST_BACKEND_CUDA, ROOST_PATH_SPLIT, ROOST_ISA_BEST, 2, false},
 };
 
 typedef struct scratch_block {
@@ -127,6 +129,9 @@ int run_suite(int argc, char **argv, const struct CMUnitTest *tests, size_t coun
     if (reach == ON_EVERY_ISA && running->path != ROOST_PATH_AUTO &&
         (on_gpu() || running->path == ROOST_PATH_SPLIT))
       continue;
+#ifdef __SANITIZE_ADDRESS__
+    if (reach == ON_EVERY_VARIANT && running->spare) continue;
+#endif
     if (!backend_works()) return SKIPPED;
     printf("On %s\n", running->name);
     failed += _cmocka_run_group_tests(running->name, prepared, count, NULL, NULL);

@@ -53,7 +53,7 @@ ROOST_DEVICE void ask_buckets(roost_filter filter, const uint32_t *buckets, cons
       found[i] =
           buckets[i] != ROOST_NO_CELL &&
           roost_nest_find(filter, {roost_filter_cell(filter, first), buckets[i] - first, 0}, tags[i], false)
-              .lanes;
+              .any;
     }
     return;
   }

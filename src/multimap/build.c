@@ -65,11 +65,13 @@ static bool rows_suit_owners(const roost_context *ctx, const roost_runs *runs, r
          (ctx->path == ROOST_PATH_AUTO ? keys.count >= least : ctx->path == ROOST_PATH_SPLIT);
 }
 
+#ifdef ROOST_WITH_CUDA
 /* With fewer regions than multiprocessors, some would be idle. */
 static bool table_suits_blocks(const roost_context *ctx, roost_table table) {
   return table.region_bytes == ROOST_REGION_BYTES &&
          (table.regions >= ctx->hardware.units || ctx->path == ROOST_PATH_SPLIT);
 }
+#endif
 
 static roost_status place(roost_context *ctx, const roost_runs *runs, roost_pairs pairs) {
   roost_build_args args = args_of(runs, pairs);

@@ -31,6 +31,7 @@ typedef struct roost_nest {
 typedef struct roost_lanes {
   char *word;
   uint64_t held, lanes;
+  uint64_t any; /* is 0 just if `lanes` is, and takes no branch to find */
 } roost_lanes;
 
 /* The same filter with a literal for the tags, and for the buckets unless that is 0. */
@@ -88,28 +89,31 @@ ROOST_INLINE uint32_t *roost_region_crowded(roost_filter filter, uint32_t region
 ROOST_INLINE roost_lanes roost_nest_find(roost_filter filter, roost_nest nest, uint32_t sought, bool shared) {
   const uint32_t bytes = 1U << filter.cell_shift, start = nest.bucket << filter.cell_shift,
                  bits = filter.coder.low_bits;
-  roost_lanes found = {NULL, 0, 0};
-  for (uint32_t at = 0; at < bytes && bytes < ROOST_SECTOR_BYTES && !found.lanes; at += 8) {
+  roost_lanes found = {NULL, 0, 0, 0};
+  for (uint32_t at = 0; at < bytes && bytes < ROOST_SECTOR_BYTES && !found.any; at += 8) {
     found.word = nest.region + (start & ~7U) + at;
     found.held = shared ? roost_word_load(found.word, 8) : roost_word_get(found.word, 0, 8);
     found.lanes = roost_match_lanes(found.held, sought, bits);
     if (bytes == 4) found.lanes &= (uint64_t)0xffffffffU << start % 8 * 8;
+    found.any = found.lanes;
   }
-  for (uint32_t at = 0; at < bytes && bytes >= ROOST_SECTOR_BYTES && !found.lanes; at += ROOST_SECTOR_BYTES) {
+  for (uint32_t at = 0; at < bytes && bytes >= ROOST_SECTOR_BYTES && !found.any; at += ROOST_SECTOR_BYTES) {
     const roost_sector sector = roost_sector_load(nest.region + start + at, shared);
     ROOST_UNROLL
     for (uint32_t i = ROOST_SECTOR_WORDS; i-- > 0;) {
-      const roost_lanes here = {nest.region + start + at + (size_t)8 * i, sector.words[i],
-                                roost_match_lanes(sector.words[i], sought, bits)};
-      if (here.lanes) found = here;
+      const uint64_t lanes = roost_match_lanes(sector.words[i], sought, bits);
+      found.any |= lanes;
+      if (lanes)
+        found.word = nest.region + start + at + (size_t)8 * i, found.held = sector.words[i],
+        found.lanes = lanes;
     }
   }
   return found;
 }
 
 ROOST_INLINE bool roost_nest_has(roost_filter filter, roost_nest nest, bool shared) {
-  return roost_nest_find(filter, nest, nest.tag, shared).lanes ||
-         roost_nest_find(filter, roost_nest_other(filter, nest), nest.tag, shared).lanes;
+  return roost_nest_find(filter, nest, nest.tag, shared).any ||
+         roost_nest_find(filter, roost_nest_other(filter, nest), nest.tag, shared).any;
 }
 
 /* Turns the first of the lanes from empty to the tag, or back. Returns false if the word has changed. */
