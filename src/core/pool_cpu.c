@@ -14,7 +14,10 @@ enum {
   MIN_KEPT_BYTES = 32 << 20,
   KEPT_BLOCKS = 4,
   /* Of the machine's memory, the most that all the kept blocks have. */
-  KEPT_SHARE = 8
+  KEPT_SHARE = 8,
+  /* Tables that are sized by an estimate differ a little, so a large block has this share more. Its pages
+     cost nothing until they are used. */
+  SPARE_SHARE = 16
 };
 
 /* Containers outlive contexts, so these belong to the process. They need no lock, which a fork could strand.
@@ -30,12 +33,11 @@ void roost_host_trim(void) {
     free(swap_kept(place, NULL));
 }
 
-/* A block may be an eighth too large. */
 static void *take_kept(size_t bytes) {
   for (unsigned place = 0; place < KEPT_BLOCKS; place++) {
     void *block = swap_kept(place, NULL);
     const size_t room = malloc_usable_size(block);
-    if (room >= bytes && room - bytes <= bytes / 8) return block;
+    if (room >= bytes && room - bytes <= 2 * (bytes / SPARE_SHARE)) return block;
     free(swap_kept(place, block));
   }
   return NULL;
@@ -46,8 +48,10 @@ void *roost_host_allocate(size_t bytes) {
   const bool huge = bytes >= ROOST_HUGE_PAGE_BYTES;
   void *memory = bytes >= MIN_KEPT_BYTES ? take_kept(bytes) : NULL;
   if (memory) return memory;
-  /* What is kept never adds to the peak. */
-  if (bytes >= MIN_KEPT_BYTES) roost_host_trim();
+  if (bytes >= MIN_KEPT_BYTES) {
+    roost_host_trim(); /* so that what is kept adds nothing to a new peak */
+    bytes += bytes / SPARE_SHARE;
+  }
   if (posix_memalign(&memory, huge ? ROOST_HUGE_PAGE_BYTES : ROOST_ALIGNMENT, bytes) != 0) return NULL;
   if (huge) (void)madvise(memory, bytes - bytes % ROOST_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
   return memory;
