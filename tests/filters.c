@@ -10,8 +10,10 @@ guarded member_keys(uint64_t first, uint64_t step, size_t count, size_t size, bo
   return guarded_make(keys, count, size, on_host);
 }
 
-uint64_t member_hash(uint64_t member, size_t size, uint64_t seed) {
+uint64_t member_hash(uint64_t member, size_t size, uint64_t seed, bool as_parquet) {
   const uint64_t word = key_of(member, size);
+  if (!as_parquet && size <= 8 && roost_next_pow2(size) == size)
+    return roost_mix(word ^ (seed + 1) * ROOST_XXH_1);
   char key[ROOST_MAX_ITEM_BYTES + 8];
   for (size_t at = 0; at < size; at += word_size_of(size))
     memcpy(key + at, &word, 8);

@@ -11,7 +11,7 @@ enum { HEADER_BYTES = 192 };
 guarded member_keys(uint64_t first, uint64_t step, size_t count, size_t size, bool on_host);
 
 /* The hash of such a key, worked out on the host. */
-uint64_t member_hash(uint64_t member, size_t size, uint64_t seed);
+uint64_t member_hash(uint64_t member, size_t size, uint64_t seed, bool as_parquet);
 
 /* Runs an operation on each key, and gives what it returns. */
 uint8_t *through_view(filter_args args, guarded keys);

@@ -43,7 +43,7 @@ static void insert(uint64_t *random, roost_bloom *filter, uint32_t *model, size_
     assert_ok(roost_bloom_insert(ctx, filter, keys.data, rows));
   guarded_finish(keys, NULL);
   for (size_t i = 0; i < rows; i++)
-    model_visit(model, options.bytes / 32, member_hash(first + i * step, options.key_size, 0), true);
+    model_visit(model, options.bytes / 32, member_hash(first + i * step, options.key_size, 0, true), true);
 }
 
 static void assert_lookups(roost_bloom *filter, uint32_t *model, size_t rows) {
@@ -57,8 +57,8 @@ static void assert_lookups(roost_bloom *filter, uint32_t *model, size_t rows) {
   assert_ok(roost_bloom_contains(ctx, filter, keys.data, rows, flags.data));
   guarded_finish(keys, NULL), guarded_finish(flags, found);
   for (size_t i = 0; i < rows; i++) {
-    assert_int_equal(found[i],
-                     model_visit(model, options.bytes / 32, member_hash(i, options.key_size, 0), false));
+    assert_int_equal(
+        found[i], model_visit(model, options.bytes / 32, member_hash(i, options.key_size, 0, true), false));
     assert_int_equal(seen[i], found[i]);
   }
 }

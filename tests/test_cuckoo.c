@@ -68,8 +68,9 @@ static void assert_holds(roost_cuckoo *filter, uint64_t *classes, size_t count, 
   const uint8_t *flags =
       use(filter, CUCKOO_CONTAINS, member_keys(0, 1, members, options.key_size, false), members % 2);
   for (uint64_t member = 0; member < members; member++) {
-    const uint64_t class = class_of(
-        view.filter, roost_code_of(view.filter.coder, member_hash(member, options.key_size, options.seed)));
+    const uint64_t class =
+        class_of(view.filter, roost_code_of(view.filter.coder,
+                                            member_hash(member, options.key_size, options.seed, false)));
     assert_int_equal(flags[member], bsearch(&class, classes, count, 8, compare_words) != NULL);
   }
 }
@@ -103,8 +104,9 @@ static void run_sequence(uint64_t *random, roost_cuckoo *filter) {
   }
   for (uint64_t member = 0; member < members; member++)
     for (uint64_t i = 0; i < counts[member]; i++)
-      classes[held++] = class_of(
-          view.filter, roost_code_of(view.filter.coder, member_hash(member, options.key_size, options.seed)));
+      classes[held++] =
+          class_of(view.filter, roost_code_of(view.filter.coder,
+                                              member_hash(member, options.key_size, options.seed, false)));
   assert_holds(filter, classes, held, members);
 }
 

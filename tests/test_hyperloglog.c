@@ -19,7 +19,7 @@ static void merged_parts_have_the_registers_of_the_model(void **state) {
     roost_hyperloglog *sketch = make(size, precision, seed), *other = make(size, precision, seed);
     uint32_t *model = scratch(1U << precision, 4);
     for (size_t i = 0; i < rows; i++) {
-      const uint64_t hash = member_hash(i, size, seed);
+      const uint64_t hash = member_hash(i, size, seed, false);
       uint32_t rank = 1;
       while (rank <= 64 - precision && !(hash >> (64 - precision - rank) & 1))
         rank++;

@@ -77,7 +77,7 @@ roost_bloom_options roost_bloom_options_of(const roost_bloom *filter) {
 }
 
 static roost_filter filter_of(const roost_context *ctx, const void *handle) {
-  return roost_filter_of(ctx, handle, ROOST_BLOOM_CELL_SHIFT, ROOST_BLOOM_LOW_BITS);
+  return roost_bloom_literal(roost_filter_of(ctx, handle, ROOST_BLOOM_CELL_SHIFT, ROOST_BLOOM_LOW_BITS));
 }
 
 static roost_status insert(roost_context *ctx, roost_bloom *filter, const void *keys, uint64_t n) {

@@ -7,14 +7,6 @@
 
 #include <roost/kernel/bloom_view.h>
 
-enum { ROOST_BLOOM_CELL_SHIFT = 5, ROOST_BLOOM_LOW_BITS = 32 };
-
-/* The same filter, with literals for those. */
-ROOST_INLINE roost_filter roost_bloom_literal(roost_filter filter) {
-  filter.cell_shift = ROOST_BLOOM_CELL_SHIFT, filter.coder.low_bits = ROOST_BLOOM_LOW_BITS;
-  return filter;
-}
-
 ROOST_ISA_DECLARE(roost_code_visit, roost_bloom_insert_codes);
 ROOST_ISA_DECLARE(roost_code_visit, roost_bloom_find_codes);
 

@@ -53,15 +53,10 @@ ROOST_DEVICE void ask(const roost_filter &filter, const uint64_t *codes, bool *f
 #pragma unroll
   for (uint32_t i = 0; i < ROOST_ASKED; i++)
     blocks[i] = (uint32_t)(codes[i] >> 32), lows[i] = (uint32_t)codes[i];
-  roost_sectors_ask(filter.memory, blocks, lows, found, [](ulonglong2 half, uint32_t low, bool upper) {
-    const uint32_t words[] = {(uint32_t)half.x, (uint32_t)(half.x >> 32), (uint32_t)half.y,
-                              (uint32_t)(half.y >> 32)};
-    uint32_t lacking = 0;
-#pragma unroll
-    for (uint32_t i = 0; i < 4; i++)
-      lacking |= roost_bloom_bit(low, upper ? roost_bloom_salt(4 + i) : roost_bloom_salt(i)) & ~words[i];
-    return lacking != 0;
-  });
+  roost_sectors_ask(
+      filter.memory, blocks, lows, found, [](uint32_t word, uint32_t low, bool upper, uint32_t i) {
+        return roost_bloom_bit(low, upper ? roost_bloom_salt(4 + i) : roost_bloom_salt(i)) & ~word;
+      });
 #pragma unroll
   for (uint32_t i = 0; i < ROOST_ASKED; i++)
     found[i] = !found[i];
@@ -69,7 +64,7 @@ ROOST_DEVICE void ask(const roost_filter &filter, const uint64_t *codes, bool *f
 
 static __global__ void __launch_bounds__(ROOST_DIRECT_THREADS)
     find_kernel(const __grid_constant__ roost_filter_job job) {
-  roost_filter_look_up(job, ROOST_BLOOM_LOW_BITS,
+  roost_filter_look_up(job, roost_bloom_literal(job.filter).coder,
                        [&](const uint64_t *codes, bool *found) { ask(job.filter, codes, found); });
 }
 

@@ -43,37 +43,39 @@ static __global__ void __maxnreg__(OWNER_REGISTERS) own_kernel(const __grid_cons
   });
 }
 
-/* Looks for each tag in its bucket, unless that is ROOST_NO_CELL. */
+/* `tags` have the tag in every lane. */
 ROOST_DEVICE void ask_buckets(roost_filter filter, const uint32_t *buckets, const uint32_t *tags,
                               bool *found) {
-  if (1U << filter.cell_shift != ROOST_SECTOR_BYTES) {
-#pragma unroll
-    for (uint32_t i = 0; i < ROOST_ASKED; i++) {
-      const uint32_t first = buckets[i] >> filter.region_shift << filter.region_shift;
-      found[i] =
-          buckets[i] != ROOST_NO_CELL &&
-          roost_nest_find(filter, {roost_filter_cell(filter, first), buckets[i] - first, 0}, tags[i], false)
-              .any;
-    }
+  if (1U << filter.cell_shift == ROOST_SECTOR_BYTES) {
+    roost_sectors_ask(filter.memory, buckets, tags, found,
+                      [&](uint32_t word, uint32_t sought, bool, uint32_t) {
+                        return roost_match_any_lane(word, sought, filter.coder.low_bits);
+                      });
     return;
   }
-  roost_sectors_ask(filter.memory, buckets, tags, found, [&](ulonglong2 half, uint32_t tag, bool) {
-    return (roost_match_lanes(half.x, tag, filter.coder.low_bits) |
-            roost_match_lanes(half.y, tag, filter.coder.low_bits)) != 0;
-  });
-}
-
-ROOST_DEVICE void ask(roost_filter filter, const uint64_t *codes, bool *found) {
-  uint32_t buckets[ROOST_ASKED], tags[ROOST_ASKED];
-  bool later[ROOST_ASKED];
 #pragma unroll
   for (uint32_t i = 0; i < ROOST_ASKED; i++)
-    buckets[i] = roost_code_cell(filter.coder, codes[i]), tags[i] = roost_nest_in(filter, NULL, codes[i]).tag;
+    found[i] = roost_nest_find(filter, {roost_filter_cell(filter, buckets[i] & ~1U), buckets[i] & 1, 0},
+                               tags[i], false)
+                   .any;
+}
+
+/* Keys that are found at once then look in bucket 0, which costs less than a branch would. */
+ROOST_DEVICE void ask(roost_filter filter, const uint64_t *codes, bool *found) {
+  uint32_t buckets[ROOST_ASKED], others[ROOST_ASKED], tags[ROOST_ASKED];
+  bool later[ROOST_ASKED];
+#pragma unroll
+  for (uint32_t i = 0; i < ROOST_ASKED; i++) {
+    const roost_nest nest = {NULL, roost_code_cell(filter.coder, codes[i]),
+                             roost_nest_in(filter, NULL, codes[i]).tag};
+    buckets[i] = nest.bucket, others[i] = roost_nest_other(filter, nest).bucket;
+    tags[i] = (uint32_t)roost_replicate(nest.tag, filter.coder.low_bits);
+  }
   ask_buckets(filter, buckets, tags, found);
 #pragma unroll
   for (uint32_t i = 0; i < ROOST_ASKED; i++)
-    buckets[i] = found[i] ? ROOST_NO_CELL : roost_nest_other(filter, {NULL, buckets[i], tags[i]}).bucket;
-  ask_buckets(filter, buckets, tags, later);
+    others[i] = found[i] ? 0 : others[i];
+  ask_buckets(filter, others, tags, later);
 #pragma unroll
   for (uint32_t i = 0; i < ROOST_ASKED; i++)
     found[i] |= later[i];
@@ -83,7 +85,7 @@ template <bool Usual>
 static __global__ void __launch_bounds__(ROOST_DIRECT_THREADS)
     find_kernel(const __grid_constant__ roost_filter_job job) {
   const roost_filter filter = filter_of<Usual>(job);
-  roost_filter_look_up(job, filter.coder.low_bits,
+  roost_filter_look_up(job, filter.coder,
                        [&](const uint64_t *codes, bool *found) { ask(filter, codes, found); });
 }
 

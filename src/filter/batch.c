@@ -55,7 +55,7 @@ static roost_status run_batch(roost_context *ctx, const batches *call, roost_fil
     const roost_hash_args args = {job.filter.coder, job.keys,
                                   roost_arena_take(&arena, job.count * sizeof(uint64_t))};
     ROOST_TRY(roost_run_own(ctx, &roost_hash_keys, job.count, &args, NULL));
-    job.keys = args.hashes, job.filter.coder = roost_coder_for(job.filter.coder, 8, ROOST_KEY_HASH);
+    job.keys = args.hashes, job.filter.coder = roost_coder_of_hashes(job.filter.coder);
   }
   return split ? call->backend->split(ctx, call->op, &job, &arena)
                : call->backend->direct(ctx, call->op, &job);

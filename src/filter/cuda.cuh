@@ -17,8 +17,6 @@ enum {
   ROOST_ASKED = 2
 };
 
-constexpr uint32_t ROOST_NO_CELL = ~0U;
-
 /* The kernels of a lookup that reads `sectors` for each key, and of a write. */
 static inline roost_filter_kernels roost_lookup_kernels(const void *direct, const void *window,
                                                         double sectors) {
@@ -54,64 +52,60 @@ template <class Write> ROOST_DEVICE void roost_filter_write(const roost_filter_j
   }
 }
 
-/* Whether `test(half, low, upper)` holds for either half of a sector, for each of a lane's sectors that is
- * not ROOST_NO_CELL. The whole warp calls it.
+/* For each of a lane's sectors, whether `test(word, low, upper, i)` is other than 0 for any word number i of
+ * either half. The whole warp calls it.
  *
  * A multiprocessor sends the L2 cache one request every two cycles, whether for 16 bytes or for 32. So unless
  * one load takes a whole sector, each lane of a pair reads half of the sectors of both. */
 template <class Test>
 ROOST_DEVICE void roost_sectors_ask(const char *memory, const uint32_t *sectors, const uint32_t *lows,
                                     bool *answers, Test test) {
+  const auto test_half = [&](uint4 half, uint32_t low, bool upper) {
+    return test(half.x, low, upper, 0) | test(half.y, low, upper, 1) | test(half.z, low, upper, 2) |
+           test(half.w, low, upper, 3);
+  };
 #if __CUDA_ARCH__ >= 1000
 #pragma unroll
   for (uint32_t i = 0; i < ROOST_ASKED; i++) {
-    answers[i] = false;
-    if (sectors[i] == ROOST_NO_CELL) continue;
     const roost_sector sector = roost_sector_load(memory + (size_t)sectors[i] * ROOST_SECTOR_BYTES, false);
-    answers[i] = test(make_ulonglong2(sector.words[0], sector.words[1]), lows[i], false) |
-                 test(make_ulonglong2(sector.words[2], sector.words[3]), lows[i], true);
+    uint4 halves[2];
+    memcpy(halves, &sector, sizeof halves);
+    answers[i] = test_half(halves[0], lows[i], false) | test_half(halves[1], lows[i], true);
   }
 #else
   const bool upper = roost_lane() % 2;
-  ulonglong2 halves[ROOST_ASKED][2];
-  bool due[ROOST_ASKED][2];
+  const char *const start = memory + upper * sizeof(uint4);
+  uint4 halves[ROOST_ASKED][2];
 #pragma unroll
-  for (uint32_t i = 0; i < 2 * ROOST_ASKED; i++) {
-    const uint32_t sector = __shfl_sync(ROOST_WHOLE_WARP, sectors[i / 2], (int)i % 2, 2);
-    due[i / 2][i % 2] = sector != ROOST_NO_CELL;
-    if (due[i / 2][i % 2])
-      halves[i / 2][i % 2] = __ldg((const ulonglong2 *)memory + 2 * (size_t)sector + upper);
+  for (int i = 0; i < 2 * ROOST_ASKED; i++)
+    halves[i / 2][i % 2] =
+        __ldg((const uint4 *)(start + (size_t)__shfl_sync(ROOST_WHOLE_WARP, sectors[i / 2], i % 2, 2) *
+                                          ROOST_SECTOR_BYTES));
+#pragma unroll
+  for (uint32_t i = 0; i < ROOST_ASKED; i++) {
+    const uint32_t even = test_half(halves[i][0], __shfl_sync(ROOST_WHOLE_WARP, lows[i], 0, 2), upper),
+                   odd = test_half(halves[i][1], __shfl_sync(ROOST_WHOLE_WARP, lows[i], 1, 2), upper);
+    answers[i] = (upper ? odd : even) | __shfl_xor_sync(ROOST_WHOLE_WARP, upper ? even : odd, 1);
   }
-  uint32_t seen = 0;
-#pragma unroll
-  for (uint32_t i = 0; i < 2 * ROOST_ASKED; i++) {
-    const uint32_t low = __shfl_sync(ROOST_WHOLE_WARP, lows[i / 2], (int)i % 2, 2);
-    seen |= (uint32_t)(due[i / 2][i % 2] && test(halves[i / 2][i % 2], low, upper)) << i;
-  }
-  seen = (seen | __shfl_xor_sync(ROOST_WHOLE_WARP, seen, 1)) >> upper;
-#pragma unroll
-  for (uint32_t i = 0; i < ROOST_ASKED; i++)
-    answers[i] = seen >> 2 * i & 1;
 #endif
 }
 
 /* Whole warps call `ask(codes, found)`, with ROOST_ASKED of each. Rows past the end repeat the last one.
- * `low_bits` are the coder's, and may be a literal. */
+ * `given` is the job's coder, with what literals the kernel has. */
 template <class Ask>
-ROOST_DEVICE void roost_filter_look_up(const roost_filter_job &job, uint32_t low_bits, Ask ask) {
+ROOST_DEVICE void roost_filter_look_up(const roost_filter_job &job, roost_coder given, Ask ask) {
   roost_take_turn();
   const uint32_t stride = (uint32_t)roost_grid_threads() * ROOST_ASKED;
   for (uint32_t row = blockIdx.x * blockDim.x * ROOST_ASKED + threadIdx.x; row - roost_lane() < job.count;
        row += stride) {
     uint64_t codes[ROOST_ASKED];
     bool found[ROOST_ASKED];
-    const auto encode = [&](roost_coder coder, uint32_t bits) {
-      coder.low_bits = bits;
+    const auto encode = [&](roost_coder coder, const void *keys) {
 #pragma unroll
       for (uint32_t i = 0; i < ROOST_ASKED; i++)
-        codes[i] = roost_code_of_key(coder, job.keys, min(row + i * blockDim.x, job.count - 1));
+        codes[i] = roost_code_of_key(coder, keys, min(row + i * blockDim.x, job.count - 1));
     };
-    ROOST_WITH_CODER(encode, job.filter.coder, low_bits);
+    ROOST_WITH_CODER(encode, given, job.keys);
     ask(codes, found);
 #pragma unroll
     for (uint32_t i = 0; i < ROOST_ASKED; i++)

@@ -27,7 +27,7 @@ roost_filter roost_filter_of(const roost_context *ctx, const roost_flat *flat, u
   return (roost_filter){
       .memory = flat->memory,
       .coder = {given[ROOST_FILTER_SEED], (uint32_t)given[ROOST_FILTER_KEY_SIZE],
-                (uint32_t)given[ROOST_FILTER_KEY_TYPE], (uint32_t)given[ROOST_FILTER_CELLS], low_bits},
+                (uint32_t)given[ROOST_FILTER_KEY_TYPE], (uint32_t)given[ROOST_FILTER_CELLS], low_bits, false},
       .cell_shift = cell_shift,
       .region_shift =
           roost_ceil_log2(roost_min(given[ROOST_FILTER_CELLS], (uint32_t)ROOST_REGION_BYTES >> cell_shift)),

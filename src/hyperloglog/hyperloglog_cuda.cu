@@ -4,7 +4,7 @@
 
 #include <roost/kernel.h>
 
-enum { THREADS = 1024, ITEMS = 8, BLOCKS = 2 };
+enum { THREADS = 1024, ITEMS = 4, BLOCKS = 2 };
 
 ROOST_DEVICE void add_keys(roost_coder coder, const roost_filter_job &job, uint32_t *registers) {
   const uint32_t precision = job.filter.region_shift, tile = THREADS * ITEMS,
@@ -32,7 +32,9 @@ static __global__ void __launch_bounds__(THREADS, roost_gpu_blocks_within(THREAD
   for (uint32_t i = threadIdx.x; Copies && i < job.filter.coder.cells; i += THREADS)
     copy[i] = (uint32_t)roost_word_peek(registers + i, 4);
   __syncthreads();
-  ROOST_WITH_CODER(add_keys, job.filter.coder, job, Copies ? copy : registers);
+  roost_coder coder = job.filter.coder;
+  coder.as_parquet = false;
+  ROOST_WITH_CODER(add_keys, coder, job, Copies ? copy : registers);
   __syncthreads();
   for (uint32_t i = threadIdx.x; Copies && i < job.filter.coder.cells; i += THREADS)
     if (copy[i] > roost_load_through(registers + i)) atomicMax(registers + i, copy[i]);

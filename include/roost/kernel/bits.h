@@ -40,4 +40,11 @@ ROOST_INLINE uint64_t roost_match_lanes(uint64_t word, uint64_t tag, uint32_t la
   return ~(((differs & low_bits) + low_bits) | differs | low_bits);
 }
 
+/* Not 0 just if some lane of two 32-bit words is the same in both. It takes fewer steps, but its borrow may
+ * also flag the lanes above one that matches. */
+ROOST_INLINE uint32_t roost_match_any_lane(uint32_t a, uint32_t b, uint32_t lane_bits) {
+  const uint32_t ones = (uint32_t)roost_replicate(1, lane_bits);
+  return ((a ^ b) - ones) & ~(a ^ b) & ones << (lane_bits - 1);
+}
+
 #endif

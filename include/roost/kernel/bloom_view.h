@@ -13,7 +13,14 @@ typedef struct roost_bloom_view {
   roost_filter filter;
 } roost_bloom_view;
 
-enum { ROOST_BLOOM_WORDS = 8 };
+enum { ROOST_BLOOM_WORDS = 8, ROOST_BLOOM_CELL_SHIFT = 5, ROOST_BLOOM_LOW_BITS = 32 };
+
+/* The same filter, with literals for what every Bloom filter has. */
+ROOST_INLINE roost_filter roost_bloom_literal(roost_filter filter) {
+  filter.cell_shift = ROOST_BLOOM_CELL_SHIFT, filter.coder.low_bits = ROOST_BLOOM_LOW_BITS;
+  filter.coder.as_parquet = true;
+  return filter;
+}
 
 ROOST_INLINE uint32_t roost_bloom_salt(uint32_t word) {
   const uint32_t salts[ROOST_BLOOM_WORDS] = {0x47b6137bU, 0x44974d91U, 0x8824ad5bU, 0xa2b7289dU,
@@ -57,13 +64,13 @@ ROOST_INLINE void roost_bloom_add(roost_filter filter, uint64_t code) {
 }
 
 ROOST_INLINE void roost_bloom_view_insert(roost_bloom_view view, const void *key, size_t key_size) {
-  view.filter.coder.low_bits = 32;
+  view.filter = roost_bloom_literal(view.filter);
   if (roost_filter_takes(view.filter, key_size))
     roost_bloom_add(view.filter, roost_filter_code(view.filter, key, key_size));
 }
 
 ROOST_INLINE bool roost_bloom_view_contains(roost_bloom_view view, const void *key, size_t key_size) {
-  view.filter.coder.low_bits = 32;
+  view.filter = roost_bloom_literal(view.filter);
   return roost_filter_takes(view.filter, key_size) &&
          roost_bloom_has(view.filter, roost_filter_code(view.filter, key, key_size));
 }

@@ -4,6 +4,7 @@
 #ifndef ROOST_KERNEL_FILTER_H
 #define ROOST_KERNEL_FILTER_H
 
+#include <roost/kernel/hash.h>
 #include <roost/kernel/update.h>
 #include <roost/kernel/view.h>
 #include <roost/kernel/xxh64.h>
@@ -12,6 +13,7 @@ typedef struct roost_coder {
   uint64_t seed;
   uint32_t key_size, key_type;
   uint32_t cells, low_bits;
+  bool as_parquet; /* words too are hashed with XXH64 */
 } roost_coder;
 
 typedef struct roost_filter {
@@ -23,6 +25,14 @@ typedef struct roost_filter {
   uint32_t *faults;
 } roost_filter;
 
+/* For a key of 4 or 8 bytes that needs nothing done to it, or a hash. A mix takes half the instructions of
+ * XXH64. */
+ROOST_INLINE uint64_t roost_hash_of_word(roost_coder coder, uint64_t word) {
+  if (coder.key_type == ROOST_KEY_HASH) return word;
+  return coder.as_parquet ? roost_xxh64_word(word, coder.key_size == 8 ? 8 : 4, coder.seed)
+                          : roost_mix(word ^ (coder.seed + 1) * ROOST_XXH_1);
+}
+
 /* Parquet hashes an integer of 1 or 2 bytes as one of 4. */
 ROOST_INLINE uint64_t roost_key_hash(roost_coder coder, const void *key, size_t size) {
   if (size != 1 && size != 2 && size != 4 && size != 8) return roost_xxh64(key, size, coder.seed);
@@ -30,11 +40,11 @@ ROOST_INLINE uint64_t roost_key_hash(roost_coder coder, const void *key, size_t 
                   : size == 2 ? roost_bytes_at(key, 2)
                   : size == 4 ? roost_bytes_at(key, 4)
                               : roost_bytes_at(key, 8);
-  if (size == 8 && coder.key_type == ROOST_KEY_HASH) return word;
+  coder.key_size = (uint32_t)size;
   if (size >= 4 && coder.key_type == ROOST_KEY_FLOAT) word = roost_float_key(word, (uint32_t)size);
   if (size < 4 && coder.key_type == ROOST_KEY_SIGNED && word >> (8 * size - 1))
     word |= (uint32_t)(0xffffffffU << 8 * size);
-  return roost_xxh64_word(word, size == 8 ? 8 : 4, coder.seed);
+  return roost_hash_of_word(coder, word);
 }
 
 ROOST_INLINE uint32_t roost_code_low(roost_coder coder, uint64_t code) {

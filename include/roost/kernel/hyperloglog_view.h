@@ -34,6 +34,7 @@ ROOST_INLINE void roost_registers_add(uint32_t *registers, uint32_t precision, u
 /* All its registers are one region. */
 ROOST_INLINE void roost_hyperloglog_view_insert(roost_hyperloglog_view view, const void *key,
                                                 size_t key_size) {
+  view.filter.coder.as_parquet = false;
   if (roost_filter_takes(view.filter, key_size))
     roost_registers_add((uint32_t *)view.filter.memory, view.filter.region_shift,
                         roost_key_hash(view.filter.coder, key, key_size));

@@ -10,7 +10,6 @@
 
 #include <roost/kernel/bits.h>
 #include <roost/kernel/filter.h>
-#include <roost/kernel/hash.h>
 
 enum {
   /* The buckets that a search for room looks at before it gives up, and those once one has failed in its
@@ -36,7 +35,7 @@ typedef struct roost_lanes {
 
 /* The same filter with a literal for the tags, and for the buckets unless that is 0. */
 ROOST_INLINE roost_filter roost_cuckoo_literal(roost_filter filter, uint32_t tag_bits, uint32_t cell_shift) {
-  filter.coder.low_bits = tag_bits;
+  filter.coder.low_bits = tag_bits, filter.coder.as_parquet = false;
   if (cell_shift) filter.cell_shift = cell_shift;
   return filter;
 }
