@@ -103,8 +103,8 @@ ROOST_INLINE bool flip(roost_filter filter, uint64_t code, bool erases) {
   return fits;
 }
 
-/* A set's key may be in its second bucket, so only finding it settles a row. An erase goes the slow way in a
- * crowded region, to end that. */
+/* A set's key may be in its second bucket, so at first only finding it settles a row. An erase goes the slow
+ * way in a crowded region, to end that. */
 ROOST_INLINE void write(roost_filter filter, const roost_filter_job *job, const uint64_t *codes,
                         uint32_t first, uint32_t count) {
   const bool erases = job->erases;
@@ -121,8 +121,11 @@ ROOST_INLINE void write(roost_filter filter, const roost_filter_job *job, const 
     report(job, first + i, !filter.is_set);
   turn_to_others(filter, left.codes, kept);
   ROOST_FOR_CODES (filter, left.codes, kept, i) {
-    const bool flipped = !filter.is_set && !erases && flip(filter, left.codes[i], false);
-    if (!flipped) report(job, first + left.rows[i], write_slowly(job, codes[left.rows[i]]));
+    const uint64_t code = codes[left.rows[i]], other = left.codes[i];
+    if (filter.is_set && (has(filter, code) | has(filter, other))) continue;
+    const bool placed =
+        !erases && ((filter.is_set && flip(filter, code, false)) || flip(filter, other, false));
+    report(job, first + left.rows[i], placed ? ROOST_INSERTED : write_slowly(job, code));
   }
 }
 

@@ -17,19 +17,21 @@ enum {
   ROOST_ASKED = 2
 };
 
-/* The kernels of a lookup that reads `sectors` for each key, and of a write. */
-static inline roost_filter_kernels roost_lookup_kernels(const void *direct, const void *window,
-                                                        double sectors) {
-  return {direct, ROOST_DIRECT_THREADS,        ROOST_DIRECT_THREADS * ROOST_ASKED,
-          0,      ROOST_DIRECT_WAVES,          window,
-          0,      sectors * ROOST_CACHED_READ, sectors * ROOST_UNCACHED_READ};
-}
-
 static inline roost_filter_kernels roost_write_kernels(const void *direct, const void *owner,
                                                        uint32_t owner_bytes, double cached, double uncached) {
-  return {
-      direct,  ROOST_DIRECT_THREADS, ROOST_DIRECT_THREADS, 0, ROOST_DIRECT_WAVES, owner, owner_bytes, cached,
-      uncached};
+  roost_filter_kernels kernels = {direct, ROOST_DIRECT_THREADS, ROOST_DIRECT_THREADS, 0, ROOST_DIRECT_WAVES};
+  kernels.split = owner, kernels.owner_bytes = owner_bytes, kernels.cached = cached,
+  kernels.uncached = uncached;
+  return kernels;
+}
+
+/* For a lookup that reads `sectors` for each key. */
+static inline roost_filter_kernels roost_lookup_kernels(const void *direct, const void *window,
+                                                        double sectors) {
+  roost_filter_kernels kernels =
+      roost_write_kernels(direct, window, 0, sectors * ROOST_CACHED_READ, sectors * ROOST_UNCACHED_READ);
+  kernels.block_rows *= ROOST_ASKED;
+  return kernels;
 }
 
 ROOST_DEVICE uint64_t roost_code_of_key(roost_coder coder, const void *keys, uint32_t row) {

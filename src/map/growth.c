@@ -3,6 +3,7 @@
 #include "core/estimate.h"
 
 #include <math.h>
+#include <roost/kernel/bits.h>
 
 /* Room for an estimate that is almost four standard errors too low. */
 #define ESTIMATE_MARGIN 1.06
@@ -28,10 +29,18 @@ static roost_status count_distinct(roost_context *ctx, const roost_write *job, u
   return ROOST_OK;
 }
 
+/* An estimate varies with the seed. Keeping only its 5 leading bits lets a table for much the same keys take
+ * the memory that the last one has freed, where a slightly larger one would need new pages. */
+static uint64_t room_for(double new_keys) {
+  const uint64_t keys = (uint64_t)(new_keys * ESTIMATE_MARGIN) + 1,
+                 step = roost_max(roost_next_pow2(keys) >> 5, 1);
+  return roost_ceil_div(keys, step) * step;
+}
+
 /* Doubling makes growth take linear time in all. Near the end of memory less has to do, down to an eighth
  * more. */
 static roost_status grow(roost_context *ctx, roost_map *map, double new_keys, uint64_t rows, bool *grown) {
-  const uint64_t needed = map->size_bound + roost_min(rows, (uint64_t)(new_keys * ESTIMATE_MARGIN) + 1);
+  const uint64_t needed = map->size_bound + roost_min(rows, room_for(new_keys));
   const uint64_t least = map->capacity + map->capacity / 8 + 1;
   roost_status status;
   for (uint64_t wanted = roost_max(needed, 2 * map->capacity);;
