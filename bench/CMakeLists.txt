@@ -1,11 +1,12 @@
 set(ROOST_PEER_FLAGS -march=native CACHE STRING "Compiler flags for the CPU peers, and for the kernels beside them")
 
 add_executable(roost-bench
-  cases.c column.c data.c files.c filters.c filters_openmp.c
-  loops.c main.c openmp.c roost.c segments.c segments_openmp.c tables.c timing.c)
-roost_add_kernels(roost-bench filter_kernels.c loop_kernels.c segment_kernels.c table_kernels.c view_kernels.c)
+  bitsets.c bitsets_openmp.c cases.c column.c data.c files.c filters.c filters_openmp.c
+  loops.c main.c openmp.c rings.c roost.c segments.c segments_openmp.c tables.c timing.c)
+roost_add_kernels(roost-bench filter_kernels.c loop_kernels.c segment_kernels.c sequence_kernels.c table_kernels.c
+  view_kernels.c)
 target_link_libraries(roost-bench PRIVATE roost::roost OpenMP::OpenMP_C m)
-set_source_files_properties(boost.cpp tables_boost.cpp filters_openmp.c openmp.c segments_openmp.c
+set_source_files_properties(boost.cpp tables_boost.cpp bitsets_openmp.c filters_openmp.c openmp.c segments_openmp.c
   PROPERTIES COMPILE_OPTIONS "${ROOST_PEER_FLAGS}")
 list(TRANSFORM ROOST_PEER_FLAGS PREPEND "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>" OUTPUT_VARIABLE kernel_flags)
 set_source_files_properties(loop_kernels.c segment_kernels.c PROPERTIES COMPILE_OPTIONS "${kernel_flags}")

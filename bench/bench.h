@@ -44,7 +44,17 @@ typedef enum bench_op {
   BENCH_ISIN,
   BENCH_JOIN,
   BENCH_ONE_AGGREGATE,
-  BENCH_FOUR_AGGREGATES
+  BENCH_FOUR_AGGREGATES,
+  /* These are on bitsets, and then on vectors and deques. */
+  BENCH_BITS_SET,
+  BENCH_BITS_TEST,
+  BENCH_BITS_COUNT, /* from here on a row is a bit */
+  BENCH_BITS_OR,
+  BENCH_BITS_EXPORT,
+  BENCH_VECTOR_PUSH,
+  BENCH_VECTOR_POP,
+  BENCH_DEQUE_PUSH,
+  BENCH_DEQUE_POP
 } bench_op;
 
 /* Of segments. */

@@ -240,6 +240,32 @@ static void add_awkward_filters(case_list *list) {
   }
 }
 
+static void add_bitset_sizes(case_list *list, const char *family, bench_case task) {
+  task.rows = 2 * LARGE, task.keys = INT32_MAX;
+  add_named(list, family, ".large", task);
+  task.keys = LARGE / 2;
+  add_named(list, family, ".small", task);
+}
+
+static void add_sequences(case_list *list) {
+  static const char *const names[] = {"bitset.count",     "bitset.or",       "bitset.export",
+                                      "view.vector_push", "view.vector_pop", "view.deque_push",
+                                      "view.deque_pop"};
+  const bench_order random = BENCH_UNIFORM;
+  add_bitset_sizes(list, "bitset.set", (bench_case){.op = BENCH_BITS_SET, .order = random});
+  add_bitset_sizes(list, "bitset.set_old",
+                   (bench_case){.op = BENCH_BITS_SET, .order = random, .with_outcomes = true});
+  add_bitset_sizes(list, "bitset.set_sorted", (bench_case){.op = BENCH_BITS_SET, .order = BENCH_SORTED});
+  add_bitset_sizes(list, "bitset.set_zipf", (bench_case){.op = BENCH_BITS_SET, .order = BENCH_ZIPF});
+  add_bitset_sizes(list, "bitset.test", (bench_case){.op = BENCH_BITS_TEST, .order = random});
+  add_bitset_sizes(list, "view.bitset_set_counted",
+                   (bench_case){.op = BENCH_BITS_SET, .order = random, .through_view = true});
+  for (bench_op op = BENCH_BITS_COUNT; op <= BENCH_DEQUE_POP; op++)
+    add_named(
+        list, names[op - BENCH_BITS_COUNT], "",
+        (bench_case){.op = op, .order = random, .rows = op < BENCH_VECTOR_PUSH ? INT32_MAX : LARGE / 8});
+}
+
 int bench_list_cases(bench_case *cases) {
   case_list list = {.cases = cases};
   for (list.width = 4; list.width <= 8; list.width += 4) {
@@ -260,5 +286,6 @@ int bench_list_cases(bench_case *cases) {
   add_columns(&list);
   add_filters(&list);
   add_awkward_filters(&list);
+  add_sequences(&list);
   return list.count;
 }

@@ -2,6 +2,7 @@
 #include "filters.h"
 #include "loops.h"
 #include "segments.h"
+#include "sequences.h"
 #include "tables.h"
 
 #include <errno.h>
@@ -107,7 +108,9 @@ static int select_cases(bench_case *cases, int count, char **prefixes, int prefi
 }
 
 static bench_case resize(bench_case task, const settings *chosen, bool on_cpu) {
-  if (on_cpu && task.rows > MAX_CPU_ITEMS) {
+  if (on_cpu && task.op >= BENCH_BITS_SET) {
+    if (task.op < BENCH_BITS_COUNT) task.rows = MAX_CPU_ITEMS;
+  } else if (on_cpu && task.rows > MAX_CPU_ITEMS) {
     if (task.keys > (task.op < BENCH_UNIQUE && task.op >= BENCH_PAIRS ? 1 : MAX_CPU_ITEMS))
       task.keys /= task.rows / MAX_CPU_ITEMS;
     task.rows = MAX_CPU_ITEMS;
@@ -168,6 +171,8 @@ static void run_loop_case(roost_context *ctx, const settings *chosen, const benc
   bench_score scores[BENCH_MAX_SCORES];
   bench_case run = *task;
   int count = task->filter ? bench_filter_case(ctx, task, threads, !chosen->no_peers, chosen->seed, scores)
+              : task->op >= BENCH_VECTOR_PUSH ? bench_ring_case(ctx, task, scores)
+              : task->op >= BENCH_BITS_SET ? bench_bitset_case(ctx, task, threads, !chosen->no_peers, scores)
               : task->op < BENCH_SEGMENT_IDS ? bench_loops(ctx, task, threads, !chosen->no_peers, scores)
               : task->op < BENCH_PAIRS
                   ? bench_segment_case(ctx, &run, threads, !chosen->no_peers, scores)

@@ -11,11 +11,13 @@ endforeach()
 
 add_library(command STATIC command.c)
 target_link_libraries(command PUBLIC roost::roost)
-foreach(name collisions join multimap_kernel segments spmv)
+foreach(name bfs bitset collisions join multimap_kernel segments spmv)
   add_executable(${name} ${name}/main.c)
   roost_add_kernels(${name} ${name}/kernels.c)
   target_link_libraries(${name} PRIVATE command m)
 endforeach()
+
+target_sources(bfs PRIVATE bfs/metis.c)
 
 add_executable(voxels voxels/cloud.c voxels/main.c)
 roost_add_kernels(voxels voxels/kernels.c)

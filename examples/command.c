@@ -11,11 +11,13 @@
 static const command *running;
 
 static _Noreturn void explain(int status) {
-  (void)fprintf(status ? stderr : stdout,
-                "usage: %s [--backend cpu|cuda] [N]\n%s\n"
-                "  N                    from 0 to %" PRId64 ", by default %" PRId64 "\n"
-                "  --backend cpu|cuda   by default the GPU if there is one\n",
-                running->name, running->purpose, running->most, running->usual);
+  FILE *const out = status ? stderr : stdout;
+  (void)fprintf(out, "usage: %s [--backend cpu|cuda] %s\n%s\n", running->name, running->run ? "[N]" : "FILE",
+                running->purpose);
+  if (running->run)
+    (void)fprintf(out, "  N                    from 0 to %" PRId64 ", by default %" PRId64 "\n",
+                  running->most, running->usual);
+  (void)fputs("  --backend cpu|cuda   by default the GPU if there is one\n", out);
   exit(status);
 }
 
@@ -55,8 +57,9 @@ static int64_t read_settings(int argc, char **argv, roost_backend *backend) {
       refuse("the back end is cpu or cuda, not", optarg);
     *backend = strcasecmp(optarg, "cpu") == 0 ? ROOST_BACKEND_CPU : ROOST_BACKEND_CUDA;
   }
-  if (optind + 1 < argc) refuse("it takes one N, and there is also", argv[optind + 1]);
-  if (optind == argc) return running->usual;
+  if (optind + 1 < argc) refuse("it takes one argument, and there is also", argv[optind + 1]);
+  if (!running->run && optind == argc) explain(2);
+  if (!running->run || optind == argc) return running->usual;
   char *end;
   errno = 0;
   const int64_t n = strtoll(argv[optind], &end, 10);
@@ -72,6 +75,7 @@ int command_run(const command *example, int argc, char **argv) {
   roost_context *ctx;
   if (roost_context_create(&options, &ctx)) command_fail(roost_last_error());
   (void)fprintf(stderr, "Device: %s\n", roost_context_name(ctx));
-  if (example->run(ctx, n) || roost_context_destroy(ctx)) command_fail(roost_last_error());
+  must(example->run ? example->run(ctx, n) : example->run_on_file(ctx, argv[optind]));
+  must(roost_context_destroy(ctx));
   return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* The command line of an example that takes a back end and one number, and its errors. */
+/* The command line of an example that takes a back end and one number or file, and its errors. */
 #ifndef EXAMPLES_COMMAND_H
 #define EXAMPLES_COMMAND_H
 
@@ -9,6 +9,7 @@ typedef struct command {
   int64_t usual, most;        /* of the number */
   const roost_kernel *kernel; /* that the device must be able to run */
   roost_status (*run)(roost_context *ctx, int64_t n);
+  roost_status (*run_on_file)(roost_context *ctx, const char *path); /* in place of `run` */
 } command;
 
 /* Returns the exit status. */

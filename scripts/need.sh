@@ -27,6 +27,7 @@ for job in "$@"; do
     need pkg-config command -v pkg-config
     need libcmocka-dev has_header cmocka.h
     need bowtie-examples test -r "${ECOLI:-/usr/share/doc/bowtie/examples/genomes/NC_008253.fna.gz}"
+    need libmetis-doc test -r "${MDUAL:-/usr/share/doc/libmetis-dev/examples/graphs/mdual.graph}"
     ;;
   lint)
     need clang-format-22 command -v clang-format-22
@@ -51,7 +52,8 @@ echo "Installing them."
 sudo=
 [ "$(id -u)" = 0 ] || sudo=sudo
 $sudo apt-get update -qq
-# Small images leave out /usr/share/doc, where the tests' genome is.
+# Small images leave out /usr/share/doc, where the tests' genome and graph are.
 # shellcheck disable=SC2086
 $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --reinstall --no-install-recommends \
-  -o 'Dpkg::Options::=--path-include=/usr/share/doc/bowtie/*' $missing
+  -o 'Dpkg::Options::=--path-include=/usr/share/doc/bowtie/*' \
+  -o 'Dpkg::Options::=--path-include=/usr/share/doc/libmetis-dev/*' $missing

@@ -11,20 +11,22 @@ set(sources
     multimap/build.c multimap/chains.c multimap/copy.c multimap/file.c multimap/merge.c multimap/multimap.c
     multimap/count.c multimap/own_cpu.c multimap/read.c multimap/retrieve.c
     filter/batch.c filter/filter.c filter/filter_cpu.c bloom/bloom.c cuckoo/cuckoo.c cuckoo/shape.c
-    hyperloglog/hyperloglog.c
+    hyperloglog/hyperloglog.c bitset/bitset.c bitset/sweep.c
+    atomic/atomic.c atomic/locks.c ring/calls.c ring/layout.c ring/ring.c
     relational/aggregate.c relational/groups.c relational/isin.c relational/join.c
     relational/unique.c)
 # Written as a user's kernels are: one object has the code for both back ends.
 set(kernel_sources
     segments/counts_kernels.c map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c
     multimap/build_kernels.c multimap/read_kernels.c
-    filter/filter_kernels.c
+    filter/filter_kernels.c ring/ring_kernels.c
     relational/aggregate_kernels.c relational/join_kernels.c relational/unique_kernels.c)
 set(isa_sources
     primitives/builtin_isa.c primitives/pack_isa.c
     segments/bounds_isa.c segments/fold_isa.c segments/move_isa.c
     split/tile_isa.c map/read_isa.c map/tagged_isa.c map/write_isa.c multimap/own_isa.c
-    filter/codes_isa.c bloom/bloom_isa.c cuckoo/cuckoo_isa.c hyperloglog/hyperloglog_isa.c)
+    filter/codes_isa.c bloom/bloom_isa.c cuckoo/cuckoo_isa.c hyperloglog/hyperloglog_isa.c
+    bitset/bitset_isa.c bitset/sweep_isa.c)
 set(cuda_sources
     core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c core/load_cuda.c
     primitives/builtin_cuda.cu primitives/run_cuda.c
@@ -33,7 +35,8 @@ set(cuda_sources
     map/combine_cuda.cu map/direct_cuda.cu map/lookup_cuda.cu map/own_cuda.cu map/routes_cuda.c
     map/slots_cuda.cu map/survey_cuda.cu
     multimap/own_cuda.cu
-    filter/filter_cuda.cu bloom/bloom_cuda.cu cuckoo/cuckoo_cuda.cu cuckoo/fill_cuda.cu hyperloglog/hyperloglog_cuda.cu)
+    filter/filter_cuda.cu bloom/bloom_cuda.cu cuckoo/cuckoo_cuda.cu cuckoo/fill_cuda.cu hyperloglog/hyperloglog_cuda.cu
+    bitset/bitset_cuda.cu bitset/sweep_cuda.cu)
 
 # A float sequence must round alike on every back end.
 set_source_files_properties(primitives/builtin_isa.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -171,7 +171,8 @@ static void mistakes_are_reported_and_change_nothing(void **state) {
   for (uint64_t mistake = 0; mistake < 5; mistake++) {
     view_args args = args_for(&both, mistake);
     uint64_t idle;
-    assert_invalid(roost_parallel_reduce(ctx, &misuse_view, 0, 20, &args, &idle), "does not suit the map");
+    assert_invalid(roost_parallel_reduce(ctx, &misuse_view, 0, 20, &args, &idle),
+                   "does not suit its container");
     assert_int_equal(idle, 20);
   }
   roost_map_view view;

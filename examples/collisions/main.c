@@ -30,6 +30,7 @@ int main(int argc, char **argv) {
   const command collisions = {
       "collisions",  "Counts hash collisions for N indices, with and without launch bounds.",
       10000,         INT64_MAX,
-      &count_freely, run};
+      &count_freely, run,
+      NULL};
   return command_run(&collisions, argc, argv);
 }

@@ -90,6 +90,7 @@ int main(int argc, char **argv) {
   const command example = {
       "join",       "Joins N generated orders with their customers, and sums them up by region.",
       10000000,     INT32_MAX,
-      &draw_orders, run};
+      &draw_orders, run,
+      NULL};
   return command_run(&example, argc, argv);
 }

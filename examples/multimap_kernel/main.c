@@ -31,6 +31,7 @@ int main(int argc, char **argv) {
       100000,
       INT32_MAX,
       &insert_pairs,
-      run};
+      run,
+      NULL};
   return command_run(&example, argc, argv);
 }

@@ -38,6 +38,7 @@ int main(int argc, char **argv) {
                             1,
                             INT64_MAX,
                             &search_in_team,
-                            run};
+                            run,
+                            NULL};
   return command_run(&segments, argc, argv);
 }

@@ -47,6 +47,7 @@ int main(int argc, char **argv) {
   const command spmv = {
       "spmv",    "Multiplies a vector by a sparse matrix of N rows, whose sizes follow a power law.",
       1000000,   INT32_MAX,
-      &multiply, run};
+      &multiply, run,
+      NULL};
   return command_run(&spmv, argc, argv);
 }

@@ -21,16 +21,20 @@
 #ifndef ROOST_KERNEL_H
 #define ROOST_KERNEL_H
 
-#include <roost/kernel/atomic.h>
+#include <roost/kernel/atomic_view.h>
 #include <roost/kernel/bits.h>
+#include <roost/kernel/bitset_view.h>
 #include <roost/kernel/bloom_view.h>
 #include <roost/kernel/cuckoo_view.h>
 #include <roost/kernel/define.h>
+#include <roost/kernel/deque_view.h>
 #include <roost/kernel/hyperloglog_view.h>
+#include <roost/kernel/locks_view.h>
 #include <roost/kernel/map_view.h>
 #include <roost/kernel/multimap_view.h>
 #include <roost/kernel/random.h>
 #include <roost/kernel/segment_define.h>
+#include <roost/kernel/vector_view.h>
 #include <roost/roost.h>
 
 #define ROOST_FOR_KERNEL(name, ...) ROOST_DEFINE_FOR(name, 1, __VA_ARGS__, 0, 0, )

@@ -4,12 +4,16 @@
 #define ROOST_ROOST_H
 
 #include <roost/array.h>
+#include <roost/atomic.h>
+#include <roost/bitset.h>
 #include <roost/bloom.h>
 #include <roost/context.h>
 #include <roost/cuckoo.h>
+#include <roost/deque.h>
 #include <roost/event.h>
 #include <roost/hyperloglog.h>
 #include <roost/join.h>
+#include <roost/locks.h>
 #include <roost/map.h>
 #include <roost/memory.h>
 #include <roost/multimap.h>
@@ -18,5 +22,6 @@
 #include <roost/segments.h>
 #include <roost/status.h>
 #include <roost/types.h>
+#include <roost/vector.h>
 
 #endif

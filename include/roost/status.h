@@ -11,7 +11,7 @@ typedef enum roost_status {
   ROOST_ERROR_NO_MEMORY, /* an allocation failed */
   ROOST_ERROR_FULL,      /* a fixed container or a view refused some keys, and took the others */
   ROOST_ERROR_SHORT,     /* an output array is too short for the result */
-  ROOST_ERROR_RANGE,     /* an index was outside its array; the call did the rest of its work */
+  ROOST_ERROR_RANGE,     /* an index was outside its array or container; any other rows were done */
   ROOST_ERROR_NO_DEVICE, /* CUDA cannot be used in this process */
   ROOST_ERROR_CAPTURE,   /* the call cannot be part of a CUDA graph; the capture is still valid */
   ROOST_ERROR_DEVICE,    /* the CUDA runtime reported an error */

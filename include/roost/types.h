@@ -64,6 +64,11 @@ typedef enum roost_outcome {
   ROOST_SKIPPED = 3   /* the row was masked out */
 } roost_outcome;
 
+typedef enum roost_bit_change { ROOST_BIT_SET, ROOST_BIT_RESET, ROOST_BIT_FLIP } roost_bit_change;
+
+/* Of a deque. */
+typedef enum roost_end { ROOST_FRONT, ROOST_BACK } roost_end;
+
 /* Picks rows, as an Arrow validity bitmap does: row i counts if bit (offset + i) % 8 of byte (offset + i) / 8
  * is 1. NULL `bits` pick every row. */
 typedef struct roost_mask {

@@ -17,11 +17,11 @@ static roost_status measure(roost_flat *flat) {
   if (blocks > MAX_BLOCKS)
     return ROOST_FAIL(ROOST_ERROR_LIMIT,
                       "the filter would be past the limit of 64 GiB; ask for fewer keys or a higher rate");
-  flat->bytes = flat->saved_bytes = blocks * ROOST_SECTOR_BYTES;
+  flat->bytes = flat->saved[0].bytes = blocks * ROOST_SECTOR_BYTES;
   return ROOST_OK;
 }
 
-static const roost_flat_kind kind = {"Bloom filter", ROOST_FILE_BLOOM, measure};
+static const roost_flat_kind kind = {"Bloom filter", ROOST_FILE_BLOOM, measure, NULL, NULL};
 
 ROOST_FLAT_CALLS(roost_bloom, filter, &kind)
 

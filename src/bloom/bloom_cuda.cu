@@ -10,7 +10,7 @@ static __global__ void __launch_bounds__(ROOST_DIRECT_THREADS)
     insert_kernel(const __grid_constant__ roost_filter_job job) {
   const uint32_t pair = roost_lane() % ROOST_SECTOR_WORDS,
                  salts[] = {roost_bloom_salt(2 * pair), roost_bloom_salt(2 * pair + 1)};
-  roost_filter_write(job, [&](uint64_t mine, bool) {
+  roost_filter_write(job, roost_bloom_literal(job.filter).coder, [&](uint64_t mine, bool) {
     uint64_t *words[ROOST_SECTOR_WORDS], lacking[ROOST_SECTOR_WORDS];
 #pragma unroll
     for (int i = 0; i < ROOST_SECTOR_WORDS; i++) {

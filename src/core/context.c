@@ -52,10 +52,13 @@ static roost_status take_fault(roost_context *ctx) {
       [ROOST_FAULT_FILTER_FULL] = {ROOST_ERROR_FULL,
                                    "a cuckoo filter has refused keys: it is full, or keys repeat, which take "
                                    "a slot each time unless it is a set"},
-      [ROOST_FAULT_VIEW_MISUSED] =
-          {ROOST_ERROR_INVALID,
-           "an operation on a view did nothing: its key, value or operator does not suit the map"},
-      [ROOST_FAULT_VIEW_FULL] = {ROOST_ERROR_FULL, "a container is full, and its view has refused new keys"},
+      [ROOST_FAULT_VIEW_MISUSED] = {ROOST_ERROR_INVALID,
+                                    "an operation on a view did nothing: a size, a type or an operator does "
+                                    "not suit its container, or a lock was not held"},
+      [ROOST_FAULT_VIEW_FULL] = {ROOST_ERROR_FULL,
+                                 "a container is full, and its view has refused new keys or elements"},
+      [ROOST_FAULT_VIEW_RANGE] = {ROOST_ERROR_RANGE,
+                                  "an index was outside its bitset, vector, deque or locks"},
   };
 
   if (__atomic_load_n(&ctx->mailbox->defect, __ATOMIC_RELAXED)) return take_defect(ctx);

@@ -16,9 +16,10 @@ typedef enum roost_fault {
   ROOST_FAULT_INDEX,
   ROOST_FAULT_NO_IDS,
   ROOST_FAULT_GROUP,
-  ROOST_FAULT_VIEW_MISUSED, /* a view has these three as an array, in the order of roost_view_fault */
+  ROOST_FAULT_VIEW_MISUSED, /* a view has these four as an array, in the order of roost_view_fault */
   ROOST_FAULT_VIEW_FULL,
   ROOST_FAULT_FILTER_FULL,
+  ROOST_FAULT_VIEW_RANGE,
   ROOST_FAULTS
 } roost_fault;
 
@@ -153,6 +154,11 @@ ROOST_INTERNAL roost_status roost_check_device(const roost_context *ctx, roost_b
 /* The checks of a request for a view of such an object, which lives on `backend`. */
 ROOST_INTERNAL roost_status roost_view_request_check(roost_backend backend, const char *what,
                                                      roost_backend where, uint32_t layout, const void *view);
+
+/* The words that a view, or a kernel that works like one, raises its faults in. */
+static inline uint32_t *roost_view_faults(const roost_context *ctx) {
+  return &ctx->mailbox->faults[ROOST_FAULT_VIEW_MISUSED];
+}
 
 /* Fails if the kernel is NULL, or is from other headers than this library's. */
 ROOST_INTERNAL roost_status roost_kernel_check(const roost_kernel *kernel);

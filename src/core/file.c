@@ -133,9 +133,9 @@ roost_status roost_file_read(roost_file *file, int section, void *data, size_t b
 /* A piece is still in the CPU's cache when it is summed and copied. */
 enum { PIECE_BYTES = 8 << 20 };
 
-roost_status roost_file_transfer(roost_context *ctx, roost_file *file, int section, char *array) {
+roost_status roost_file_transfer(roost_context *ctx, roost_file *file, int section, char *array,
+                                 uint64_t bytes) {
   const bool writes = file->store.writes;
-  const uint64_t bytes = file->plan.section_bytes[section];
   char *piece = malloc(roost_min(bytes, PIECE_BYTES) + 1);
   roost_status status =
       piece ? ROOST_OK : ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no host memory for a piece of a file");

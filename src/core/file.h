@@ -13,7 +13,12 @@ typedef enum roost_file_kind {
   ROOST_FILE_MULTIMAP,
   ROOST_FILE_CUCKOO,
   ROOST_FILE_BLOOM,
-  ROOST_FILE_HYPERLOGLOG
+  ROOST_FILE_HYPERLOGLOG,
+  ROOST_FILE_BITSET,
+  ROOST_FILE_ATOMIC,
+  ROOST_FILE_LOCKS,
+  ROOST_FILE_VECTOR,
+  ROOST_FILE_DEQUE
 } roost_file_kind;
 
 /* What a container says of itself. */
@@ -46,8 +51,9 @@ roost_status roost_save_check(const roost_context *ctx, roost_file_place place, 
 roost_status roost_file_write(roost_file *file, int section, const void *data, size_t bytes);
 roost_status roost_file_read(roost_file *file, int section, void *data, size_t bytes);
 
-/* Writes a whole section from an array on the device, or reads it to there. Waits. */
-roost_status roost_file_transfer(roost_context *ctx, roost_file *file, int section, char *array);
+/* Writes the next bytes of a section from an array on the device, or reads them to there. Waits. */
+roost_status roost_file_transfer(roost_context *ctx, roost_file *file, int section, char *array,
+                                 uint64_t bytes);
 
 /* Checks every section ahead of the reads. */
 roost_status roost_file_verify(roost_file *file);

@@ -11,6 +11,19 @@ roost_status roost_flat_check(const roost_context *ctx, const roost_flat_kind *k
   return roost_check_device(ctx, flat->backend, flat->device, kind->name);
 }
 
+roost_status roost_flat_view(roost_context *ctx, const roost_flat_kind *kind, const void *handle,
+                             roost_backend where, uint32_t layout, const void *view) {
+  ROOST_TRY(roost_flat_check(ctx, kind, handle));
+  roost_keep_faults(ctx);
+  return roost_view_request_check(ctx->backend, kind->name, where, layout, view);
+}
+
+roost_status roost_flat_check_unused(const roost_flat *flat, int used) {
+  for (int i = used; i < ROOST_FILE_PARAMETERS; i++)
+    ROOST_REQUIRE(!flat->parameters[i], "parameter %d is not 0", i);
+  return ROOST_OK;
+}
+
 /* For a container that has been measured. Its memory is still to be filled. */
 static roost_status make(roost_context *ctx, roost_flat described, roost_flat **made) {
   ROOST_TRY(roost_refuse_capture(ctx, "allocates a table"));
@@ -26,6 +39,10 @@ static roost_status make(roost_context *ctx, roost_flat described, roost_flat **
     free(flat);
   roost_keep_faults(ctx);
   return status;
+}
+
+static roost_status empty(roost_context *ctx, const roost_flat *flat) {
+  return roost_set_bytes(ctx, flat->memory, flat->bytes - flat->loose_bytes, 0);
 }
 
 static void unmake(roost_context *ctx, roost_flat *flat) {
@@ -48,7 +65,7 @@ roost_status roost_flat_create(roost_context *ctx, roost_flat described, void *o
   ROOST_REQUIRE(out, "out is NULL");
   ROOST_TRY(described.kind->measure(&described));
   ROOST_TRY(make(ctx, described, &flat));
-  return hand_over(ctx, roost_set_bytes(ctx, flat->memory, flat->bytes, 0), flat, out);
+  return hand_over(ctx, empty(ctx, flat), flat, out);
 }
 
 roost_status roost_flat_destroy(roost_context *ctx, const roost_flat_kind *kind, void *handle) {
@@ -61,23 +78,31 @@ roost_status roost_flat_destroy(roost_context *ctx, const roost_flat_kind *kind,
 roost_status roost_flat_clear(roost_context *ctx, const roost_flat_kind *kind, void *handle) {
   const roost_flat *flat = handle;
   ROOST_TRY(roost_flat_check(ctx, kind, flat));
-  return roost_set_bytes(ctx, flat->memory, flat->bytes, 0);
+  return empty(ctx, flat);
+}
+
+static roost_status transfer(roost_context *ctx, roost_file *file, const roost_flat *flat) {
+  for (int i = 0; i < 2; i++)
+    ROOST_TRY(roost_file_transfer(ctx, file, 0, flat->memory + flat->saved[i].start, flat->saved[i].bytes));
+  return ROOST_OK;
 }
 
 roost_status roost_flat_save(roost_context *ctx, const roost_flat_kind *kind, const void *handle,
                              roost_file_place place, size_t *bytes) {
-  const roost_flat *flat = handle;
   ROOST_TRY(roost_save_check(ctx, place, bytes));
-  ROOST_TRY(roost_flat_check(ctx, kind, flat));
+  ROOST_TRY(roost_flat_check(ctx, kind, handle));
   ROOST_TRY(roost_refuse_capture(ctx, "waits"));
-  roost_file_plan plan = {.kind = kind->file_kind, .section_bytes = {flat->saved_bytes}};
+  roost_flat flat = *(const roost_flat *)handle;
+  if (kind->survey) ROOST_TRY(kind->survey(ctx, &flat));
+  roost_file_plan plan = {.kind = kind->file_kind,
+                          .section_bytes = {flat.saved[0].bytes + flat.saved[1].bytes}};
   roost_file file;
-  memcpy(plan.parameters, flat->parameters, sizeof plan.parameters);
+  memcpy(plan.parameters, flat.parameters, sizeof plan.parameters);
   roost_keep_faults(ctx);
   if (bytes) *bytes = roost_file_bytes(&plan);
   if (!place.path && !place.buffer) return ROOST_OK;
   ROOST_TRY(roost_file_create(place, &plan, &file));
-  const roost_status status = roost_file_transfer(ctx, &file, 0, flat->memory);
+  const roost_status status = transfer(ctx, &file, &flat);
   roost_keep_faults(ctx);
   return roost_file_close(&file, status);
 }
@@ -87,12 +112,13 @@ static roost_status read_flat(roost_context *ctx, const roost_flat_kind *kind, r
   const uint64_t *sections = file->plan.section_bytes;
   roost_flat flat = {.kind = kind};
   memcpy(flat.parameters, file->plan.parameters, sizeof flat.parameters);
-  if (kind->measure(&flat) != ROOST_OK || sections[0] != flat.saved_bytes || sections[1] || sections[2] ||
+  if (kind->measure(&flat) != ROOST_OK || sections[0] != flat.saved[0].bytes || sections[1] || sections[2] ||
       sections[3])
     return roost_file_damaged(file, "its header describes no such container");
   ROOST_TRY(make(ctx, flat, made));
-  ROOST_TRY(roost_set_bytes(ctx, (*made)->memory + flat.saved_bytes, flat.bytes - flat.saved_bytes, 0));
-  return roost_file_transfer(ctx, file, 0, (*made)->memory);
+  ROOST_TRY(empty(ctx, *made));
+  ROOST_TRY(transfer(ctx, file, *made));
+  return kind->restore ? kind->restore(ctx, *made) : ROOST_OK;
 }
 
 roost_status roost_flat_load(roost_context *ctx, const roost_flat_kind *kind, roost_file_place place,

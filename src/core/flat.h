@@ -1,4 +1,5 @@
-/* The life of a flat container: one that is a few parameters and one array, which starts as zeros. */
+/* The life of a flat container: one that is a few parameters and one block of memory, in which zeros mean
+ * empty. */
 #ifndef ROOST_CORE_FLAT_H
 #define ROOST_CORE_FLAT_H
 
@@ -9,16 +10,25 @@ typedef struct roost_flat roost_flat;
 typedef struct roost_flat_kind {
   const char *name;
   roost_file_kind file_kind;
-  /* Checks the parameters, which may be a stranger's, and sets both counts of bytes. */
+  /* Checks the parameters, which may be a stranger's, and lays out the memory. */
   roost_status (*measure)(roost_flat *flat);
+  /* These two may be NULL. The first brings a copy's parameters and `saved` up to date for a file. The second
+   * finishes a load. */
+  roost_status (*survey)(roost_context *ctx, roost_flat *copy);
+  roost_status (*restore)(roost_context *ctx, const roost_flat *flat);
 } roost_flat_kind;
+
+typedef struct roost_extent {
+  uint64_t start, bytes;
+} roost_extent;
 
 struct roost_flat {
   const roost_flat_kind *kind;
   uint64_t parameters[ROOST_FILE_PARAMETERS];
   char *memory;
   uint64_t bytes;
-  uint64_t saved_bytes; /* the first of them; the rest may be zeroed at any time */
+  uint64_t loose_bytes;  /* the last of them, which an empty container does not look at */
+  roost_extent saved[2]; /* make up a file's one section; a load has only the first */
   roost_backend backend;
   int device;
   roost_allocator allocator;
@@ -33,6 +43,13 @@ roost_status roost_flat_save(roost_context *ctx, const roost_flat_kind *kind, co
                              roost_file_place place, size_t *bytes);
 roost_status roost_flat_load(roost_context *ctx, const roost_flat_kind *kind, roost_file_place place,
                              void *out);
+
+/* The checks of a call for a view, which the caller then fills in. */
+roost_status roost_flat_view(roost_context *ctx, const roost_flat_kind *kind, const void *handle,
+                             roost_backend where, uint32_t layout, const void *view);
+
+/* For `measure`: fails unless the parameters from number `used` on are 0. */
+roost_status roost_flat_check_unused(const roost_flat *flat, int used);
 
 /* A whole public call, which `call` names. */
 roost_status roost_flat_clone(const char *call, roost_context *ctx, const roost_flat_kind *kind,

@@ -1,9 +1,7 @@
 /* A cuckoo filter's calls. */
 #include "cuckoo/cuckoo.h"
 
-#include "primitives/run.h"
-
-static const roost_flat_kind kind = {"cuckoo filter", ROOST_FILE_CUCKOO, roost_cuckoo_measure};
+static const roost_flat_kind kind = {"cuckoo filter", ROOST_FILE_CUCKOO, roost_cuckoo_measure, NULL, NULL};
 
 ROOST_FLAT_CALLS(roost_cuckoo, filter, &kind)
 
@@ -55,7 +53,7 @@ static roost_status write(roost_context *ctx, roost_cuckoo *filter, const void *
                           uint8_t *flags, bool erases) {
   ROOST_TRY(roost_flat_check(ctx, &kind, filter));
   const roost_filter_job job = {
-      .filter = filter_of(ctx, filter), .keys = keys, .flags = flags, .erases = erases};
+      .filter = filter_of(ctx, filter), .keys = keys, .flags = flags, .usual_flag = 1, .erases = erases};
   ROOST_REQUIRE(!erases || !job.filter.is_set,
                 "a set cannot erase, since several of its keys may share one tag");
   const roost_filter_op op = {.splits = true,
@@ -95,12 +93,9 @@ roost_status roost_cuckoo_contains(roost_context *ctx, const roost_cuckoo *filte
 /* A count that every insert kept up would cost each of them an atomic add. */
 static roost_status count(roost_context *ctx, const roost_cuckoo *filter, uint64_t *size) {
   const roost_flat *flat = (const roost_flat *)filter;
-  roost_run run = {.kernel = &roost_count_lanes};
   ROOST_TRY(roost_flat_check(ctx, &kind, filter));
-  ROOST_TRY(roost_run_aim(ctx, &run, "size", size));
-  const roost_words_args args = {.others = (const uint64_t *)flat->memory,
-                                 .lane_bits = (uint32_t)flat->parameters[ROOST_FILTER_TAG_BITS]};
-  return roost_run_range(ctx, &run, roost_line(0, (int64_t)flat->saved_bytes / 8), &args, true);
+  return roost_count_lanes_of(ctx, flat, flat->saved[0].bytes,
+                              (uint32_t)flat->parameters[ROOST_FILTER_TAG_BITS], "size", size);
 }
 
 roost_status roost_cuckoo_size(roost_context *ctx, const roost_cuckoo *filter, uint64_t *size) {

@@ -16,7 +16,7 @@ template <bool Usual> ROOST_DEVICE roost_filter filter_of(const roost_filter_job
 template <bool Usual>
 static __global__ void __launch_bounds__(ROOST_DIRECT_THREADS)
     write_kernel(const __grid_constant__ roost_filter_job job) {
-  roost_filter_write(job, [&](uint64_t code, bool due) {
+  roost_filter_write(job, filter_of<Usual>(job).coder, [&](uint64_t code, bool due) {
     const uint8_t flag = due ? roost_cuckoo_write_code(filter_of<Usual>(job), code, job.erases, true) : 0;
     __syncwarp();
     return flag;

@@ -96,7 +96,7 @@ roost_status roost_cuckoo_measure(roost_flat *flat) {
   ROOST_REQUIRE(buckets >= 2 && (bytes % ROOST_REGION_BYTES == 0 ||
                                  is_pow2_from(bytes, ROOST_SECTOR_BYTES, ROOST_REGION_BYTES)),
                 "the buckets make no whole regions");
-  flat->saved_bytes = bytes;
+  flat->saved[0].bytes = bytes;
   flat->bytes = bytes + sizeof(uint32_t) * roost_ceil_div(bytes, ROOST_REGION_BYTES);
   return ROOST_OK;
 }

@@ -95,9 +95,10 @@ roost_status roost_filter_run(roost_context *ctx, const roost_filter_op *op, roo
   if (ctx->backend == ROOST_BACKEND_CUDA) call.backend = &roost_filter_cuda;
 #endif
   const roost_bulk_call bulk = {
-      .arrays = {[KEYS] = {"keys", (void *)job.keys, job.filter.coder.key_size, ROOST_INPUT},
+      .arrays = {[KEYS] = {job.filter.coder.by_index ? "indices" : "keys", (void *)job.keys,
+                           job.filter.coder.key_size, ROOST_INPUT},
                  [FLAGS] = {op->flags_name, job.flags, op->reads || job.flags, ROOST_OUTPUT}},
-      .unaligned = true,
+      .unaligned = !job.filter.coder.by_index,
       .rows = n,
       .scratch_factor = job.flags && !op->reads ? OUTCOME_SCRATCH_FACTOR : SCRATCH_FACTOR,
       .work = run_chunk,

@@ -2,9 +2,11 @@
 
 ROOST_INLINE void make_codes(roost_coder coder, const void *keys, size_t count, uint64_t *restrict codes) {
 #pragma omp simd
-  for (size_t i = 0; i < count; i++)
-    codes[i] = roost_hash_of_word(coder, roost_word_get(keys, i, coder.key_size));
-  if (!coder.low_bits) return;
+  for (size_t i = 0; i < count; i++) {
+    const uint64_t word = roost_word_get(keys, i, coder.key_size);
+    codes[i] = coder.by_index ? roost_code_of_word(coder, word) : roost_hash_of_word(coder, word);
+  }
+  if (!coder.low_bits || coder.by_index) return;
 #pragma omp simd
   for (size_t i = 0; i < count; i++)
     codes[i] = roost_code_of(coder, codes[i]);

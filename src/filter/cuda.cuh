@@ -35,21 +35,21 @@ static inline roost_filter_kernels roost_lookup_kernels(const void *direct, cons
 }
 
 ROOST_DEVICE uint64_t roost_code_of_key(roost_coder coder, const void *keys, uint32_t row) {
-  return roost_code_of(coder, roost_hash_of_word(coder, roost_stream_get(keys, row, coder.key_size)));
+  return roost_code_of_word(coder, roost_stream_get(keys, row, coder.key_size));
 }
 
 /* Whole warps call `write(code, due)`, for the rows of the batch or of the list, and it returns the row's
- * flag. */
-template <class Write> ROOST_DEVICE void roost_filter_write(const roost_filter_job &job, Write write) {
+ * flag. `given` is the job's coder, with what literals the kernel has. */
+template <class Write>
+ROOST_DEVICE void roost_filter_write(const roost_filter_job &job, roost_coder given, Write write) {
   roost_take_turn();
   const uint32_t count = job.listed ? *job.listed : job.count;
   for (uint32_t row = (uint32_t)roost_grid_thread(); row - roost_lane() < count;
        row += (uint32_t)roost_grid_threads()) {
     const uint32_t read = min(row, count - 1);
-    const uint8_t flag =
-        write(job.listed ? roost_word_get(job.keys, read, 8)
-                         : ROOST_WITH_CODER(roost_code_of_key, job.filter.coder, job.keys, read),
-              row < count);
+    const uint8_t flag = write(job.listed ? roost_word_get(job.keys, read, 8)
+                                          : ROOST_WITH_CODER(roost_code_of_key, given, job.keys, read),
+                               row < count);
     if (job.flags && row < count) job.flags[job.ids ? job.ids[row] : row] = flag;
   }
 }
@@ -92,8 +92,7 @@ ROOST_DEVICE void roost_sectors_ask(const char *memory, const uint32_t *sectors,
 #endif
 }
 
-/* Whole warps call `ask(codes, found)`, with ROOST_ASKED of each. Rows past the end repeat the last one.
- * `given` is the job's coder, with what literals the kernel has. */
+/* Whole warps call `ask(codes, found)`, with ROOST_ASKED of each. Rows past the end repeat the last one. */
 template <class Ask>
 ROOST_DEVICE void roost_filter_look_up(const roost_filter_job &job, roost_coder given, Ask ask) {
   roost_take_turn();

@@ -16,23 +16,21 @@ roost_status roost_filter_check_parameters(const roost_flat *flat, int used) {
   ROOST_REQUIRE(type != ROOST_KEY_FLOAT || size == 4 || size == 8,
                 "key_size is %" PRIu64 "; a float has 4 or 8", size);
   ROOST_REQUIRE(type != ROOST_KEY_HASH || size == 8, "key_size is %" PRIu64 "; a hash has 8", size);
-  for (int i = used; i < ROOST_FILE_PARAMETERS; i++)
-    ROOST_REQUIRE(!flat->parameters[i], "parameter %d is not 0", i);
-  return ROOST_OK;
+  return roost_flat_check_unused(flat, used);
 }
 
 roost_filter roost_filter_of(const roost_context *ctx, const roost_flat *flat, uint32_t cell_shift,
                              uint32_t low_bits) {
   const uint64_t *given = flat->parameters;
-  return (roost_filter){
-      .memory = flat->memory,
-      .coder = {given[ROOST_FILTER_SEED], (uint32_t)given[ROOST_FILTER_KEY_SIZE],
-                (uint32_t)given[ROOST_FILTER_KEY_TYPE], (uint32_t)given[ROOST_FILTER_CELLS], low_bits, false},
-      .cell_shift = cell_shift,
-      .region_shift =
-          roost_ceil_log2(roost_min(given[ROOST_FILTER_CELLS], (uint32_t)ROOST_REGION_BYTES >> cell_shift)),
-      .is_set = given[ROOST_FILTER_IS_SET] != 0,
-      .faults = &ctx->mailbox->faults[ROOST_FAULT_VIEW_MISUSED]};
+  return (roost_filter){.memory = flat->memory,
+                        .coder = {given[ROOST_FILTER_SEED], (uint32_t)given[ROOST_FILTER_KEY_SIZE],
+                                  (uint32_t)given[ROOST_FILTER_KEY_TYPE], (uint32_t)given[ROOST_FILTER_CELLS],
+                                  low_bits, false, false},
+                        .cell_shift = cell_shift,
+                        .region_shift = roost_ceil_log2(
+                            roost_min(given[ROOST_FILTER_CELLS], (uint32_t)ROOST_REGION_BYTES >> cell_shift)),
+                        .is_set = given[ROOST_FILTER_IS_SET] != 0,
+                        .faults = roost_view_faults(ctx)};
 }
 
 roost_status roost_filter_check_rate(double rate) {
@@ -43,10 +41,8 @@ roost_status roost_filter_check_rate(double rate) {
 roost_status roost_filter_view(roost_context *ctx, const roost_flat_kind *kind, const void *handle,
                                roost_filter_describer *describe, roost_backend where, uint32_t layout,
                                void *view) {
-  ROOST_TRY(roost_flat_check(ctx, kind, handle));
-  ROOST_TRY(roost_view_request_check(ctx->backend, kind->name, where, layout, view));
+  ROOST_TRY(roost_flat_view(ctx, kind, handle, where, layout, view));
   *(roost_filter *)view = describe(ctx, handle);
-  roost_keep_faults(ctx);
   return ROOST_OK;
 }
 
@@ -61,4 +57,12 @@ roost_status roost_filter_merge(roost_context *ctx, const roost_flat_kind *kind,
                   names[i]);
   const roost_words_args args = {(uint64_t *)flat->memory, (const uint64_t *)second->memory, op, 0};
   return roost_run_own(ctx, &roost_merge_words, flat->bytes / 8, &args, NULL);
+}
+
+roost_status roost_count_lanes_of(roost_context *ctx, const roost_flat *flat, uint64_t bytes,
+                                  uint32_t lane_bits, const char *name, uint64_t *count) {
+  const roost_words_args args = {.others = (const uint64_t *)flat->memory, .lane_bits = lane_bits};
+  roost_run run = {.kernel = &roost_count_lanes};
+  ROOST_TRY(roost_run_aim(ctx, &run, name, count));
+  return roost_run_range(ctx, &run, roost_line(0, (int64_t)bytes / 8), &args, true);
 }

@@ -1,4 +1,5 @@
-/* What the filters and the HyperLogLog share inside: their parameters, and bulk calls on the codes of keys.
+/* What the filters and the HyperLogLog share inside: their parameters, and bulk calls on the codes of keys. A
+ * bitset's bulk calls go the same way.
  */
 #ifndef ROOST_FILTER_INTERNAL_H
 #define ROOST_FILTER_INTERNAL_H
@@ -42,6 +43,10 @@ roost_status roost_filter_view(roost_context *ctx, const roost_flat_kind *kind, 
 roost_status roost_filter_merge(roost_context *ctx, const roost_flat_kind *kind, void *into,
                                 const void *other, roost_op op);
 
+/* Counts the lanes that are not 0 in the first `bytes`. `count` is the caller's, and `name` its name. */
+roost_status roost_count_lanes_of(roost_context *ctx, const roost_flat *flat, uint64_t bytes,
+                                  uint32_t lane_bits, const char *name, uint64_t *count);
+
 ROOST_INLINE uint32_t roost_filter_regions(roost_filter filter) {
   return ((filter.coder.cells - 1) >> filter.region_shift) + 1;
 }
@@ -56,9 +61,11 @@ typedef struct roost_filter_job {
   const void *keys;
   const uint32_t *ids; /* NULL if the flags are in the rows' order */
   uint32_t count;
-  uint8_t *flags;   /* may be NULL for a write */
-  bool erases;      /* for a cuckoo filter */
-  bool shared;      /* on a CPU: other threads write to these rows' regions too */
+  uint8_t *flags;          /* may be NULL for a write */
+  uint8_t usual_flag;      /* of a write */
+  bool erases;             /* for a cuckoo filter */
+  roost_bit_change change; /* for a bitset */
+  bool shared;             /* on a CPU: other threads write to these rows' regions too */
   uint32_t *listed; /* on a GPU: NULL, or the keys are a split's pool, with this many codes in its list */
   uint32_t code_size;
   roost_bins bins;
@@ -92,7 +99,7 @@ typedef struct roost_filter_op {
 #define ROOST_FILTER_KERNELS(kernels) ((roost_filter_kernels){0})
 #endif
 
-/* A bulk call, after the checks of the container. The job has the caller's arrays. A write's usual flag is 1.
+/* A bulk call, after the checks of the container. The job has the caller's arrays.
  */
 roost_status roost_filter_run(roost_context *ctx, const roost_filter_op *op, roost_filter_job job,
                               uint64_t n);

@@ -40,8 +40,8 @@ static roost_status own_bins(roost_context *ctx, roost_bins bins, const void *st
                             &work.job);
 }
 
-/* Owners write only the flags that are not 1, since each is a random access. The direct pass ends with the
- * list. */
+/* Owners write only the flags that are not the usual one, since each is a random access. The direct pass ends
+ * with the list. */
 static roost_status write(roost_context *ctx, const roost_filter_op *op, roost_filter_job job,
                           roost_arena *arena) {
   roost_bins_counters *counters = (roost_bins_counters *)roost_arena_take(arena, sizeof *counters);
@@ -52,7 +52,7 @@ static roost_status write(roost_context *ctx, const roost_filter_op *op, roost_f
   job.code_size = plan.code_size;
   const owning work = {op, job};
   ROOST_TRY(roost_set_bytes(ctx, counters, sizeof *counters, 0));
-  if (job.flags) ROOST_TRY(roost_set_bytes(ctx, job.flags, job.count, 1));
+  if (job.flags) ROOST_TRY(roost_set_bytes(ctx, job.flags, job.count, job.usual_flag));
   ROOST_TRY(roost_bins_run(ctx, &plan, rows, counters, own_bins, &work));
   return direct(ctx, op, &job);
 }

@@ -21,11 +21,11 @@ static roost_status measure(roost_flat *flat) {
   ROOST_REQUIRE(precision >= MIN_PRECISION && precision <= MAX_PRECISION &&
                     flat->parameters[ROOST_FILTER_CELLS] == 1U << precision,
                 "precision must be from %d to %d", MIN_PRECISION, MAX_PRECISION);
-  flat->bytes = flat->saved_bytes = (uint64_t)1 << (precision + CELL_SHIFT);
+  flat->bytes = flat->saved[0].bytes = (uint64_t)1 << (precision + CELL_SHIFT);
   return ROOST_OK;
 }
 
-static const roost_flat_kind kind = {"HyperLogLog", ROOST_FILE_HYPERLOGLOG, measure};
+static const roost_flat_kind kind = {"HyperLogLog", ROOST_FILE_HYPERLOGLOG, measure, NULL, NULL};
 
 ROOST_FLAT_CALLS(roost_hyperloglog, sketch, &kind)
 

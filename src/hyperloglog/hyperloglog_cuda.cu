@@ -33,7 +33,7 @@ static __global__ void __launch_bounds__(THREADS, roost_gpu_blocks_within(THREAD
     copy[i] = (uint32_t)roost_word_peek(registers + i, 4);
   __syncthreads();
   roost_coder coder = job.filter.coder;
-  coder.as_parquet = false;
+  coder.as_parquet = coder.by_index = false;
   ROOST_WITH_CODER(add_keys, coder, job, Copies ? copy : registers);
   __syncthreads();
   for (uint32_t i = threadIdx.x; Copies && i < job.filter.coder.cells; i += THREADS)

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 roost_map_view roost_view_of_map(const roost_context *ctx, const roost_map *map) {
-  return (roost_map_view){map->table, map->capacity, &ctx->mailbox->faults[ROOST_FAULT_VIEW_MISUSED],
-                          map->key_size, map->value_size};
+  return (roost_map_view){map->table, map->capacity, roost_view_faults(ctx), map->key_size, map->value_size};
 }
 
 static roost_status give_view(roost_context *ctx, roost_map *map, roost_backend where, uint32_t layout,

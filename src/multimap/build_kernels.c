@@ -47,7 +47,7 @@ enum { HAND = 32 };
 
 /* Takes the last free place of a run. The lanes of a warp that bring one key share an atomic add. */
 ROOST_INLINE uint32_t take_place(uint64_t *word, bool shared) {
-  return roost_place_in(shared ? roost_shard_count(word, ~(uint64_t)0, true) : (*word)--) - 1;
+  return roost_place_in(shared ? roost_party_count(word, ~(uint64_t)0, true) : (*word)--) - 1;
 }
 
 /* A CPU asks for the next hand's slots meanwhile, and for this one's places before it stores to any. */

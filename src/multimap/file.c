@@ -34,7 +34,7 @@ static roost_status write_sections(roost_context *ctx, const roost_runs *runs, r
       roost_runs_export(ctx, runs, arrays[KEYS],
                         (roost_values){arrays[OFFSETS], 8, runs->value_size ? arrays[VALUES] : NULL, 0});
   for (int i = 0; i < SECTIONS && status == ROOST_OK; i++)
-    status = roost_file_transfer(ctx, file, i, arrays[i]);
+    status = roost_file_transfer(ctx, file, i, arrays[i], file->plan.section_bytes[i]);
   roost_release(ctx, &ctx->allocator, arrays[0]);
   return status;
 }
@@ -102,7 +102,7 @@ static roost_status read_runs(roost_context *ctx, roost_file *file, roost_runs *
       .words = (uint64_t *)arrays[OFFSETS + 1], .counts = arrays[OFFSETS], .value_size = runs->value_size};
   uint64_t unsound;
   for (int i = KEYS; i <= OFFSETS; i++)
-    ROOST_TRY(roost_file_transfer(ctx, file, i, arrays[i]));
+    ROOST_TRY(roost_file_transfer(ctx, file, i, arrays[i], file->plan.section_bytes[i]));
   ROOST_TRY(roost_fetch(ctx, &runs->pairs, arrays[OFFSETS] + keys * 8, sizeof runs->pairs));
   ROOST_TRY(roost_run_to_host(ctx, &roost_words_of_offsets, keys, &args, &unsound));
   if (unsound || runs->pairs > (keys ? ROOST_MULTIMAP_MAX_PAIRS : 0) ||
@@ -111,7 +111,7 @@ static roost_status read_runs(roost_context *ctx, roost_file *file, roost_runs *
   if (value_bytes)
     ROOST_TRY(roost_allocate(ctx, &ctx->allocator, value_bytes, "a multimap's values", (void **)&runs->pool));
   runs->room = runs->used = value_bytes ? runs->pairs : 0;
-  ROOST_TRY(roost_file_transfer(ctx, file, VALUES, runs->pool));
+  ROOST_TRY(roost_file_transfer(ctx, file, VALUES, runs->pool, file->plan.section_bytes[VALUES]));
   ROOST_TRY(roost_keys_write(ctx, roost_runs_keys(runs, arrays[KEYS], keys),
                              (roost_write_call){.map = runs->table}, args.words));
   ROOST_TRY(roost_map_count(ctx, runs->table, &runs->keys));

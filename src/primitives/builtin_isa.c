@@ -1,14 +1,6 @@
 #include "primitives/builtin.h"
 
-#define ROOST_KERNEL_LINKAGE(name) static
-#ifdef __CUDACC__
-#define ROOST_ISA cuda
-#define ROOST_CPU_CODE(...)                                                                                  \
-  {                                                                                                          \
-  }
-#endif
-
-#include <roost/kernel.h>
+#include "primitives/own_kernels.h"
 
 typedef roost_builtin_args args_type;
 

@@ -59,6 +59,7 @@ roost_status roost_run_check(roost_context *ctx, roost_run *run, roost_pattern p
 roost_status roost_run_aim(roost_context *ctx, roost_run *run, const char *name, void *result);
 
 /* The first range should be the largest, since it sizes the scratch memory. The `last` one gives the result.
+ * Only a run with a result may have an empty range.
  */
 roost_status roost_run_range(roost_context *ctx, roost_run *run, roost_box box, const void *args, bool last);
 

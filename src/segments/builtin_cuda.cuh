@@ -2,14 +2,8 @@
 #ifndef ROOST_SEGMENTS_BUILTIN_CUDA_CUH
 #define ROOST_SEGMENTS_BUILTIN_CUDA_CUH
 
+#include "primitives/own_kernels.h"
 #include "segments/builtin.h"
-
-#define ROOST_KERNEL_LINKAGE(name) static
-#define ROOST_CPU_CODE(...)                                                                                  \
-  {                                                                                                          \
-  }
-
-#include <roost/kernel.h>
 
 /* Its body is `function<threads, items, Word, ...>(job, args)`. `Value` is what it keeps in shared memory. */
 #define ROOST_GPU_BUILTIN(name, pattern, Value, blocks, function, ...)                                       \

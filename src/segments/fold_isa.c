@@ -3,12 +3,9 @@
  * A reduction first brings each segment down to a row of cells, with the identity in those that it does not
  * fill. It then halves a group of rows until each has one cell, in loops that vectorise whatever the
  * segments' lengths. */
+#include "primitives/own_kernels.h"
 #include "segments/bounds.h"
 #include "segments/builtin.h"
-
-#define ROOST_KERNEL_LINKAGE(name) static
-
-#include <roost/kernel.h>
 
 enum {
   CELLS = 16,

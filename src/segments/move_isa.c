@@ -1,11 +1,8 @@
 /* The CPU's ids, ranks, expansions and moves. A short segment costs one vector store and no branch that
  * depends on its length. */
+#include "primitives/own_kernels.h"
 #include "segments/bounds.h"
 #include "segments/builtin.h"
-
-#define ROOST_KERNEL_LINKAGE(name) static
-
-#include <roost/kernel.h>
 
 enum {
   LINE = 64,

@@ -155,13 +155,16 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
 
 static const void *kernel_for(const roost_split &split, bool first) {
   if (!split.code_bits) return ROOST_KERNEL_FOR_FAST(pass_kernel, split.shape);
-  if (first) return (const void *)pass_kernel<8, 0, ROOST_FROM_KEYS_TO_CODES>;
+  if (first)
+    return split.shape.key_size == 4 ? (const void *)pass_kernel<4, 0, ROOST_FROM_KEYS_TO_CODES>
+                                     : (const void *)pass_kernel<8, 0, ROOST_FROM_KEYS_TO_CODES>;
   return split.shape.key_size == 4 ? (const void *)pass_kernel<4, 0, ROOST_FROM_CODES>
                                    : (const void *)pass_kernel<8, 0, ROOST_FROM_CODES>;
 }
 
 static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan, pass_job job, bool first) {
-  if (plan->code_size && !first) job.split.shape.key_size = plan->code_size;
+  if (plan->code_size && (!first || (job.split.coder.by_index && job.split.coder.key_size == 4)))
+    job.split.shape.key_size = plan->code_size;
   uint32_t tile_rows = plan->threads * roost_tile_items(job.split.shape);
   uint32_t shared_bytes = tile_rows * roost_split_row_bytes(&job.split) + 4 * even_fan(job) * 4;
   roost_grid grid = {

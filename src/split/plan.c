@@ -97,7 +97,7 @@ roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted
 
 static uint32_t bin_threads(const roost_context *ctx, const roost_split *split) {
   return tile_threads(ctx, split, roost_split_row_bytes(split),
-                      split->code_bits ? CODE_THREADS : BIN_THREADS);
+                      split->code_bits && !split->coder.by_index ? CODE_THREADS : BIN_THREADS);
 }
 
 /* The most bits of a region that a pass takes. Each thread looks after two bins at most. */

@@ -90,8 +90,7 @@ ROOST_DEVICE void roost_codes_load(roost_coder coder, const void *keys, uint32_t
 #pragma unroll
   for (uint32_t item = 0; item < items; item++)
     if (whole || (int)(item * ROOST_WARP) < (int)(end - first))
-      held[item].key = roost_hold(
-          roost_code_of(coder, roost_hash_of_word(coder, roost_held_word(held[item].key, coder.key_size))));
+      held[item].key = roost_hold(roost_code_of_word(coder, roost_held_word(held[item].key, coder.key_size)));
 }
 
 #endif

@@ -40,7 +40,8 @@ typedef struct roost_split {
 
 /* Of all the rows, without ids or a gate. */
 ROOST_INLINE roost_split roost_split_of(roost_shape shape, uint32_t rows, uint32_t regions, uint64_t seed) {
-  const roost_split split = {shape, false, rows, NULL, regions, seed, {NULL, 0}, 0, {0, 0, 0, 0, 0, false}};
+  const roost_split split = {
+      shape, false, rows, NULL, regions, seed, {NULL, 0}, 0, {0, 0, 0, 0, 0, false, false}};
   return split;
 }
 
@@ -52,23 +53,26 @@ ROOST_INLINE uint32_t roost_split_region(const roost_split *split, uint32_t key_
   return roost_hash_scale(roost_hash_word(key, key_size, split->seed).coarse, split->regions);
 }
 
-/* Calls the inline `function` with a coder for roost_hash_of_word, whose choices are then literals, followed
+/* Calls the inline `function` with a coder for roost_code_of_word, whose choices are then literals, followed
  * by the other arguments. */
 #define ROOST_WITH_CODER(function, coder, ...)                                                               \
-  ((coder).key_type == ROOST_KEY_HASH ? function(roost_coder_of_hashes(coder), __VA_ARGS__)                  \
-   : (coder).as_parquet               ? ROOST_WITH_WORDS(function, coder, true, __VA_ARGS__)                 \
-                                      : ROOST_WITH_WORDS(function, coder, false, __VA_ARGS__))
-#define ROOST_WITH_WORDS(function, coder, as_parquet, ...)                                                   \
-  ((coder).key_size == 8 ? function(roost_coder_of_words(coder, 8, as_parquet), __VA_ARGS__)                 \
-                         : function(roost_coder_of_words(coder, 4, as_parquet), __VA_ARGS__))
+  ((coder).by_index                     ? ROOST_WITH_WORDS(function, coder, false, true, __VA_ARGS__)        \
+   : (coder).key_type == ROOST_KEY_HASH ? function(roost_coder_of_hashes(coder), __VA_ARGS__)                \
+   : (coder).as_parquet                 ? ROOST_WITH_WORDS(function, coder, true, false, __VA_ARGS__)        \
+                                        : ROOST_WITH_WORDS(function, coder, false, false, __VA_ARGS__))
+#define ROOST_WITH_WORDS(function, coder, as_parquet, by_index, ...)                                         \
+  ((coder).key_size == 8 ? function(roost_coder_of_words(coder, 8, as_parquet, by_index), __VA_ARGS__)       \
+                         : function(roost_coder_of_words(coder, 4, as_parquet, by_index), __VA_ARGS__))
 
-ROOST_INLINE roost_coder roost_coder_of_words(roost_coder coder, uint32_t key_size, bool as_parquet) {
-  coder.key_size = key_size, coder.key_type = ROOST_KEY_BYTES, coder.as_parquet = as_parquet;
+ROOST_INLINE roost_coder roost_coder_of_words(roost_coder coder, uint32_t key_size, bool as_parquet,
+                                              bool by_index) {
+  coder.key_size = key_size, coder.key_type = ROOST_KEY_BYTES, coder.as_parquet = as_parquet,
+  coder.by_index = by_index;
   return coder;
 }
 
 ROOST_INLINE roost_coder roost_coder_of_hashes(roost_coder coder) {
-  coder.key_size = 8, coder.key_type = ROOST_KEY_HASH;
+  coder.key_size = 8, coder.key_type = ROOST_KEY_HASH, coder.by_index = false;
   return coder;
 }
 

@@ -10,7 +10,7 @@
 
 enum { ROOST_MAX_TILE_ITEMS = 32, ROOST_MAX_TILE_THREADS = 1024 };
 
-/* What a pass takes. Codes of 4 bytes have lost the bits that earlier passes have used. */
+/* What a pass takes. Codes of 4 bytes are indices, or have lost the bits that earlier passes have used. */
 enum roost_source { ROOST_FROM_KEYS, ROOST_FROM_KEYS_TO_CODES, ROOST_FROM_CODES };
 
 struct roost_tile {
@@ -46,7 +46,11 @@ ROOST_DEVICE bool roost_tile_minds_bins(const roost_tile &tile) {
 
 ROOST_DEVICE void roost_tile_load(const roost_tile &tile, const roost_split &split, roost_rows from,
                                   bool paired, uint32_t first_row, roost_row *rows) {
-  if (tile.source == ROOST_FROM_KEYS_TO_CODES)
+  if (tile.source == ROOST_FROM_KEYS_TO_CODES && tile.shape.key_size == 4)
+    roost_codes_load(roost_coder_of_words(split.coder, 4, false, true), from.keys,
+                     first_row + roost_tile_row(tile, 0), first_row + tile.rows, tile.whole,
+                     roost_tile_items(tile.shape), rows);
+  else if (tile.source == ROOST_FROM_KEYS_TO_CODES)
     ROOST_WITH_CODER(roost_codes_load, split.coder, from.keys, first_row + roost_tile_row(tile, 0),
                      first_row + tile.rows, tile.whole, roost_tile_items(tile.shape), rows);
   else

@@ -18,7 +18,7 @@ enum { ROOST_BLOOM_WORDS = 8, ROOST_BLOOM_CELL_SHIFT = 5, ROOST_BLOOM_LOW_BITS =
 /* The same filter, with literals for what every Bloom filter has. */
 ROOST_INLINE roost_filter roost_bloom_literal(roost_filter filter) {
   filter.cell_shift = ROOST_BLOOM_CELL_SHIFT, filter.coder.low_bits = ROOST_BLOOM_LOW_BITS;
-  filter.coder.as_parquet = true;
+  filter.coder.as_parquet = true, filter.coder.by_index = false;
   return filter;
 }
 

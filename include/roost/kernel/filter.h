@@ -14,6 +14,7 @@ typedef struct roost_coder {
   uint32_t key_size, key_type;
   uint32_t cells, low_bits;
   bool as_parquet; /* words too are hashed with XXH64 */
+  bool by_index;   /* for a bitset: a key is its own code, and those past `seed` count as that */
 } roost_coder;
 
 typedef struct roost_filter {
@@ -62,15 +63,17 @@ ROOST_INLINE uint64_t roost_code_of(roost_coder coder, uint64_t hash) {
   return ((hash >> 32) * coder.cells + carry) >> 32 << coder.low_bits | low;
 }
 
+ROOST_INLINE uint64_t roost_code_of_word(roost_coder coder, uint64_t word) {
+  return coder.by_index ? roost_min(word, coder.seed) : roost_code_of(coder, roost_hash_of_word(coder, word));
+}
+
 ROOST_INLINE char *roost_filter_cell(roost_filter filter, uint32_t cell) {
   return filter.memory + ((size_t)cell << filter.cell_shift);
 }
 
 /* A key of another size is a fault. */
 ROOST_INLINE bool roost_filter_takes(roost_filter filter, size_t key_size) {
-  if (ROOST_UNLIKELY(key_size != filter.coder.key_size))
-    roost_fault_raise(filter.faults + ROOST_VIEW_MISUSED);
-  return key_size == filter.coder.key_size;
+  return roost_view_check(filter.faults, ROOST_VIEW_MISUSED, key_size == filter.coder.key_size);
 }
 
 ROOST_INLINE uint64_t roost_filter_code(roost_filter filter, const void *key, size_t key_size) {

@@ -42,15 +42,11 @@ ROOST_INLINE void roost_view_raise(roost_map_view view, uint32_t fault) {
   if (view.faults) roost_fault_raise(view.faults + fault);
 }
 
-ROOST_INLINE bool roost_view_check(roost_map_view view, bool suits) {
-  if (ROOST_UNLIKELY(!suits)) roost_view_raise(view, ROOST_VIEW_MISUSED);
-  return suits;
-}
-
 ROOST_INLINE bool roost_view_takes(roost_map_view view, size_t key_size, size_t value_size) {
-  return roost_view_check(view, key_size && key_size <= ROOST_MAX_ITEM_BYTES &&
-                                    value_size <= ROOST_MAX_ITEM_BYTES && view.key_size == key_size &&
-                                    view.value_size == value_size && view.table.key_type != ROOST_KEY_ROW);
+  return roost_view_check(view.faults, ROOST_VIEW_MISUSED,
+                          key_size && key_size <= ROOST_MAX_ITEM_BYTES &&
+                              value_size <= ROOST_MAX_ITEM_BYTES && view.key_size == key_size &&
+                              view.value_size == value_size && view.table.key_type != ROOST_KEY_ROW);
 }
 
 ROOST_INLINE roost_quest roost_view_quest(roost_shape shape, roost_map_view view, roost_padded *padded,
@@ -129,8 +125,9 @@ ROOST_INLINE roost_outcome roost_map_view_accumulate(roost_map_view view, const 
                                                      const void *value, size_t value_size, roost_op op,
                                                      roost_type type) {
   char *slot;
-  if (!roost_view_check(view, op >= ROOST_SUM && op <= ROOST_MAX && type >= ROOST_I32 && type <= ROOST_F64 &&
-                                  value_size && value_size % roost_type_size(type) == 0))
+  if (!roost_view_check(view.faults, ROOST_VIEW_MISUSED,
+                        op >= ROOST_SUM && op <= ROOST_MAX && type >= ROOST_I32 && type <= ROOST_F64 &&
+                            value_size && value_size % roost_type_size(type) == 0))
     return ROOST_REFUSED;
   return roost_view_write(view, key, key_size, value, value_size, roost_update_of(op, type),
                           roost_type_size(type), &slot);

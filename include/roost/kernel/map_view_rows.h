@@ -43,8 +43,9 @@ ROOST_INLINE roost_outcome roost_map_view_insert_by(roost_map_view view, uint64_
   roost_padded stored_value;
   roost_word32 key[ROOST_ROW_KEY_SIZE / 4];
   char *slot = NULL;
-  if (roost_view_check(view, view.table.key_type == ROOST_KEY_ROW && value_size <= ROOST_MAX_ITEM_BYTES &&
-                                 view.value_size == value_size && row <= roost_word_ones(view.key_size))) {
+  if (roost_view_check(view.faults, ROOST_VIEW_MISUSED,
+                       view.table.key_type == ROOST_KEY_ROW && value_size <= ROOST_MAX_ITEM_BYTES &&
+                           view.value_size == value_size && row <= roost_word_ones(view.key_size))) {
     const roost_quest quest = roost_row_quest(shape, view, key, row, hash, same, context);
     outcome = roost_view_add(shape, view, &quest, roost_pad(&stored_value, value, value_size), &slot);
   }
@@ -58,7 +59,7 @@ ROOST_INLINE bool roost_map_view_find_by(roost_map_view view, uint64_t hash, roo
   const roost_shape shape = roost_stored_shape(0, view.value_size, ROOST_KEY_ROW);
   roost_word32 key[ROOST_ROW_KEY_SIZE / 4];
   char *slot = NULL;
-  if (roost_view_check(view, view.table.key_type == ROOST_KEY_ROW)) {
+  if (roost_view_check(view.faults, ROOST_VIEW_MISUSED, view.table.key_type == ROOST_KEY_ROW)) {
     const roost_quest quest = roost_row_quest(shape, view, key, 0, hash, same, context);
     slot = roost_table_seek(shape, view.table, &quest, ROOST_RACING).slot;
   }
@@ -70,7 +71,7 @@ ROOST_INLINE bool roost_map_view_erase_by(roost_map_view view, uint64_t hash, ro
                                           const void *context) {
   const roost_shape shape = roost_stored_shape(0, view.value_size, ROOST_KEY_ROW);
   roost_word32 key[ROOST_ROW_KEY_SIZE / 4];
-  if (!roost_view_check(view, view.table.key_type == ROOST_KEY_ROW)) return false;
+  if (!roost_view_check(view.faults, ROOST_VIEW_MISUSED, view.table.key_type == ROOST_KEY_ROW)) return false;
   const roost_quest quest = roost_row_quest(shape, view, key, 0, hash, same, context);
   return roost_view_erase(shape, view, &quest);
 }

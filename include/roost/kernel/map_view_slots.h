@@ -56,8 +56,9 @@ ROOST_INLINE bool roost_map_view_entry(roost_map_view view, int64_t slot, void *
                                        void *value, size_t value_size) {
   const roost_shape shape = roost_stored_shape(key_size, value_size, view.table.key_type);
   uint64_t word = 0;
-  if (!roost_view_check(view, view.key_size == key_size && view.value_size == value_size &&
-                                  (uint64_t)slot < roost_table_slot_count(shape, view.table)) ||
+  if (!roost_view_check(view.faults, ROOST_VIEW_MISUSED,
+                        view.key_size == key_size && view.value_size == value_size &&
+                            (uint64_t)slot < roost_table_slot_count(shape, view.table)) ||
       !roost_table_holds(shape, view.table, (uint64_t)slot))
     return false;
   if (roost_is_tagged(shape)) {

@@ -36,38 +36,19 @@ typedef struct roost_multimap_view {
   uint32_t value_size;
 } roost_multimap_view;
 
-/* To or from an array of the multimap's, in which an item is aligned as well as its size allows. */
-ROOST_INLINE void roost_item_put(char *array, uint32_t place, const void *item, size_t size) {
-  if (size % 8 == 0)
-    memcpy(__builtin_assume_aligned(array + place * size, 8), item, size);
-  else if (size % 4 == 0)
-    memcpy(__builtin_assume_aligned(array + place * size, 4), item, size);
-  else
-    memcpy(array + place * size, item, size);
-}
-
-ROOST_INLINE void roost_item_get(const char *array, uint32_t place, void *item, size_t size) {
-  if (size % 8 == 0)
-    memcpy(item, __builtin_assume_aligned(array + place * size, 8), size);
-  else if (size % 4 == 0)
-    memcpy(item, __builtin_assume_aligned(array + place * size, 4), size);
-  else
-    memcpy(item, array + place * size, size);
-}
-
 /* A node that is taken must be filled, so it is taken after its key has a slot, unless the key is sure to get
  * one. Then a new key comes with its chain. */
 ROOST_INLINE bool roost_chain_add(roost_multimap_view view, const void *key, size_t key_size, uint32_t *node,
                                   uint32_t *earlier) {
   const bool sure = view.chains.capacity >= view.nodes.room;
-  uint64_t taken = sure ? roost_shard_count(view.nodes.taken, 1, true) : 0;
+  uint64_t taken = sure ? roost_party_count(view.nodes.taken, 1, true) : 0;
   const uint64_t first = sure ? ROOST_ONE_VALUE + taken : 0;
   char *slot = NULL;
   if (taken >= view.nodes.room) return false;
   const roost_outcome outcome =
       roost_view_write(view.chains, key, key_size, ROOST_BYTES(first), ROOST_UPDATE_KEEP, 0, &slot);
   if (outcome == ROOST_REFUSED) return false;
-  if (!sure) taken = roost_shard_count(view.nodes.taken, 1, true);
+  if (!sure) taken = roost_party_count(view.nodes.taken, 1, true);
   *node = (uint32_t)taken;
   if (taken >= view.nodes.room || (sure && outcome == ROOST_INSERTED)) return taken < view.nodes.room;
   const roost_shape shape = roost_stored_shape(key_size, sizeof first, ROOST_KEY_BYTES);
@@ -83,7 +64,7 @@ ROOST_INLINE bool roost_multimap_view_insert(roost_multimap_view view, const voi
                                              const void *value, size_t value_size) {
   uint32_t node = 0, earlier = 0;
   if (!roost_view_takes(view.runs, key_size, 8) ||
-      !roost_view_check(view.runs, value_size == view.value_size))
+      !roost_view_check(view.runs.faults, ROOST_VIEW_MISUSED, value_size == view.value_size))
     return false;
   if (ROOST_UNLIKELY(!view.nodes.room || !roost_chain_add(view, key, key_size, &node, &earlier))) {
     roost_view_raise(view.runs, ROOST_VIEW_FULL);
@@ -127,7 +108,8 @@ ROOST_INLINE uint64_t roost_cursor_count(roost_cursor cursor) {
 /* Gives the cursor's next value, or returns false if it has none. */
 ROOST_INLINE bool roost_multimap_view_next(roost_multimap_view view, roost_cursor *cursor, void *value,
                                            size_t value_size) {
-  if (!roost_cursor_count(*cursor) || !roost_view_check(view.runs, value_size == view.value_size))
+  if (!roost_cursor_count(*cursor) ||
+      !roost_view_check(view.runs.faults, ROOST_VIEW_MISUSED, value_size == view.value_size))
     return false;
   if (roost_count_in(cursor->run)) {
     if (value_size) roost_item_get(view.pool, roost_place_in(cursor->run), value, value_size);

@@ -35,7 +35,7 @@ typedef struct roost_lanes {
 
 /* The same filter with a literal for the tags, and for the buckets unless that is 0. */
 ROOST_INLINE roost_filter roost_cuckoo_literal(roost_filter filter, uint32_t tag_bits, uint32_t cell_shift) {
-  filter.coder.low_bits = tag_bits, filter.coder.as_parquet = false;
+  filter.coder.low_bits = tag_bits, filter.coder.as_parquet = filter.coder.by_index = false;
   if (cell_shift) filter.cell_shift = cell_shift;
   return filter;
 }

@@ -6,6 +6,7 @@
 #ifndef ROOST_KERNEL_SHARDS_H
 #define ROOST_KERNEL_SHARDS_H
 
+#include <roost/kernel/party.h>
 #include <roost/kernel/table.h>
 
 /* The low half of a turn picks a shard, and the high half is its stride. */
@@ -30,22 +31,6 @@ ROOST_INLINE uint64_t *roost_shard_turn(roost_probe probe, uint64_t *own) {
 #endif
 }
 
-/* Adds `amount`, which is the same for all threads that come here, and returns what the word was if that is
- * `wanted`. The lanes of a warp share one atomic add. */
-ROOST_INLINE uint64_t roost_shard_count(uint64_t *word, uint64_t amount, bool wanted) {
-#ifdef __CUDA_ARCH__
-  const uint32_t lanes = __match_any_sync(__activemask(), (uint64_t)word);
-  uint32_t lower;
-  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lower));
-  const uint64_t before = lanes & lower ? 0 : roost_word_add(word, 8, amount * (uint64_t)__popc(lanes));
-  return wanted ? __shfl_sync(lanes, before, __ffs((int)lanes) - 1) + amount * (uint64_t)__popc(lanes & lower)
-                : 0;
-#else
-  (void)wanted;
-  return roost_word_add_in(word, 8, amount, ROOST_RELEASE);
-#endif
-}
-
 /* Returns the tally that has given a ticket, or NULL. A thread that has failed before must `look_first`, or
  * those that are bound to fail could keep the tickets out for ever. */
 ROOST_INLINE roost_tally *roost_shards_take(roost_table table, uint64_t capacity, roost_probe probe,
@@ -58,8 +43,8 @@ ROOST_INLINE roost_tally *roost_shards_take(roost_table table, uint64_t capacity
     roost_shard *shard = roost_shard_of_turn(table, *turn, &index);
     const uint64_t quota = ((room + index) >> table.shard_bits) + roost_word_peek(&shard->removed, 8);
     if (!look_first || roost_word_load(&shard->added.taken, 8) < quota) {
-      if (roost_shard_count(&shard->added.taken, 1, true) < quota) return &shard->added;
-      roost_shard_count(&shard->added.taken, ~(uint64_t)0, false);
+      if (roost_party_count(&shard->added.taken, 1, true) < quota) return &shard->added;
+      roost_party_count(&shard->added.taken, ~(uint64_t)0, false);
     }
     full = full && roost_tally_is_full(&shard->added, quota);
     *turn = (*turn >> 32 << 32) | (uint32_t)(*turn + (*turn >> 32 | 1));
@@ -71,9 +56,9 @@ ROOST_INLINE roost_tally *roost_shards_take(roost_table table, uint64_t capacity
 /* On a GPU the count needs no fence, since it follows from what the claim has returned. */
 ROOST_INLINE void roost_shards_settle(roost_tally *ticket, bool added) {
   if (added)
-    roost_shard_count(&ticket->size, 1, false);
+    roost_party_count(&ticket->size, 1, false);
   else
-    roost_shard_count(&ticket->taken, ~(uint64_t)0, false);
+    roost_party_count(&ticket->taken, ~(uint64_t)0, false);
 }
 
 /* After a yes, every key that the table will take has a slot, though perhaps still a busy one. */
@@ -84,7 +69,7 @@ ROOST_INLINE bool roost_shards_are_full(roost_table table) {
 ROOST_INLINE void roost_shards_remove(roost_table table, roost_probe probe) {
   uint64_t own;
   uint32_t index;
-  roost_shard_count(&roost_shard_of_turn(table, *roost_shard_turn(probe, &own), &index)->removed, 1, false);
+  roost_party_count(&roost_shard_of_turn(table, *roost_shard_turn(probe, &own), &index)->removed, 1, false);
   if (roost_word_peek(&table.state->full, 8)) roost_word_store(&table.state->full, 8, 0);
 }
 
