@@ -32,7 +32,7 @@ ROOST_DECLARE_KERNEL(use_atomics);
 ROOST_DECLARE_KERNEL(use_lock);
 
 typedef struct helper_results {
-  uint64_t popcount, next_pow2, replicated, matches, below;
+  uint64_t popcount, next_pow2, replicated, matches, trailing_zeros, any_match, below;
   uint32_t words[6];
   float narrow;
   double wide;
@@ -53,6 +53,9 @@ ROOST_INLINE void apply_helpers(int64_t i, const helper_args *args) {
   results->next_pow2 = roost_next_pow2(word);
   results->replicated = roost_replicate((uint64_t)i, args->lane_bits);
   results->matches = roost_match_lanes(word, (uint64_t)i, args->lane_bits);
+  results->trailing_zeros = word ? roost_trailing_zeros(word) : 64;
+  results->any_match =
+      roost_match_any_lane((uint32_t)word, (uint32_t)results->replicated, args->lane_bits) != 0;
   for (int draw = 0; draw < 6; draw++)
     results->words[draw] = roost_random_u32(&random);
   results->below = roost_random_below(&random, word);

@@ -189,6 +189,26 @@ static void a_large_batch_gets_what_memory_there_is(void **state) {
   close_with(&book);
 }
 
+static void a_deque_that_cannot_grow_keeps_its_elements(void **state) {
+  (void)state;
+  ledger book = {.largest = 64 << 10};
+  roost_context *user = open_with(&book, 0);
+  roost_deque *deque;
+  uint64_t count = 0, size;
+  roost_status status = roost_deque_create(user, 8, 0, &deque);
+  for (; !status; count += status ? 0 : 100)
+    status = roost_deque_push(user, deque, ROOST_BACK, sequence(count, 100), 100);
+  assert_status(status, ROOST_ERROR_NO_MEMORY, "elements");
+  assert_in_range(roost_deque_memory(deque), book.largest - 2000, book.largest);
+  assert_ok(roost_deque_size(user, deque, &size));
+  assert_int_equal(size, count);
+  uint64_t *held = scratch(count, 8);
+  assert_ok(roost_deque_pop(user, deque, ROOST_FRONT, held, count));
+  assert_memory_equal(held, sequence(0, count), count * 8);
+  assert_ok(roost_deque_destroy(user, deque));
+  close_with(&book);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_map_keeps_the_allocator_that_made_it),
@@ -196,6 +216,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(scratch_stays_within_its_limits),
       cmocka_unit_test(a_map_that_cannot_grow_keeps_whole_keys),
       cmocka_unit_test(any_allocation_may_fail),
+      cmocka_unit_test(a_deque_that_cannot_grow_keeps_its_elements),
       cmocka_unit_test(packed_rows_stay_within_the_limits),
       cmocka_unit_test(a_packed_write_never_stops_half_way),
   };

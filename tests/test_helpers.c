@@ -53,7 +53,11 @@ static void check_bits(uint64_t word, uint64_t tag, uint32_t lane_bits, const he
     replicated |= (tag & lane) << at;
     matches |= (uint64_t)(((word >> at ^ tag) & lane) == 0) << (at + lane_bits - 1);
   }
-  assert_memory_equal(got, ((uint64_t[]){ones, power, replicated, matches}), sizeof(uint64_t[4]));
+  uint64_t zeros = 0;
+  while (zeros < 64 && !(word >> zeros & 1))
+    zeros++;
+  assert_memory_equal(got, ((uint64_t[]){ones, power, replicated, matches, zeros, (uint32_t)matches != 0}),
+                      sizeof(uint64_t[6]));
 }
 
 static void helpers_agree_with_loops_and_with_the_host(void **state) {

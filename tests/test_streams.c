@@ -109,6 +109,34 @@ static void a_graph_replays_on_a_filter(void **state) {
   assert_ok(roost_cuckoo_destroy(ctx, filter));
 }
 
+static void a_graph_replays_on_a_bitset(void **state) {
+  (void)state;
+  cudaStream_t stream = roost_context_stream(ctx);
+  roost_bitset *bits;
+  roost_vector *vector;
+  uint64_t *indices = upload(sequence(0, ROWS), sizeof *indices * ROWS), *count = upload(NULL, 8), size;
+  cudaGraph_t graph;
+  cudaGraphExec_t replay;
+  assert_ok(roost_bitset_create(ctx, ROWS + 7, &bits));
+  assert_ok(roost_vector_create(ctx, 8, 1, &vector));
+  assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  assert_ok(roost_bitset_flip(ctx, bits, indices, ROWS, 8, NULL));
+  assert_ok(roost_bitset_set_range(ctx, bits, ROWS, ROWS + 5));
+  assert_ok(roost_bitset_count(ctx, bits, count));
+  assert_ok(roost_vector_clear(ctx, vector));
+  assert_status(roost_vector_size(ctx, vector, &size), ROOST_ERROR_CAPTURE, "");
+  assert_cuda(cudaStreamEndCapture(stream, &graph));
+  assert_cuda(cudaGraphInstantiate(&replay, graph, 0));
+  for (int round = 1; round <= 3; round++) {
+    assert_cuda(cudaGraphLaunch(replay, stream));
+    assert_int_equal(*(uint64_t *)download(count, 8), round % 2 * ROWS + 5);
+  }
+  assert_cuda(cudaGraphExecDestroy(replay));
+  assert_cuda(cudaGraphDestroy(graph));
+  assert_ok(roost_bitset_destroy(ctx, bits));
+  assert_ok(roost_vector_destroy(ctx, vector));
+}
+
 static void a_graph_replays_scans_and_reductions(void **state) {
   (void)state;
   cudaStream_t stream = roost_context_stream(ctx);
@@ -279,6 +307,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_graph_replays_on_new_keys),
       cmocka_unit_test(a_graph_erases_and_gives_ids),
       cmocka_unit_test(a_graph_replays_on_a_filter),
+      cmocka_unit_test(a_graph_replays_on_a_bitset),
       cmocka_unit_test(a_graph_replays_scans_and_reductions),
       cmocka_unit_test(a_graph_replays_segments_of_new_sizes),
       cmocka_unit_test(calls_that_wait_refuse_capture),

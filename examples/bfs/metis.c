@@ -53,9 +53,10 @@ static bool has_more(reader *from) {
 
 static uint64_t number(reader *from, const char *what) {
   if (!has_more(from)) REFUSE(from, from->line, "%s is missing", what);
-  char *const start = from->at;
+  char *const start = from->at, *stop;
   errno = 0;
-  const uint64_t value = strtoull(start, &from->at, 10);
+  const uint64_t value = strtoull(start, &stop, 10);
+  from->at = stop;
   if (!isdigit((unsigned char)*start) || errno ||
       (from->at < from->end && !isspace((unsigned char)*from->at)))
     REFUSE(from, from->line, "expected %s in plain digits, not '%.*s'", what,
@@ -82,18 +83,27 @@ static header read_header(reader *from) {
   return head;
 }
 
-/* Makes room for item number `count`. Arrays grow with the file, whatever its header claims. */
-static void *with_room(void *array, uint64_t count, size_t size) {
-  if (count & (count - 1)) return array;
-  array = realloc(array, (2 * count + 1) * size);
-  if (!array) command_fail("no memory for the graph");
-  return array;
+/* Arrays that grow with the file, whatever its header claims. */
+enum { STARTS, NEIGHBOURS, LINES, COLUMNS };
+
+typedef struct column {
+  FILE *stream;
+  char *data;
+  size_t bytes;
+} column;
+
+static void need_memory(bool got) {
+  if (!got) command_fail("no memory for the graph");
+}
+
+static void append(const column *to, const void *item, size_t size) {
+  need_memory(fwrite(item, size, 1, to->stream) == 1);
 }
 
 /* Each vertex gets a hash of its own neighbours, less one of those that list it. */
 static void check_symmetry(const reader *from, graph read, const uint64_t *lines) {
   uint64_t *balances = calloc(read.vertices + 1, sizeof *balances);
-  if (!balances) command_fail("no memory for the graph");
+  need_memory(balances);
   for (uint64_t vertex = 0; vertex < read.vertices; vertex++)
     for (int64_t i = read.starts[vertex]; i < read.starts[vertex + 1]; i++)
       balances[vertex] += roost_mix(read.neighbours[i] + 1),
@@ -105,8 +115,9 @@ static void check_symmetry(const reader *from, graph read, const uint64_t *lines
   free(balances);
 }
 
-static void read_vertex(reader *from, const header *head, graph *read) {
-  uint64_t count = (uint64_t)read->starts[read->vertices++];
+/* Returns how many neighbours the line has. */
+static uint64_t read_vertex(reader *from, const header *head, const column *neighbours) {
+  uint64_t count = 0;
   for (uint64_t i = 0; i < head->leading; i++)
     number(from, "a vertex's size or weight");
   for (; has_more(from); count++) {
@@ -114,39 +125,50 @@ static void read_vertex(reader *from, const header *head, graph *read) {
     if (other == 0 || other > head->vertices)
       REFUSE(from, from->line, "neighbour %" PRIu64 " is not from 1 to %" PRIu64, other, head->vertices);
     if (head->edge_weights) number(from, "an edge's weight");
-    read->neighbours = with_room(read->neighbours, count, sizeof *read->neighbours);
-    read->neighbours[count] = (uint32_t)other - 1;
+    append(neighbours, &(uint32_t){(uint32_t)other - 1}, sizeof(uint32_t));
   }
-  read->starts = with_room(read->starts, read->vertices, sizeof *read->starts);
-  read->starts[read->vertices] = (int64_t)count;
+  return count;
+}
+
+/* Returns how many neighbours all have. */
+static uint64_t read_vertices(reader *from, const header *head, const column *columns) {
+  uint64_t count = 0;
+  append(&columns[STARTS], &count, sizeof count);
+  for (uint64_t vertex = 0; vertex < head->vertices; vertex++) {
+    if (!next_line(from))
+      REFUSE(from, from->line + 1, "the file ends after %" PRIu64 " of %" PRIu64 " vertices", vertex,
+             head->vertices);
+    count += read_vertex(from, head, &columns[NEIGHBOURS]);
+    append(&columns[STARTS], &count, sizeof count);
+    append(&columns[LINES], &from->line, sizeof from->line);
+  }
+  while (next_line(from))
+    if (has_more(from))
+      REFUSE(from, from->line,
+             "there are more than %" PRIu64 " vertices; a blank line is one without neighbours",
+             head->vertices);
+  return count;
 }
 
 graph metis_read(const char *path) {
-  reader from = {.path = path, .file = fopen(path, "rb")};
-  if (!from.file) REFUSE(&from, 1, "%s", strerror(errno));
+  FILE *const file = fopen(path, "rb");
+  reader from = {.path = path, .file = file};
+  column columns[COLUMNS] = {0};
+  if (!file) REFUSE(&from, 1, "%s", strerror(errno));
   const header head = read_header(&from);
-  graph read = {0, with_room(NULL, 0, sizeof *read.starts), with_room(NULL, 0, sizeof *read.neighbours)};
-  uint64_t *lines = NULL;
-  read.starts[0] = 0;
-  while (read.vertices < head.vertices) {
-    if (!next_line(&from))
-      REFUSE(&from, from.line + 1, "the file ends after %" PRIu64 " of %" PRIu64 " vertices", read.vertices,
-             head.vertices);
-    lines = with_room(lines, read.vertices, sizeof *lines);
-    lines[read.vertices] = from.line;
-    read_vertex(&from, &head, &read);
+  for (int i = 0; i < COLUMNS; i++) {
+    columns[i].stream = open_memstream(&columns[i].data, &columns[i].bytes);
+    need_memory(columns[i].stream);
   }
-  while (next_line(&from))
-    if (has_more(&from))
-      REFUSE(&from, from.line,
-             "there are more than %" PRIu64 " vertices; a blank line is one without neighbours",
-             head.vertices);
-  check_symmetry(&from, read, lines);
-  const uint64_t ends = (uint64_t)read.starts[read.vertices];
+  const uint64_t ends = read_vertices(&from, &head, columns);
+  for (int i = 0; i < COLUMNS; i++)
+    need_memory(fclose(columns[i].stream) == 0 && columns[i].data);
+  const graph read = {head.vertices, (int64_t *)columns[STARTS].data, (uint32_t *)columns[NEIGHBOURS].data};
+  check_symmetry(&from, read, (const uint64_t *)columns[LINES].data);
   if (ends % 2 || ends / 2 != head.edges)
     REFUSE(&from, head.line,
            "the header has %" PRIu64 " edges, and the vertices list %" PRIu64 " ends of edges", head.edges,
            ends);
-  free(lines), free(from.text), (void)fclose(from.file);
+  free(columns[LINES].data), free(from.text), (void)fclose(file);
   return read;
 }

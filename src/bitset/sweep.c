@@ -16,7 +16,7 @@ static const roost_sweeps *sweeps(const roost_context *ctx) {
 
 static roost_status sweep(roost_context *ctx, roost_run *run, roost_sweep_args args, uint64_t begin,
                           uint64_t end) {
-  const uint64_t words = ctx->backend == ROOST_BACKEND_CUDA ? ROOST_GPU_SWEEP_WORDS : ROOST_CPU_SWEEP_WORDS;
+  const uint64_t words = sweeps(ctx)->unit_words;
   if (begin == end && !run->result) return ROOST_OK;
   args.first = begin / 64, args.head = ((uint64_t)1 << begin % 64) - 1;
   args.last = (end - 1) / 64, args.tail = ~(uint64_t)1 << (end - 1) % 64;
@@ -173,7 +173,7 @@ static roost_status export_indices(roost_context *ctx, const roost_bitset *bits,
                               .count = *count};
   listing work = {
       {.words = (uint64_t *)((const roost_flat *)bits)->memory, .index_size = (uint32_t)index_size},
-      roost_ceil_div(size, 32)};
+      roost_ceil_div(size, sweeps(ctx)->listed_bits)};
   return roost_whole_run(ctx, &output, 1, list, &work);
 }
 

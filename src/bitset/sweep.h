@@ -5,10 +5,6 @@
 
 #include "bitset/bitset.h"
 
-/* A kernel's index stands for this many words of 8 bytes, which a GPU's thread loads at once. A CPU's
- * compiler makes vectors of single ones. */
-enum { ROOST_GPU_SWEEP_WORDS = 2, ROOST_CPU_SWEEP_WORDS = 1 };
-
 typedef struct roost_sweep_args {
   uint64_t *words;
   const uint64_t *others;
@@ -23,7 +19,9 @@ typedef struct roost_sweep_args {
 typedef struct roost_sweeps {
   const roost_kernel *change, *count; /* of a range */
   const roost_kernel *combine;        /* changes the bits that the others pick */
-  const roost_kernel *list;           /* a scan over words of 4 bytes */
+  const roost_kernel *list;           /* a scan */
+  uint32_t unit_words;                /* that an index of the first three stands for */
+  uint32_t listed_bits;               /* and one of the scan */
 } roost_sweeps;
 
 ROOST_ISA_DECLARE(const roost_sweeps, roost_sweeps);

@@ -78,6 +78,7 @@ ROOST_INLINE void find(roost_filter filter, const roost_filter_job *job, const u
   }
 
   memset(found, 1, count);
+  ROOST_ASSUME(kept <= count);
   turn_to_others(filter, left.codes, kept);
   ROOST_FOR_CODES (filter, left.codes, kept, i)
     found[left.rows[i]] = has(filter, left.codes[i]);
@@ -119,6 +120,7 @@ ROOST_INLINE void write(roost_filter filter, const roost_filter_job *job, const 
 
   for (uint32_t i = 0; job->flags && i < count; i++)
     report(job, first + i, !filter.is_set);
+  ROOST_ASSUME(kept <= count);
   turn_to_others(filter, left.codes, kept);
   ROOST_FOR_CODES (filter, left.codes, kept, i) {
     const uint64_t code = codes[left.rows[i]], other = left.codes[i];

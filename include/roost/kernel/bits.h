@@ -14,6 +14,15 @@ ROOST_INLINE uint32_t roost_popcount(uint64_t word) {
 #endif
 }
 
+/* `word` is not 0. */
+ROOST_INLINE uint32_t roost_trailing_zeros(uint64_t word) {
+#ifdef __CUDA_ARCH__
+  return (uint32_t)__ffsll((long long)word) - 1;
+#else
+  return (uint32_t)__builtin_ctzll(word);
+#endif
+}
+
 /* The least power of two that is at least `word`, or 0 if that is past 2^63. */
 ROOST_INLINE uint64_t roost_next_pow2(uint64_t word) {
   return word <= 1 ? 1 : (uint64_t)2 << (roost_ceil_log2(word) - 1);
