@@ -35,7 +35,7 @@ set(cuda_sources
     map/combine_cuda.cu map/direct_cuda.cu map/lookup_cuda.cu map/own_cuda.cu map/routes_cuda.c
     map/slots_cuda.cu map/survey_cuda.cu
     multimap/own_cuda.cu
-    filter/filter_cuda.cu bloom/bloom_cuda.cu cuckoo/cuckoo_cuda.cu cuckoo/fill_cuda.cu hyperloglog/hyperloglog_cuda.cu
+    filter/filter_cuda.cu bloom/bloom_cuda.cu cuckoo/cuckoo_cuda.cu cuckoo/own_cuda.cu hyperloglog/hyperloglog_cuda.cu
     bitset/bitset_cuda.cu bitset/sweep_cuda.cu)
 
 # A float sequence must round alike on every back end.

@@ -15,16 +15,32 @@ ROOST_INLINE void add_amount(int64_t i, const add_args *args) {
   const int64_t amount = args->amounts[i];
   if (!amount) return;
   switch (args->type) {
-  case ROOST_I32: args->olds[i] = roost_atomic_view_add_i32(view, (int32_t)amount); break;
-  case ROOST_U32: args->olds[i] = roost_atomic_view_add_u32(view, (uint32_t)amount); break;
-  case ROOST_I64: args->olds[i] = roost_atomic_view_add_i64(view, amount); break;
-  case ROOST_U64: args->olds[i] = (int64_t)roost_atomic_view_add_u64(view, (uint64_t)amount); break;
-  case ROOST_F32: args->olds[i] = (int64_t)roost_atomic_view_add_f32(view, (float)amount); break;
-  default: args->olds[i] = (int64_t)roost_atomic_view_add_f64(view, (double)amount);
+  case ROOST_I32: args->olds[i] = roost_atomic_view_fetch_add_i32(view, (int32_t)amount); break;
+  case ROOST_U32: args->olds[i] = roost_atomic_view_fetch_add_u32(view, (uint32_t)amount); break;
+  case ROOST_I64: args->olds[i] = roost_atomic_view_fetch_add_i64(view, amount); break;
+  case ROOST_U64: args->olds[i] = (int64_t)roost_atomic_view_fetch_add_u64(view, (uint64_t)amount); break;
+  case ROOST_F32: args->olds[i] = (int64_t)roost_atomic_view_fetch_add_f32(view, (float)amount); break;
+  default: args->olds[i] = (int64_t)roost_atomic_view_fetch_add_f64(view, (double)amount);
   }
 }
 
 ROOST_FOR_KERNEL(add_amounts, add_amount, add_args);
+
+ROOST_INLINE void subtract_amount(int64_t i, const add_args *args) {
+  const roost_atomic_view view = args->atomics[i % args->spread];
+  const int64_t amount = -args->amounts[i];
+  if (!amount) return;
+  switch (args->type) {
+  case ROOST_I32: roost_atomic_view_add_i32(view, (int32_t)amount); break;
+  case ROOST_U32: roost_atomic_view_add_u32(view, (uint32_t)amount); break;
+  case ROOST_I64: roost_atomic_view_add_i64(view, amount); break;
+  case ROOST_U64: roost_atomic_view_add_u64(view, (uint64_t)amount); break;
+  case ROOST_F32: roost_atomic_view_add_f32(view, (float)amount); break;
+  default: roost_atomic_view_add_f64(view, (double)amount);
+  }
+}
+
+ROOST_FOR_KERNEL(subtract_amounts, subtract_amount, add_args);
 
 ROOST_INLINE void raise_to(int64_t i, const roost_atomic_view *view) {
   roost_atomic_max_i64(roost_atomic_view_i64(*view), i, ROOST_RELAXED);

@@ -26,6 +26,7 @@ typedef struct add_args {
 } add_args;
 
 ROOST_DECLARE_KERNEL(add_amounts);
+ROOST_DECLARE_KERNEL(subtract_amounts);
 ROOST_DECLARE_KERNEL(raise_to_index);
 
 /* Index i moves a unit between two accounts with plain loads and stores, under their locks. */

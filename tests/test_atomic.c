@@ -45,8 +45,11 @@ static void adds_take_turns_whichever_lanes_come(void **state) {
       }
       assert_ok(roost_parallel_for(ctx, &add_amounts, 0, ROWS, &args));
       const int64_t *olds = download(args.olds, sizeof(int64_t[ROWS]));
-      for (uint32_t i = 0; i < spread; i++) {
+      for (uint32_t i = 0; i < spread; i++)
         check_turns(&args, amounts, olds, i, value_of(atomics[i]));
+      assert_ok(roost_parallel_for(ctx, &subtract_amounts, 0, ROWS, &args));
+      for (uint32_t i = 0; i < spread; i++) {
+        assert_int_equal(value_of(atomics[i]), 0);
         assert_ok(roost_atomic_destroy(ctx, atomics[i]));
       }
     }

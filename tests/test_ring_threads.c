@@ -32,7 +32,7 @@ static void receive(shared *all, uint64_t *seed) {
 static void *work(void *state) {
   shared *all = state;
   uint64_t seed = (uintptr_t)&seed;
-  for (uint64_t number; (number = roost_atomic_view_add_u64(all->next, 1)) < ALL;) {
+  for (uint64_t number; (number = roost_atomic_view_fetch_add_u64(all->next, 1)) < ALL;) {
     const parcel sent = {number, &all->notes[number], roost_mix(number)};
     *sent.note = number + 1;
     while (!roost_deque_view_try_push(all->deque, (roost_end)random_below(&seed, 2), ROOST_BYTES(sent)))

@@ -7,7 +7,8 @@
 static roost_status measure(roost_flat *flat) {
   const uint64_t type = flat->parameters[0];
   ROOST_REQUIRE(type >= ROOST_I32 && type <= ROOST_F64, "type %d is not one of 4 or 8 bytes", (int)type);
-  flat->bytes = 2 * sizeof(uint64_t), flat->saved[0].bytes = roost_type_size((roost_type)type);
+  flat->bytes = (uint64_t)ROOST_RELAYS * ROOST_APART_BYTES + 2 * sizeof(uint64_t),
+  flat->saved[0].bytes = roost_type_size((roost_type)type);
   return roost_flat_check_unused(flat, 1);
 }
 

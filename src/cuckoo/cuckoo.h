@@ -21,7 +21,7 @@ ROOST_ISA_DECLARE(roost_code_visit, roost_cuckoo_find_codes);
 ROOST_INTERNAL roost_filter_kernels roost_cuckoo_write_kernels(roost_filter filter, bool erases);
 ROOST_INTERNAL roost_filter_kernels roost_cuckoo_find_kernels(roost_filter filter);
 
-/* The owner of inserts that count, and its shared memory after the region. */
-ROOST_INTERNAL const void *roost_cuckoo_fill_kernel(roost_filter filter, uint32_t *bytes);
+/* Also gives its shared memory after the region. */
+ROOST_INTERNAL const void *roost_cuckoo_owner_kernel(roost_filter filter, bool erases, uint32_t *bytes);
 
 #endif

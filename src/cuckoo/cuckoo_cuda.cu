@@ -7,8 +7,6 @@
 #define CACHED_WRITE 120.0
 #define UNCACHED_WRITE 290.0
 
-enum { OWNER_REGISTERS = 40 };
-
 template <bool Usual> ROOST_DEVICE roost_filter filter_of(const roost_filter_job &job) {
   return Usual ? roost_cuckoo_usual(job.filter) : job.filter;
 }
@@ -20,26 +18,6 @@ static __global__ void __launch_bounds__(ROOST_DIRECT_THREADS)
     const uint8_t flag = due ? roost_cuckoo_write_code(filter_of<Usual>(job), code, job.erases, true) : 0;
     __syncwarp();
     return flag;
-  });
-}
-
-template <bool Usual, bool Erases>
-static __global__ void __maxnreg__(OWNER_REGISTERS) own_kernel(const __grid_constant__ roost_filter_job job) {
-  const roost_filter filter = filter_of<Usual>(job);
-  roost_filter_own(job, [&](roost_owned owned) {
-    roost_block_load_finish();
-    for (uint32_t row = owned.begin + threadIdx.x; row - roost_lane() < owned.end;
-         row += ROOST_OWNER_THREADS) {
-      if (row + ROOST_OWNER_THREADS < owned.end)
-        roost_prefetch((const char *)job.keys + (size_t)(row + ROOST_OWNER_THREADS) * job.code_size);
-      if (row < owned.end) {
-        const roost_nest nest =
-            roost_nest_in(filter, roost_shared(), roost_word_get(job.keys, row, job.code_size));
-        const uint8_t flag = roost_cuckoo_write(filter, nest, owned.region, Erases, true);
-        if (job.flags && flag != 1) job.flags[job.ids[row]] = flag;
-      }
-      __syncwarp();
-    }
   });
 }
 
@@ -98,9 +76,7 @@ static __global__ void __launch_bounds__(ROOST_WINDOW_THREADS)
 
 template <bool Usual> static roost_filter_kernels write_kernels(roost_filter filter, bool erases) {
   uint32_t bytes = 0;
-  const void *owner = erases          ? (const void *)own_kernel<Usual, true>
-                      : filter.is_set ? (const void *)own_kernel<Usual, false>
-                                      : roost_cuckoo_fill_kernel(filter, &bytes);
+  const void *owner = roost_cuckoo_owner_kernel(filter, erases, &bytes);
   return roost_write_kernels((const void *)write_kernel<Usual>, owner, bytes, CACHED_WRITE, UNCACHED_WRITE);
 }
 

@@ -10,8 +10,7 @@
 enum {
   ROOST_DIRECT_THREADS = 256,
   ROOST_DIRECT_WAVES = 64,
-  ROOST_OWNER_THREADS = 512,
-  /* Four owners then share a multiprocessor, and hide each other's loads and barriers. */
+  /* Four owners of 512 threads then share a multiprocessor, and hide each other's loads and barriers. */
   ROOST_OWNER_REGISTERS = 32,
   /* The lookups that a thread has under way. */
   ROOST_ASKED = 2
@@ -167,7 +166,8 @@ template <class Work> ROOST_DEVICE void roost_filter_own(const roost_filter_job 
 template <class Code, class Prepare, class Visit>
 ROOST_DEVICE void roost_for_codes(const roost_filter_job &job, roost_owned owned, Prepare prepare,
                                   Visit visit) {
-  constexpr uint32_t items = 16 / sizeof(Code), stride = ROOST_OWNER_THREADS * items;
+  constexpr uint32_t items = 16 / sizeof(Code);
+  const uint32_t stride = blockDim.x * items;
   const Code *codes = (const Code *)job.keys;
   const uint32_t whole_end = owned.end / items * items;
   uint32_t row = owned.begin + threadIdx.x * items;

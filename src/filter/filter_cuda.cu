@@ -1,7 +1,12 @@
 /* The GPU's paths, and its choice between them. */
 #include "filter/cuda.cuh"
 
-enum { OWNER_WAVES = 8 };
+enum {
+  OWNER_WAVES = 8,
+  OWNER_THREADS = 512,
+  /* If there are no more than two owners to a multiprocessor. */
+  FEW_OWNER_THREADS = 768
+};
 
 static roost_status direct(roost_context *ctx, const roost_filter_op *op, const roost_filter_job *job) {
   const roost_filter_kernels &kernels = op->kernels;
@@ -34,10 +39,12 @@ static roost_status own_bins(roost_context *ctx, roost_bins bins, const void *st
   owning work = *(const owning *)state;
   const roost_filter_kernels &kernels = work.op->kernels;
   work.job.bins = bins;
-  return roost_launch_early(ctx, kernels.split,
-                            roost_grid_of(ctx, bins.count, ROOST_OWNER_THREADS,
-                                          ROOST_REGION_BYTES + kernels.owner_bytes, OWNER_WAVES),
-                            &work.job);
+  return roost_launch_early(
+      ctx, kernels.split,
+      roost_grid_of(ctx, bins.count,
+                    bins.count <= 2 * ctx->hardware.units ? FEW_OWNER_THREADS : OWNER_THREADS,
+                    ROOST_REGION_BYTES + kernels.owner_bytes, OWNER_WAVES),
+      &work.job);
 }
 
 /* Owners write only the flags that are not the usual one, since each is a random access. The direct pass ends

@@ -12,7 +12,7 @@ static bool is_deque(const roost_flat *flat) {
 }
 
 static uint64_t counter_bytes(const roost_flat *flat) {
-  return (is_deque(flat) ? ROOST_RING_COUNTERS : 1) * sizeof(roost_ring_counter);
+  return (is_deque(flat) ? (ROOST_RING_COUNTERS - 1) * ROOST_APART_BYTES : 0) + ROOST_ALIGNMENT;
 }
 
 static roost_status measure(roost_flat *flat) {
@@ -35,7 +35,7 @@ static roost_status measure(roost_flat *flat) {
 }
 
 roost_ring roost_ring_of(const roost_flat *flat) {
-  return (roost_ring){.counters = (roost_ring_counter *)flat->memory,
+  return (roost_ring){.counters = flat->memory,
                       .states = is_deque(flat) ? (uint32_t *)(flat->memory + counter_bytes(flat)) : NULL,
                       .items = flat->memory + flat->bytes - flat->loose_bytes,
                       .capacity = flat->parameters[ROOST_RING_CAPACITY],
@@ -44,12 +44,14 @@ roost_ring roost_ring_of(const roost_flat *flat) {
 
 roost_status roost_ring_open(roost_context *ctx, const roost_flat_kind *kind, const void *handle,
                              roost_arc *held) {
-  roost_ring_counter counters[ROOST_RING_COUNTERS];
+  enum { FRONT = ROOST_RING_FRONT * ROOST_APART_BYTES / 8 };
+
+  uint64_t words[FRONT + 1];
   ROOST_TRY(roost_flat_check(ctx, kind, handle));
   const roost_ring ring = roost_ring_of(handle);
-  ROOST_TRY(roost_fetch(ctx, counters, ring.counters, counter_bytes(handle)));
-  held->count = roost_ring_clamp(ring, counters[ROOST_RING_SIZE].value);
-  held->first = ring.states && ring.capacity ? roost_ring_place(ring, counters[ROOST_RING_FRONT].value) : 0;
+  ROOST_TRY(roost_fetch(ctx, words, ring.counters, ring.states ? sizeof words : sizeof *words));
+  held->count = roost_ring_clamp(ring, words[ROOST_RING_SIZE]);
+  held->first = ring.states && ring.capacity ? roost_ring_place(ring, words[FRONT]) : 0;
   return ROOST_OK;
 }
 

@@ -27,8 +27,9 @@ typedef struct roost_bins_counters {
 typedef struct roost_bins_plan {
   roost_split split;
   roost_rows pool; /* the list, and then the bins */
-  /* Codes in bins have only their low 4 bytes if that is enough and they have no ids, and their pool is then
-   * counted in such rows. Those in the list always have 8. */
+  /* Codes in bins have only their low 4 bytes if that is more than a region needs, enough for the later
+   * passes, and they have no ids, and their pool is then counted in such rows. Those in the list always
+   * have 8. */
   uint32_t code_size;
   uint32_t threads;
   uint32_t passes;

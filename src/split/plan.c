@@ -97,7 +97,7 @@ roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted
 
 static uint32_t bin_threads(const roost_context *ctx, const roost_split *split) {
   return tile_threads(ctx, split, roost_split_row_bytes(split),
-                      split->code_bits && !split->coder.by_index ? CODE_THREADS : BIN_THREADS);
+                      split->code_bits ? CODE_THREADS : BIN_THREADS);
 }
 
 /* The most bits of a region that a pass takes. Each thread looks after two bins at most. */
@@ -125,7 +125,7 @@ static uint32_t bits_to_shed(const roost_split *split) {
 roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, roost_arena *arena) {
   roost_bins_plan plan = {
       .split = split, .threads = bin_threads(ctx, &split), .passes = roost_bins_passes(ctx, &split)};
-  const bool narrow = split.code_bits && !split.with_ids && split.code_bits <= 32 &&
+  const bool narrow = split.code_bits && !split.with_ids && split.code_bits < 32 &&
                       bits_to_shed(&split) <= pass_bits(ctx, &split);
   uint64_t rows = roost_ceil_div(split.rows, BIN_ROUNDING) * BIN_ROUNDING << narrow;
   uint32_t shift = roost_ceil_log2(split.regions);

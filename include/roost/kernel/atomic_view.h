@@ -1,12 +1,15 @@
 /* A roost_atomic inside a kernel, wherever a map's view works. S is i32, u32, i64, u64, f32 or f64, and T its
  * type.
  *
- *   T roost_atomic_view_add_S(roost_atomic_view view, T amount)
+ *   void roost_atomic_view_add_S(roost_atomic_view view, T amount)
+ *   T roost_atomic_view_fetch_add_S(roost_atomic_view view, T amount)
  *   T *roost_atomic_view_S(roost_atomic_view view)
  *
- * The first is relaxed, and returns the old value. The lanes of a warp that come to it together share one
- * atomic operation. The second gives the address, for all the operations of <roost/kernel/atomic.h>. With
- * another S than the value's own they change nothing and give junk, with the fault ROOST_ERROR_INVALID. */
+ * The lanes of a warp that come to an add together share one relaxed atomic operation. The first add is
+ * faster where many threads count, and may reach the value as late as the kernel's end. The second reaches it
+ * at once, and returns the old value. The third gives the address, for all the operations of
+ * <roost/kernel/atomic.h>. With another S than the value's own they change nothing and give junk, with the
+ * fault ROOST_ERROR_INVALID. */
 #ifndef ROOST_KERNEL_ATOMIC_VIEW_H
 #define ROOST_KERNEL_ATOMIC_VIEW_H
 
@@ -16,7 +19,7 @@
 
 /* From roost_atomic_view_of. Pass it by value, and leave its fields alone. */
 typedef struct roost_atomic_view {
-  uint64_t *words; /* the value, and a spare for operations of the wrong type */
+  uint64_t *words; /* the value, and a spare for operations of the wrong type; then the relays of both */
   roost_type type;
   uint32_t *faults;
 } roost_atomic_view;
@@ -25,9 +28,12 @@ typedef struct roost_atomic_view {
   ROOST_INLINE T *roost_atomic_view_##S(roost_atomic_view view) {                                            \
     return (T *)(view.words + !roost_view_check(view.faults, ROOST_VIEW_MISUSED, view.type == (own_type)));  \
   }                                                                                                          \
-  ROOST_INLINE T roost_atomic_view_add_##S(roost_atomic_view view, T amount) {                               \
+  ROOST_INLINE void roost_atomic_view_add_##S(roost_atomic_view view, T amount) {                            \
+    roost_party_add(add, sizeof(T), roost_atomic_view_##S(view), roost_bits_of_##S(amount));                 \
+  }                                                                                                          \
+  ROOST_INLINE T roost_atomic_view_fetch_add_##S(roost_atomic_view view, T amount) {                         \
     return roost_##S##_of_bits(                                                                              \
-        roost_party_add(add, sizeof(T), roost_atomic_view_##S(view), roost_bits_of_##S(amount)));            \
+        roost_party_fetch_add(add, sizeof(T), roost_atomic_view_##S(view), roost_bits_of_##S(amount)));      \
   }
 
 ROOST_ATOMIC_VIEW(i32, int32_t, ROOST_I32, ROOST_UPDATE_ADD)

@@ -5,6 +5,9 @@
 
 #include <roost/kernel/update.h>
 
+/* Words this many bytes apart are mostly served by different parts of a GPU's cache, at the same time. */
+enum { ROOST_APART_BYTES = 4096 };
+
 /* The member of rank 0 acts for all. */
 typedef struct roost_party {
   uint32_t lanes, rank, size;
@@ -47,27 +50,56 @@ ROOST_INLINE uint64_t roost_party_count(uint64_t *word, uint64_t amount, bool wa
 #endif
 }
 
-/* For any amounts, and either kind of add. Members take their turns from the last to the first: each adds up
- * those above it by following links that double in length. */
-ROOST_INLINE uint64_t roost_party_add(roost_update add, uint32_t size, void *word, uint64_t amount) {
 #ifdef __CUDA_ARCH__
-  const roost_party party = roost_party_at(word);
+/* Gives each member the sum of its own amount and those of higher ranks, by following links that double in
+ * length. `*next` is the lane of the next rank, or -1. */
+static __device__ __forceinline__ uint64_t roost_party_sums(roost_party party, roost_update add,
+                                                            uint32_t size, uint64_t amount, int *next) {
   uint32_t higher;
   asm("mov.u32 %0, %%lanemask_gt;" : "=r"(higher));
-  const int next = __ffs((int)(party.lanes & higher)) - 1;
-  int link = next;
+  int link = *next = __ffs((int)(party.lanes & higher)) - 1;
   for (uint32_t reach = 1; reach < party.size; reach *= 2) {
     const uint64_t above = __shfl_sync(party.lanes, amount, link);
     const int further = __shfl_sync(party.lanes, link, link);
     if (link >= 0) amount = roost_update_apply(add, size, amount, above), link = further;
   }
-  const uint64_t earlier = __shfl_sync(party.lanes, amount, next),
+  return amount;
+}
+#endif
+
+/* For any amounts, and either kind of add. Members take their turns from the last to the first. */
+ROOST_INLINE uint64_t roost_party_fetch_add(roost_update add, uint32_t size, void *word, uint64_t amount) {
+#ifdef __CUDA_ARCH__
+  const roost_party party = roost_party_at(word);
+  int next;
+  const uint64_t sum = roost_party_sums(party, add, size, amount, &next),
+                 earlier = __shfl_sync(party.lanes, sum, next),
                  before = roost_party_share(
-                     party, party.rank ? 0 : roost_update_in(add, size, word, amount, ROOST_RELAXED));
+                     party, party.rank ? 0 : roost_update_in(add, size, word, sum, ROOST_RELAXED));
   return next < 0 ? before : roost_update_apply(add, size, before, earlier);
 #else
   return roost_update_in(add, size, word, amount, ROOST_RELAXED);
 #endif
+}
+
+enum { ROOST_RELAYS = 7 };
+
+/* The same without a result, for a word that is followed by its relays, each ROOST_APART_BYTES after the
+ * last. A party adds to a relay. Whoever finds one at 0 passes on all that has come by the time it returns,
+ * so they are all 0 again when the kernel ends. */
+ROOST_INLINE void roost_party_add(roost_update add, uint32_t size, void *word, uint64_t amount) {
+#ifdef __CUDA_ARCH__
+  const roost_party party = roost_party_at(word);
+  int next;
+  amount = roost_party_sums(party, add, size, amount, &next);
+  if (party.rank) return;
+  uint32_t unit;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(unit));
+  char *const relay = (char *)word + (size_t)(1 + unit % ROOST_RELAYS) * ROOST_APART_BYTES;
+  if (roost_update_in(add, size, relay, amount, ROOST_RELAXED)) return;
+  amount = roost_word_exchange_in(relay, size, 0, ROOST_RELAXED);
+#endif
+  roost_update_in(add, size, word, amount, ROOST_RELAXED);
 }
 
 #endif

@@ -8,17 +8,12 @@
 #include <roost/kernel/party.h>
 #include <roost/kernel/view.h>
 
-/* Far enough from the next to be served by another part of a GPU's cache. */
-typedef struct roost_ring_counter {
-  uint64_t value, unused[63];
-} roost_ring_counter;
-
-/* A vector has only the first. */
+/* They are ROOST_APART_BYTES apart. A vector has only the first. */
 enum roost_ring_counters {
   ROOST_RING_SIZE,  /* credits for pops */
-  ROOST_RING_TAKEN, /* the size again, as a deque's pushes count it */
   ROOST_RING_FRONT, /* the two ends, which wrap only as places */
   ROOST_RING_BACK,
+  ROOST_RING_TAKEN, /* the size again, as a deque's pushes count it */
   ROOST_RING_COUNTERS
 };
 
@@ -26,7 +21,7 @@ enum roost_ring_counters {
 enum roost_ring_states { ROOST_RING_EMPTY, ROOST_RING_FULL, ROOST_RING_BUSY };
 
 typedef struct roost_ring {
-  roost_ring_counter *counters;
+  char *counters;
   uint32_t *states; /* NULL for a vector */
   char *items;
   uint64_t capacity, item_size;
@@ -34,7 +29,7 @@ typedef struct roost_ring {
 } roost_ring;
 
 ROOST_INLINE uint64_t *roost_ring_word(roost_ring ring, enum roost_ring_counters counter) {
-  return &ring.counters[counter].value;
+  return (uint64_t *)(ring.counters + (size_t)counter * ROOST_APART_BYTES);
 }
 
 ROOST_INLINE bool roost_ring_takes(roost_ring ring, size_t item_size) {
