@@ -54,7 +54,15 @@ typedef enum bench_op {
   BENCH_VECTOR_PUSH,
   BENCH_VECTOR_POP,
   BENCH_DEQUE_PUSH,
-  BENCH_DEQUE_POP
+  BENCH_DEQUE_POP,
+  /* These sort, and then work on two sorted arrays that have half of the rows each. */
+  BENCH_SORT,
+  BENCH_USER_SORT,
+  BENCH_SEGMENT_SORT,
+  BENCH_MERGE,
+  BENCH_SEARCH,
+  BENCH_SEARCH_EACH, /* the second array is not sorted */
+  BENCH_SORTED_JOIN
 } bench_op;
 
 /* Of segments. */
@@ -92,7 +100,10 @@ typedef struct bench_case {
   bench_sizes sizes;
   bench_filter filter; /* which has room for the rows, or for `keys` if that is more */
   uint32_t tag_bits;
-  bool wall; /* time on the host, with the wait for the result */
+  roost_type type; /* of a sort's keys */
+  int presorted;   /* 1 for keys that rise, and -1 for keys that fall */
+  bool narrow;     /* the keys are the members' numbers */
+  bool wall;       /* time on the host, with the wait for the result */
   bool with_outcomes;
   bool with_mask; /* that picks every row */
   bool through_view;
@@ -109,7 +120,7 @@ typedef struct bench_data {
   bench_column key_column, value_column;
 } bench_data;
 
-enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 400, BENCH_MAX_SCORES = 2 };
+enum { BENCH_RUNS = 5, BENCH_WALL_RUNS = 200, BENCH_MAX_CASES = 500, BENCH_MAX_SCORES = 2 };
 
 #ifdef __cplusplus
 extern "C" {

@@ -127,7 +127,7 @@ static void add_segments(case_list *list) {
 }
 
 static void add_named(case_list *list, const char *family, const char *variant, bench_case task) {
-  (void)snprintf(task.name, sizeof task.name, "%s%s", family, variant);
+  (void)snprintf(task.name, sizeof task.name, "%.31s%.31s", family, variant);
   list->cases[list->count++] = task;
 }
 
@@ -266,6 +266,47 @@ static void add_sequences(case_list *list) {
         (bench_case){.op = op, .order = random, .rows = op < BENCH_VECTOR_PUSH ? INT32_MAX : LARGE / 8});
 }
 
+static void add_sorts(case_list *list) {
+  static const bench_case spreads[] = {
+      {.name = ""},
+      {.name = ".sorted", .presorted = 1},
+      {.name = ".reversed", .presorted = -1},
+      {.name = ".equal", .order = BENCH_FIRST},
+      {.name = ".few", .order = BENCH_UNIFORM, .keys = 16},
+      {.name = ".zipf", .order = BENCH_ZIPF},
+      {.name = ".narrow", .order = BENCH_UNIFORM, .keys = SMALL, .narrow = true}};
+  static const char *const families[] = {"sort.u32", "sort.u64", "sort.u32_u32", "sort.u64_u32", "sort.f32"};
+  for (size_t family = 0; family < 5; family++)
+    for (size_t i = 0; i < (family < 4 ? sizeof spreads / sizeof *spreads : 1); i++) {
+      bench_case task = spreads[i];
+      task.op = BENCH_SORT, task.rows = 2 * LARGE, task.key_size = family % 2 ? 8 : 4,
+      task.value_size = family / 2 == 1 ? 4 : 0;
+      task.type = family == 4 ? ROOST_F32 : family % 2 ? ROOST_U64 : ROOST_U32;
+      add_named(list, families[family], spreads[i].name, task);
+    }
+}
+
+static void add_sorted(case_list *list) {
+  static const bench_case cases[] = {
+      {.name = "sort.kernel", .op = BENCH_USER_SORT, .rows = LARGE / 2},
+      {.name = "sort.segments.tiny", .op = BENCH_SEGMENT_SORT, .rows = LARGE / 2, .sizes = BENCH_TINY},
+      {.name = "sort.segments.long", .op = BENCH_SEGMENT_SORT, .rows = LARGE / 2, .sizes = BENCH_LONG},
+      {.name = "sort.segments.power", .op = BENCH_SEGMENT_SORT, .rows = LARGE / 2, .sizes = BENCH_POWER},
+      {.name = "sort.segments.empty",
+       .op = BENCH_SEGMENT_SORT,
+       .rows = LARGE / 2,
+       .sizes = BENCH_MOSTLY_EMPTY},
+      {.name = "sorted.merge", .op = BENCH_MERGE, .rows = 2 * LARGE},
+      {.name = "sorted.search", .op = BENCH_SEARCH, .rows = 2 * LARGE},
+      {.name = "sorted.search_each", .op = BENCH_SEARCH_EACH, .rows = 2 * LARGE},
+      {.name = "sorted.join", .op = BENCH_SORTED_JOIN, .rows = LARGE}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    bench_case *task = &list->cases[list->count++];
+    *task = cases[i];
+    task->key_size = 4, task->type = task->op == BENCH_USER_SORT ? ROOST_U32 : ROOST_I32;
+  }
+}
+
 int bench_list_cases(bench_case *cases) {
   case_list list = {.cases = cases};
   for (list.width = 4; list.width <= 8; list.width += 4) {
@@ -287,5 +328,7 @@ int bench_list_cases(bench_case *cases) {
   add_filters(&list);
   add_awkward_filters(&list);
   add_sequences(&list);
+  add_sorts(&list);
+  add_sorted(&list);
   return list.count;
 }

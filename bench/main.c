@@ -3,6 +3,7 @@
 #include "loops.h"
 #include "segments.h"
 #include "sequences.h"
+#include "sorts.h"
 #include "tables.h"
 
 #include <errno.h>
@@ -19,6 +20,7 @@
 static const char usage[] =
     "usage: roost-bench [OPTION...] [PREFIX...]\n"
     "Times the cases whose names start with a PREFIX, which may hold * and ?, or all of them.\n"
+    "A PREFIX that ends with $ is a whole name.\n"
     "Rates are in 10^9 items a second.\n"
     "  --backend cuda|cpu         by default the GPU if there is one; cpu also runs on one thread, as cpu1\n"
     "  --csv                      print case,backend,library,rate\n"
@@ -88,7 +90,8 @@ static settings read_settings(int argc, char **argv) {
 
 static bool starts_with(const char *name, const char *prefix) {
   char pattern[128];
-  (void)snprintf(pattern, sizeof pattern, "%s*", prefix);
+  const int length = (int)strcspn(prefix, "$");
+  (void)snprintf(pattern, sizeof pattern, "%.*s%s", length, prefix, prefix[length] ? "" : "*");
   return fnmatch(pattern, name, 0) == 0;
 }
 
@@ -108,7 +111,7 @@ static int select_cases(bench_case *cases, int count, char **prefixes, int prefi
 }
 
 static bench_case resize(bench_case task, const settings *chosen, bool on_cpu) {
-  if (on_cpu && task.op >= BENCH_BITS_SET) {
+  if (on_cpu && task.op >= BENCH_BITS_SET && task.op < BENCH_SORT) {
     if (task.op < BENCH_BITS_COUNT) task.rows = MAX_CPU_ITEMS;
   } else if (on_cpu && task.rows > MAX_CPU_ITEMS) {
     if (task.keys > (task.op < BENCH_UNIQUE && task.op >= BENCH_PAIRS ? 1 : MAX_CPU_ITEMS))
@@ -171,6 +174,8 @@ static void run_loop_case(roost_context *ctx, const settings *chosen, const benc
   bench_score scores[BENCH_MAX_SCORES];
   bench_case run = *task;
   int count = task->filter ? bench_filter_case(ctx, task, threads, !chosen->no_peers, chosen->seed, scores)
+              : task->op >= BENCH_SORT
+                  ? bench_sort_case(ctx, &run, threads, !chosen->no_peers, chosen->seed, scores)
               : task->op >= BENCH_VECTOR_PUSH ? bench_ring_case(ctx, task, scores)
               : task->op >= BENCH_BITS_SET ? bench_bitset_case(ctx, task, threads, !chosen->no_peers, scores)
               : task->op < BENCH_SEGMENT_IDS ? bench_loops(ctx, task, threads, !chosen->no_peers, scores)

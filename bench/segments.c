@@ -38,8 +38,7 @@ static uint64_t longest(const bench_segments *on) {
   return roost_max((uint64_t)on->count + 1, (uint64_t)on->total);
 }
 
-/* About `rows` items. */
-static void make_offsets(roost_context *ctx, bench_segments *on, uint64_t rows) {
+void bench_make_offsets(roost_context *ctx, bench_segments *on, uint64_t rows) {
   static const double mean_sizes[] = {[BENCH_TINY] = 6,         [BENCH_LONG] = 1000, [BENCH_POWER] = 8.4,
                                       [BENCH_MOSTLY_EMPTY] = 1, [BENCH_SINGLE] = 1,  [BENCH_GAP] = 2.5,
                                       [BENCH_WHOLE] = INFINITY};
@@ -99,7 +98,7 @@ static bench_contender find_peer(roost_context *ctx, bench_segments *on) {
 int bench_segment_case(roost_context *ctx, bench_case *task, int threads, bool with_peer,
                        bench_score *scores) {
   bench_segments on = {.op = task->op, .sizes = task->sizes, .threads = threads};
-  make_offsets(ctx, &on, task->rows);
+  bench_make_offsets(ctx, &on, task->rows);
   make_inputs(ctx, &on);
   on.out = bench_allocate(ctx, 4 * longest(&on));
   task->rows = (uint64_t)(on.op == BENCH_OFFSETS ? on.count : on.total);

@@ -32,6 +32,9 @@ ROOST_DECLARE_KERNEL(bench_multiply);
 /* The check takes every this many outputs. */
 enum { BENCH_CHECK_STRIDE = 13 };
 
+/* Of segments with the given sizes, and about `rows` items. */
+ROOST_EXTERN void bench_make_offsets(roost_context *ctx, bench_segments *on, uint64_t rows);
+
 /* Gives the scores, and how many they are. It sets the case's rows to the true total. */
 ROOST_EXTERN int bench_segment_case(roost_context *ctx, bench_case *task, int threads, bool with_peer,
                                     bench_score *scores);

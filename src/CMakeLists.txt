@@ -5,6 +5,7 @@ set(sources
     primitives/sharing.c
     segments/calls.c segments/counts.c segments/parallel.c segments/walk.c segments/walk_cpu.c
     split/plan.c split/tiles_cpu.c
+    sort/order.c sort/rows_cpu.c sort/sort.c sort/sort_cpu.c sorted/calls.c sorted/merge.c sorted/parallel.c sorted/splice.c
     map/batch.c map/calls.c map/combine_cpu.c map/export.c map/file.c map/growth.c map/ids.c map/keys.c
     map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c map/share.c map/slots_cpu.c map/survey_cpu.c
     map/tidy.c map/write.c map/write_cpu.c map/writer_cpu.c
@@ -14,13 +15,14 @@ set(sources
     hyperloglog/hyperloglog.c bitset/bitset.c bitset/sweep.c
     atomic/atomic.c atomic/locks.c ring/calls.c ring/layout.c ring/ring.c
     relational/aggregate.c relational/groups.c relational/isin.c relational/join.c
-    relational/unique.c)
+    relational/key_runs.c relational/results.c relational/sorted_join.c relational/unique.c)
 # Written as a user's kernels are: one object has the code for both back ends.
 set(kernel_sources
     segments/counts_kernels.c map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c
     multimap/build_kernels.c multimap/read_kernels.c
-    filter/filter_kernels.c ring/ring_kernels.c
-    relational/aggregate_kernels.c relational/join_kernels.c relational/unique_kernels.c)
+    filter/filter_kernels.c ring/ring_kernels.c sort/sort_kernels.c sorted/merge_kernels.c sorted/passes_kernels.c
+    relational/aggregate_kernels.c relational/join_kernels.c relational/sorted_kernels.c
+    relational/unique_kernels.c)
 set(isa_sources
     primitives/builtin_isa.c primitives/pack_isa.c
     segments/bounds_isa.c segments/fold_isa.c segments/move_isa.c
@@ -32,6 +34,7 @@ set(cuda_sources
     primitives/builtin_cuda.cu primitives/run_cuda.c
     segments/fold_cuda.cu segments/move_cuda.cu segments/walk_cuda.c
     split/bins_cuda.cu split/tiles_cuda.cu
+    sort/leaf_cuda.cu sort/seed_cuda.cu sort/sort_cuda.c sort/split_cuda.cu
     map/combine_cuda.cu map/direct_cuda.cu map/lookup_cuda.cu map/own_cuda.cu map/routes_cuda.c
     map/slots_cuda.cu map/survey_cuda.cu
     multimap/own_cuda.cu

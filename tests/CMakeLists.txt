@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(test_support STATIC arithmetic.c columns.c harness.c model.c shapes.c twin.c)
+add_library(test_support STATIC arithmetic.c columns.c harness.c model.c ordered.c shapes.c twin.c)
 target_link_libraries(test_support PUBLIC roost::roost PkgConfig::cmocka Threads::Threads m)
 
 # Each test runs once per back end. It exits with 77 if there is no GPU. Tests run at once, so idle threads sleep.
@@ -24,7 +24,7 @@ function(roost_add_suite name)
 endfunction()
 
 foreach(name allocator array core map_erase map_errors map_files map_ids map_keys map_room map_values map_widths processes
-             groups join segment_errors segments)
+             groups join segment_errors segments sort sorted)
   roost_add_suite(${name} cpu cuda)
 endforeach()
 target_compile_definitions(test_map_files PRIVATE SAVED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/saved")
@@ -63,7 +63,7 @@ foreach(name ring_threads view_threads)
   endif()
 endforeach()
 
-foreach(name helpers multimap parallel parallel_segments team)
+foreach(name helpers multimap parallel parallel_segments parallel_sort team)
   roost_add_suite(${name} cpu cuda)
   roost_add_kernels(test_${name} ${name}_kernels.c)
 endforeach()

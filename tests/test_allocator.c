@@ -209,6 +209,25 @@ static void a_deque_that_cannot_grow_keeps_its_elements(void **state) {
   close_with(&book);
 }
 
+static void a_sort_borrows_one_copy_or_changes_nothing(void **state) {
+  (void)state;
+
+  enum { ITEMS = 1 << 20, BYTES = 8 * ITEMS };
+
+  const roost_ordering falling = {ROOST_U64, true};
+  ledger book = {.largest = BYTES - 1};
+  roost_context *user = open_with(&book, 0);
+  uint64_t *keys = upload(sequence(0, ITEMS), BYTES), in_order;
+  assert_status(roost_sort(user, keys, keys, ITEMS, falling), ROOST_ERROR_NO_MEMORY, "for a sort");
+  assert_memory_equal(download(keys, BYTES), sequence(0, ITEMS), BYTES);
+  book.largest = BYTES + BYTES / 12;
+  assert_ok(roost_sort(user, keys, keys, ITEMS, falling));
+  assert_in_range(book.peak, BYTES, book.largest);
+  assert_ok(roost_count_sorted(user, keys, ITEMS, falling, &in_order));
+  assert_int_equal(in_order, ITEMS);
+  close_with(&book);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_map_keeps_the_allocator_that_made_it),
@@ -216,6 +235,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(scratch_stays_within_its_limits),
       cmocka_unit_test(a_map_that_cannot_grow_keeps_whole_keys),
       cmocka_unit_test(any_allocation_may_fail),
+      cmocka_unit_test(a_sort_borrows_one_copy_or_changes_nothing),
       cmocka_unit_test(a_deque_that_cannot_grow_keeps_its_elements),
       cmocka_unit_test(packed_rows_stay_within_the_limits),
       cmocka_unit_test(a_packed_write_never_stops_half_way),

@@ -1,4 +1,4 @@
-/* Tables and batches past 32 bits. They need a GPU with 60 GiB free, and are skipped without one. */
+/* Tables, batches and sorts past 32 bits. They need a GPU with 60 GiB free, and are skipped without one. */
 #include "twin.h"
 
 enum { PERIOD = 1 << 22 };
@@ -54,10 +54,42 @@ static void a_batch_may_have_more_than_2_to_the_32_rows(void **state) {
   count_rows(((uint64_t)1 << 32) + 5, 0);
 }
 
+/* Keys 0 to PERIOD - 1 in order, each `repeats` times. */
+static void assert_even_runs(const void *keys, uint64_t repeats) {
+  uint32_t *distinct = scratch(PERIOD, 4);
+  uint64_t *counts = scratch(PERIOD, 8), count;
+  assert_ok(roost_run_length_encode(ctx, keys, repeats * PERIOD, ROOST_U32,
+                                    (roost_groups){PERIOD, distinct, NULL, counts, NULL, 8}, &count));
+  assert_int_equal(count, PERIOD);
+  for (uint32_t key = 0; key < PERIOD; key++)
+    if (distinct[key] != key || counts[key] != repeats) fail_msg("run %u is wrong", key);
+}
+
+/* The last key's values are its rows in order. */
+static void a_sort_and_a_merge_may_have_more_than_2_to_the_31_items(void **state) {
+  (void)state;
+  const uint64_t repeats = 700, rows = repeats * PERIOD, first = 100 * (uint64_t)PERIOD;
+  const roost_ordering order = {ROOST_U32, false};
+  uint32_t *keys = (uint32_t *)repeating_keys(3 * rows), *sorted = keys + rows, *values = sorted + rows;
+  assert_ok(roost_sequence(ctx, values, rows, ROOST_U32, NULL, NULL));
+  assert_ok(roost_sort_pairs(ctx, sorted, keys, rows, order, values, values, sizeof *values));
+  assert_even_runs(sorted, repeats);
+  const uint32_t *last = download(values + rows - repeats, repeats * sizeof *values);
+  for (uint64_t i = 0; i < repeats; i++)
+    assert_int_equal(last[i], (i + 1) * PERIOD - 1);
+  assert_ok(roost_sort(ctx, keys, keys, first, order));
+  assert_ok(roost_sort(ctx, keys + first, keys + first, rows - first, order));
+  assert_ok(roost_merge(ctx, values, (roost_sorted){keys, first}, (roost_sorted){keys + first, rows - first},
+                        order));
+  assert_even_runs(values, repeats);
+  assert_ok(roost_free(ctx, keys));
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_table_may_have_more_than_2_to_the_32_slots),
       cmocka_unit_test(a_batch_may_have_more_than_2_to_the_32_rows),
+      cmocka_unit_test(a_sort_and_a_merge_may_have_more_than_2_to_the_31_items),
   };
   return run_suite(argc, argv, tests, COUNT_OF(tests), ON_EVERY_VARIANT);
 }

@@ -26,6 +26,9 @@ static void check_refusal(placed on, roost_status status, const char *words) {
                words);
   assert_fault(roost_segment_inclusive_scan(ctx, segments, narrow.data, narrow.data, ROOST_SUM, ROOST_U32),
                status, words);
+  assert_fault(roost_segment_argsort(ctx, segments, NULL, from.data, (roost_ordering){ROOST_U32, false},
+                                     narrow.data, 4),
+               status, words);
   const guarded all[] = {to, from, narrow, each, sums, on.offsets};
   for (size_t i = 0; i < COUNT_OF(all); i++)
     guarded_finish(all[i], NULL);

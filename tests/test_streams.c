@@ -160,6 +160,29 @@ static void a_graph_replays_scans_and_reductions(void **state) {
   assert_cuda(cudaGraphDestroy(graph));
 }
 
+/* Each replay has keys in another range, and so makes other splits. */
+static void a_graph_replays_a_sort(void **state) {
+  (void)state;
+  cudaStream_t stream = roost_context_stream(ctx);
+  uint64_t *keys = upload(NULL, sizeof *keys * ROWS), *indices = upload(NULL, sizeof *indices * ROWS);
+  cudaGraph_t graph;
+  cudaGraphExec_t replay;
+  assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  assert_ok(
+      roost_argsort(ctx, NULL, keys, ROWS, (roost_ordering){ROOST_U64, true}, indices, sizeof *indices));
+  assert_cuda(cudaStreamEndCapture(stream, &graph));
+  assert_cuda(cudaGraphInstantiate(&replay, graph, 0));
+  for (uint64_t step = 1; step < (uint64_t)1 << 41; step <<= 20) {
+    assert_ok(roost_sequence(ctx, keys, ROWS, ROOST_U64, NULL, &step));
+    assert_cuda(cudaGraphLaunch(replay, stream));
+    const uint64_t *got = download(indices, sizeof *indices * ROWS);
+    for (size_t i = 0; i < ROWS; i++)
+      assert_int_equal(got[i], ROWS - 1 - i);
+  }
+  assert_cuda(cudaGraphExecDestroy(replay));
+  assert_cuda(cudaGraphDestroy(graph));
+}
+
 /* Each replay has another total, which the host never learns. */
 static void a_graph_replays_segments_of_new_sizes(void **state) {
   (void)state;
@@ -309,6 +332,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_graph_replays_on_a_filter),
       cmocka_unit_test(a_graph_replays_on_a_bitset),
       cmocka_unit_test(a_graph_replays_scans_and_reductions),
+      cmocka_unit_test(a_graph_replays_a_sort),
       cmocka_unit_test(a_graph_replays_segments_of_new_sizes),
       cmocka_unit_test(calls_that_wait_refuse_capture),
       cmocka_unit_test(no_call_waits_for_another_stream),

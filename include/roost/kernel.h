@@ -10,6 +10,7 @@
  *   ROOST_SCAN_KERNEL(name, f, emit, A, R)       void emit(int64_t i, R before, R through, const A *args)
  *   ROOST_SELECT_KERNEL(name, keep, A, T)        bool keep(int64_t i, T *item, const A *args)
  *   ROOST_TEAM_KERNEL(name, work, A)             void work(const roost_team *team, const A *args)
+ *   ROOST_SORT_KERNEL(name, less, A, T)          bool less(const T *a, const T *b, const A *args)
  *
  * The _2D and _3D forms of the first two give their function two and three indices. In those below, ITEM
  * stands for `int64_t index, int64_t segment, int64_t rank`.
@@ -31,6 +32,7 @@
 #include <roost/kernel/hyperloglog_view.h>
 #include <roost/kernel/locks_view.h>
 #include <roost/kernel/map_view.h>
+#include <roost/kernel/merge_define.h>
 #include <roost/kernel/multimap_view.h>
 #include <roost/kernel/random.h>
 #include <roost/kernel/segment_define.h>
@@ -46,6 +48,7 @@
 #define ROOST_SCAN_KERNEL(name, ...) ROOST_DEFINE_SCAN(name, __VA_ARGS__, 0, 0, )
 #define ROOST_SELECT_KERNEL(name, ...) ROOST_DEFINE_SELECT(name, __VA_ARGS__, 0, 0, )
 #define ROOST_TEAM_KERNEL(name, ...) ROOST_DEFINE_TEAM(name, __VA_ARGS__, 0, 0, )
+#define ROOST_SORT_KERNEL(name, ...) ROOST_DEFINE_MERGE(name, true, __VA_ARGS__, 0, 0, )
 #define ROOST_SEGMENT_FOR_KERNEL(name, ...) ROOST_DEFINE_SEGMENT_FOR(name, __VA_ARGS__, 0, 0, )
 #define ROOST_SEGMENT_REDUCE_KERNEL(name, ...) ROOST_DEFINE_SEGMENT_REDUCE(name, __VA_ARGS__, 0, 0, )
 #define ROOST_SEGMENT_SCAN_KERNEL(name, ...) ROOST_DEFINE_SEGMENT_SCAN(name, __VA_ARGS__, 0, 0, )

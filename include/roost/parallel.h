@@ -72,6 +72,15 @@ ROOST_API roost_status roost_parallel_spawn(roost_context *ctx, const roost_kern
                                             roost_segments segments, const void *args, void *offsets,
                                             size_t offset_size, uint64_t *total);
 
+/* A stable merge sort and a stable merge of the kernel's items, by its comparison. Arrays and memory are as
+ * in <roost/sort.h> and <roost/sorted.h>. A comparison that is not a strict weak order gives junk, but is
+ * still asked only about the arrays' items, or copies of them. */
+ROOST_API roost_status roost_parallel_sort(roost_context *ctx, const roost_kernel *kernel, void *to,
+                                           const void *from, uint64_t n, const void *args);
+ROOST_API roost_status roost_parallel_merge(roost_context *ctx, const roost_kernel *kernel, void *to,
+                                            const void *a, uint64_t a_count, const void *b, uint64_t b_count,
+                                            const void *args);
+
 typedef struct roost_league {
   int64_t teams;
   int32_t threads; /* of a team on a GPU, or 0 for the kernel's own choice; on the CPU a team is one thread */

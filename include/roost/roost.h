@@ -20,6 +20,8 @@
 #include <roost/parallel.h>
 #include <roost/relational.h>
 #include <roost/segments.h>
+#include <roost/sort.h>
+#include <roost/sorted.h>
 #include <roost/status.h>
 #include <roost/types.h>
 #include <roost/vector.h>

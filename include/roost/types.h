@@ -47,6 +47,13 @@ typedef enum roost_op {
   ROOST_MEAN
 } roost_op;
 
+/* How numbers are sorted. The two zeros of a float are equal. So are all NaNs, which come last in both
+ * directions. */
+typedef struct roost_ordering {
+  roost_type type;
+  bool descending;
+} roost_ordering;
+
 /* When two keys are the same key. */
 typedef enum roost_key_type {
   ROOST_KEY_BYTES = 0,

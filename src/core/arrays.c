@@ -31,6 +31,18 @@ roost_status roost_index_size_check(const char *name, size_t size) {
   return ROOST_OK;
 }
 
+roost_status roost_wide_size_check(const char *name, size_t size) {
+  ROOST_REQUIRE(size > 0, "%s is 0", name);
+  if (size <= ROOST_MAX_ITEM_BYTES) return ROOST_OK;
+  return ROOST_FAIL(ROOST_ERROR_LIMIT, "%s is %zu; the limit is %d", name, size, ROOST_MAX_ITEM_BYTES);
+}
+
+roost_status roost_indices_check(size_t index_size, uint64_t most) {
+  ROOST_TRY(roost_index_size_check("index_size", index_size));
+  if (index_size == 8 || most <= INT32_MAX) return ROOST_OK;
+  return ROOST_FAIL(ROOST_ERROR_LIMIT, "indices up to %llu do not fit 4 bytes", (unsigned long long)most);
+}
+
 roost_status roost_array_check_unaligned(const roost_array *array, uint64_t count) {
   if (count == 0 || array->item_size == 0) return ROOST_OK;
   if (count > ROOST_MAX_BYTES / array->item_size)

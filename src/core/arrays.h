@@ -48,6 +48,10 @@ typedef struct roost_bulk_call {
 } roost_bulk_call;
 
 ROOST_INTERNAL roost_status roost_item_size_check(size_t item_size);
+/* From 1 to ROOST_MAX_ITEM_BYTES. */
+ROOST_INTERNAL roost_status roost_wide_size_check(const char *name, size_t size);
+/* For an output whose indices go up to `most`. */
+ROOST_INTERNAL roost_status roost_indices_check(size_t index_size, uint64_t most);
 ROOST_INTERNAL roost_status roost_index_size_check(const char *name, size_t size);
 ROOST_INTERNAL roost_status roost_array_check(const roost_array *array, uint64_t count);
 ROOST_INTERNAL roost_status roost_array_check_unaligned(const roost_array *array, uint64_t count);

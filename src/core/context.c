@@ -27,6 +27,8 @@ static roost_status take_defect(roost_context *ctx) {
       [ROOST_DEFECT_COUNT] = {ROOST_ERROR_SEGMENTS, "counts[",
                               "] is negative, or makes the total too large for the offsets"},
       [ROOST_DEFECT_INTERVAL] = {ROOST_ERROR_RANGE, "the interval of segment ", " reaches outside its array"},
+      [ROOST_DEFECT_POSITION] = {ROOST_ERROR_RANGE, "positions.indices[",
+                                 "] is out of order, or outside the array"},
   };
 
   const uint64_t word = __atomic_exchange_n(&ctx->mailbox->defect, 0, __ATOMIC_RELAXED),

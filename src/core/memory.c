@@ -50,6 +50,21 @@ roost_status roost_clone_copy(const char *call, roost_context *ctx, roost_contex
   return ROOST_STEP_OF(call, status, copier, copy_twin(copier, twin, original, bytes, to != ctx));
 }
 
+/* A graph must own its memory, and only CUDA's allocator is known to make that so. */
+static const roost_allocator *allocator_of_call(const roost_context *ctx) {
+  return ctx->capturing ? &ctx->builtin_allocator : &ctx->allocator;
+}
+
+roost_status roost_borrow(roost_context *ctx, const char *what, roost_arena_work *work, const void *state) {
+  roost_arena arena = {NULL, 0};
+  void *memory;
+  ROOST_TRY(work(ctx, &arena, state));
+  ROOST_TRY(roost_allocate(ctx, allocator_of_call(ctx), roost_max(arena.used, 1), what, &memory));
+  const roost_status status = work(ctx, &(roost_arena){memory, 0}, state);
+  roost_release(ctx, allocator_of_call(ctx), memory);
+  return status;
+}
+
 bool roost_scratch_get(roost_context *ctx, roost_arena *arena) {
   size_t bytes = arena->used;
   *arena = (roost_arena){NULL, 0};
@@ -59,9 +74,8 @@ bool roost_scratch_get(roost_context *ctx, roost_arena *arena) {
     return arena->base != NULL;
   }
   if (ctx->capturing) {
-    /* A graph must own its scratch, and only CUDA's allocator is known to make that so. */
     roost_scratch_end_call(ctx);
-    (void)roost_allocate(ctx, &ctx->builtin_allocator, bytes, "scratch", &ctx->graph_scratch);
+    (void)roost_allocate(ctx, allocator_of_call(ctx), bytes, "scratch", &ctx->graph_scratch);
     arena->base = ctx->graph_scratch;
     return arena->base != NULL;
   }

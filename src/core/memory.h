@@ -38,6 +38,12 @@ static inline void *roost_arena_take(roost_arena *arena, size_t bytes) {
   return array;
 }
 
+/* Calls `work` with an arena that measures, and again with that much memory, which it then frees. That is for
+ * memory that a call cannot do without, and so is no part of the scratch memory. */
+typedef roost_status roost_arena_work(roost_context *ctx, roost_arena *arena, const void *state);
+ROOST_INTERNAL roost_status roost_borrow(roost_context *ctx, const char *what, roost_arena_work *work,
+                                         const void *state);
+
 /* Turns an arena that has measured a layout into an empty one with that much room, good until the next such
  * call or the end of the public call. Returns false if there is no memory; the caller does with less. */
 ROOST_INTERNAL bool roost_scratch_get(roost_context *ctx, roost_arena *arena);

@@ -17,6 +17,25 @@ static roost_status inspect(const roost_context *ctx, const roost_whole *whole, 
   return ROOST_OK;
 }
 
+static bool starts_within(const roost_whole *inner, const roost_whole *outer) {
+  const uint32_t size = outer->array.item_size;
+  return inner->count && inner->array.item_size && size &&
+         ((uintptr_t)inner->array.data - (uintptr_t)outer->array.data) / size < outer->count;
+}
+
+roost_status roost_whole_check_apart(const roost_whole *arrays, int count, bool in_place) {
+  for (const roost_whole *one = arrays; one < arrays + count; one++)
+    ROOST_TRY(roost_array_check_unaligned(&one->array, one->count));
+  for (const roost_whole *out = arrays; out < arrays + count; out++)
+    for (const roost_whole *other = arrays; out->array.direction == ROOST_OUTPUT && other < arrays + count;
+         other++) {
+      if (other == out || (in_place && other == out + 1 && other->array.data == out->array.data)) continue;
+      ROOST_REQUIRE(!starts_within(out, other) && !starts_within(other, out), "%s overlaps %s",
+                    out->array.name, other->array.name);
+    }
+  return ROOST_OK;
+}
+
 static roost_status run_staged(roost_context *ctx, const roost_whole *arrays, int count, const size_t *bytes,
                                void *const *on_device, roost_whole_work *work, void *state) {
   for (int i = 0; i < count; i++)

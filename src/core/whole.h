@@ -13,6 +13,25 @@ typedef struct roost_whole {
   bool sparse;        /* an output of which the work may leave items as they are */
 } roost_whole;
 
+static inline roost_whole roost_whole_input(const char *name, const void *data, size_t item_size,
+                                            uint64_t count) {
+  const roost_whole whole = {{name, (void *)data, (uint32_t)item_size, ROOST_INPUT}, count, 0, false};
+  return whole;
+}
+
+static inline roost_whole roost_whole_output(const char *name, void *data, size_t item_size, uint64_t count) {
+  const roost_whole whole = {{name, data, (uint32_t)item_size, ROOST_OUTPUT}, count, 0, false};
+  return whole;
+}
+
+static inline roost_whole roost_whole_unaligned(roost_whole whole) {
+  whole.alignment = 1;
+  return whole;
+}
+
+/* Fails if an output overlaps another of the arrays. With `in_place` it may be the array that follows it. */
+ROOST_INTERNAL roost_status roost_whole_check_apart(const roost_whole *arrays, int count, bool in_place);
+
 /* `arrays` are on the device, and NULL for those left out. */
 typedef roost_status roost_whole_work(roost_context *ctx, void *const *arrays, void *state);
 

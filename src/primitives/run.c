@@ -34,8 +34,8 @@ roost_tiling roost_tiling_of(const roost_kernel *kernel, roost_box box, uint32_t
 }
 
 roost_status roost_run_check(roost_context *ctx, roost_run *run, roost_pattern pattern, const void **args) {
-  static const char *const patterns[] = {"for",         "reduce",         "scan",         "select", "team",
-                                         "segment for", "segment reduce", "segment scan", "spawn"};
+  static const char *const patterns[] = {"for",  "reduce",      "scan",           "select",       "team",
+                                         "sort", "segment for", "segment reduce", "segment scan", "spawn"};
   static const roost_no_args nothing;
   const roost_kernel *kernel = run->kernel;
   ROOST_TRY(roost_kernel_check(kernel));

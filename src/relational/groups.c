@@ -1,11 +1,10 @@
 /* The calls that group rows, and their checks. */
 #include "map/keys.h"
 #include "relational/aggregate.h"
+#include "relational/results.h"
 #include "relational/unique.h"
 
 #include <inttypes.h>
-
-enum { KEYS, FIRST, COUNTS, INVERSE, OUTPUTS };
 
 typedef struct group_call {
   roost_grouping grouping;
@@ -15,27 +14,11 @@ typedef struct group_call {
   uint64_t *count;
 } group_call;
 
-static void outputs_of(const group_call *call, uint64_t groups, roost_whole *arrays) {
-  const roost_groups given = call->groups;
-  const uint32_t size = (uint32_t)given.index_size;
-  const roost_keys keys = call->grouping.keys;
-  arrays[KEYS] = (roost_whole){
-      {"groups.keys", given.keys, given.keys ? (uint32_t)keys.size : 0, ROOST_OUTPUT}, groups, 1, false};
-  arrays[FIRST] = (roost_whole){.array = {"groups.first", given.first, given.first ? size : 0, ROOST_OUTPUT},
-                                .count = groups};
-  arrays[COUNTS] = (roost_whole){
-      .array = {"groups.counts", given.counts, given.counts ? size : 0, ROOST_OUTPUT}, .count = groups};
-  arrays[INVERSE] =
-      (roost_whole){.array = {"groups.inverse", given.inverse, given.inverse ? size : 0, ROOST_OUTPUT},
-                    .count = keys.count};
-}
-
 /* Aggregates need the inverse, whether the caller does or not. */
 static roost_status write_outputs(roost_context *ctx, void *const *arrays, void *state) {
   group_call *call = state;
   const uint64_t rows = call->grouping.keys.count;
-  roost_groups groups = {
-      0, arrays[KEYS], arrays[FIRST], arrays[COUNTS], arrays[INVERSE], call->groups.index_size};
+  roost_groups groups = roost_groups_at(call->groups, arrays);
   void *own_inverse = NULL;
   if (call->aggregate_count && rows && !groups.inverse) {
     ROOST_TRY(
@@ -53,34 +36,28 @@ static roost_status write_outputs(roost_context *ctx, void *const *arrays, void 
 
 static roost_status find_groups(roost_context *ctx, void *const *arrays, void *state) {
   group_call *call = state;
-  const roost_groups groups = call->groups;
-  roost_whole outputs[OUTPUTS];
-  call->grouping.keys = roost_keys_at(call->grouping.keys, arrays);
+  const roost_keys keys = call->grouping.keys;
+  roost_whole outputs[ROOST_GROUP_ARRAYS];
+  call->grouping.keys = roost_keys_at(keys, arrays);
   ROOST_TRY(roost_grouping_open(ctx, &call->grouping));
   const uint64_t count = call->grouping.count;
-  if (call->count) *call->count = count;
-  if (count > groups.room && (groups.keys || groups.first || groups.counts || call->aggregate_count))
-    return ROOST_FAIL(ROOST_ERROR_SHORT, "there are %" PRIu64 " groups, and room for %" PRIu64, count,
-                      groups.room);
-  outputs_of(call, count, outputs);
-  ROOST_TRY(roost_whole_run(ctx, outputs, OUTPUTS, write_outputs, call));
+  ROOST_TRY(roost_groups_tell(call->groups, call->aggregate_count, count, call->count));
+  roost_groups_outputs(call->groups, keys.size, keys.count, count, outputs);
+  ROOST_TRY(roost_whole_run(ctx, outputs, ROOST_GROUP_ARRAYS, write_outputs, call));
   return roost_wait(ctx);
 }
 
 static roost_status group(roost_context *ctx, roost_keys keys, roost_groups groups,
                           const roost_aggregate *aggregates, size_t aggregate_count, uint64_t *count) {
   roost_whole inputs[2];
-  const bool indexed = groups.first || groups.counts || groups.inverse;
+
   ROOST_TRY(roost_keys_check(keys, "keys", inputs));
-  if (indexed) ROOST_TRY(roost_index_size_check("groups.index_size", groups.index_size));
-  if (!indexed) groups.index_size = keys.count > INT32_MAX ? 8 : 4;
-  if (keys.count > (groups.index_size == 4 ? INT32_MAX : ROOST_MAX_GROUPED_ROWS))
-    return ROOST_FAIL(ROOST_ERROR_LIMIT, "%" PRIu64 " rows are past the limit of %s", keys.count,
-                      groups.index_size == 4 ? "4-byte indices, 2^31 - 1" : "2^32 - 1");
+  ROOST_TRY(roost_groups_check(ctx, &groups, keys.count, count));
+  if (keys.count > ROOST_MAX_GROUPED_ROWS)
+    return ROOST_FAIL(ROOST_ERROR_LIMIT, "%" PRIu64 " rows are past the limit of 2^32 - 1", keys.count);
   ROOST_TRY(
       roost_aggregates_check(aggregates, aggregate_count, keys.count, roost_min(groups.room, keys.count)));
-  ROOST_TRY(roost_host_check(ctx, "count", count));
-  ROOST_TRY(roost_refuse_capture(ctx, "waits"));
+
   group_call call = {{.keys = keys}, groups, aggregates, aggregate_count, count};
   const roost_status status = roost_whole_run(ctx, inputs, 2, find_groups, &call);
   roost_grouping_close(ctx, &call.grouping);

@@ -2,6 +2,7 @@
 
 #include "map/keys.h"
 #include "primitives/run.h"
+#include "relational/results.h"
 #include "segments/walk.h"
 
 #include <inttypes.h>
@@ -125,22 +126,17 @@ static roost_status find_unmatched(roost_context *ctx, probing *call) {
 static roost_status write_rows(roost_context *ctx, void *const *arrays, void *state) {
   probing *call = state;
   roost_join_args *args = &call->args;
-  roost_segment_job job;
-  roost_whole unused;
+
   args->rows = (roost_join_rows){arrays[0], arrays[1], call->rows.index_size, 0};
   if (call->unmatched)
     ROOST_TRY(roost_run_own(ctx, &roost_write_unmatched, call->join->right.count, args, NULL));
-  if (args->first == 0) return ROOST_OK;
-  ROOST_TRY(roost_walk_prepare(ctx, (roost_segments){args->offsets, 8, call->left.count, args->first, false},
-                               &job, &unused));
-  roost_walk_point_at(&job, args->offsets);
-  return roost_walk_run(ctx, &roost_write_pairs, &job, args);
+  return roost_walk_own(ctx, &roost_write_pairs,
+                        (roost_segments){args->offsets, 8, call->left.count, args->first, false}, args);
 }
 
 static roost_status probe_keys(roost_context *ctx, void *const *arrays, void *state) {
   probing *call = state;
   const roost_keys left = roost_keys_at(call->left, arrays);
-  const roost_join_rows rows = call->rows;
   roost_arena arena = {NULL, 0};
   lay_out(call, &arena);
   ROOST_TRY(roost_allocate(ctx, &ctx->allocator, arena.used, "a join's matches", &call->memory));
@@ -150,25 +146,14 @@ static roost_status probe_keys(roost_context *ctx, void *const *arrays, void *st
                               call->args.words, NULL));
   ROOST_TRY(roost_run_to_host(ctx, &roost_size_join, left.count, &call->args, &call->args.first));
   if (call->args.kind == ROOST_JOIN_FULL) ROOST_TRY(find_unmatched(ctx, call));
-  const uint64_t size = call->args.first + call->unmatched;
-  if (call->size) *call->size = size;
-  if (!rows.left && !rows.right) return ROOST_OK;
-  if (size > rows.room)
-    return ROOST_FAIL(ROOST_ERROR_SHORT, "the join has %" PRIu64 " rows, and there is room for %" PRIu64,
-                      size, rows.room);
-  const roost_whole outputs[] = {
-      {.array = {"rows.left", rows.left, rows.left ? (uint32_t)rows.index_size : 0, ROOST_OUTPUT},
-       .count = size},
-      {.array = {"rows.right", rows.right, rows.right ? (uint32_t)rows.index_size : 0, ROOST_OUTPUT},
-       .count = size}};
-  ROOST_TRY(roost_whole_run(ctx, outputs, 2, write_rows, call));
-  return roost_wait(ctx);
+  return roost_join_rows_write(ctx, call->rows, call->args.first + call->unmatched, call->size, write_rows,
+                               call);
 }
 
 static roost_status probe(roost_context *ctx, const roost_join *join, roost_join_kind kind, roost_keys left,
                           roost_join_rows rows, uint64_t *size) {
   roost_whole arrays[2];
-  uint64_t most_pairs;
+
   ROOST_TRY(check(ctx, join));
   ROOST_REQUIRE((unsigned)kind <= ROOST_JOIN_ANTI, "unknown kind %d", (int)kind);
   ROOST_TRY(roost_keys_check(left, "the left side's keys", arrays));
@@ -176,13 +161,7 @@ static roost_status probe(roost_context *ctx, const roost_join *join, roost_join
                 "the two sides' keys differ in their size or type");
   ROOST_REQUIRE(kind < ROOST_JOIN_SEMI || !rows.right,
                 "rows.right is not NULL, but a semi or an anti join has no right rows");
-  if (rows.left || rows.right) ROOST_TRY(roost_index_size_check("rows.index_size", rows.index_size));
-  if (rows.index_size == 4 &&
-      ((rows.left && left.count > INT32_MAX) || (rows.right && join->right.count > INT32_MAX)))
-    return ROOST_FAIL(ROOST_ERROR_LIMIT, "a side has more rows than 4-byte indices allow, 2^31 - 1");
-  if (__builtin_mul_overflow(left.count + 1, join->right.count + 1, &most_pairs))
-    return ROOST_FAIL(ROOST_ERROR_LIMIT, "the product of the sides' rows is past the limit of 2^64");
-  ROOST_TRY(roost_host_check(ctx, "size", size));
+  ROOST_TRY(roost_join_rows_check(ctx, rows, left.count, join->right.count, size));
   probing call = {.join = join,
                   .left = left,
                   .rows = rows,

@@ -214,9 +214,14 @@ static roost_status fold(roost_context *ctx, roost_segment_task task, bool inclu
   return run(ctx, &call);
 }
 
+roost_status roost_segments_fold(roost_context *ctx, roost_segments segments, void *results, const void *from,
+                                 roost_op op, roost_type type) {
+  return fold(ctx, ROOST_TASK_REDUCE, false, segments, results, from, op, type);
+}
+
 roost_status roost_segment_reduce(roost_context *ctx, roost_segments segments, void *results,
                                   const void *from, roost_op op, roost_type type) {
-  ROOST_CALL(ctx, fold(ctx, ROOST_TASK_REDUCE, false, segments, results, from, op, type));
+  ROOST_CALL(ctx, roost_segments_fold(ctx, segments, results, from, op, type));
 }
 
 roost_status roost_segment_inclusive_scan(roost_context *ctx, roost_segments segments, void *to,

@@ -1,4 +1,4 @@
-/* Moves of intervals, for other parts of the library. */
+/* Moves of intervals and reductions of segments, for other parts of the library. */
 #ifndef ROOST_SEGMENTS_MOVE_H
 #define ROOST_SEGMENTS_MOVE_H
 
@@ -15,5 +15,9 @@ roost_status roost_intervals_move(roost_context *ctx, roost_segments segments, v
 /* Gathers the job's window to the start of `to`. All the arrays are on the device. */
 roost_status roost_intervals_gather(roost_context *ctx, roost_segment_job job, void *to, const void *from,
                                     roost_intervals source, uint32_t item_size);
+
+/* roost_segment_reduce. */
+roost_status roost_segments_fold(roost_context *ctx, roost_segments segments, void *results, const void *from,
+                                 roost_op op, roost_type type);
 
 #endif

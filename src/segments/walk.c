@@ -35,3 +35,13 @@ roost_status roost_walk_run(roost_context *ctx, const roost_kernel *kernel, cons
   roost_walk_cpu(ctx, kernel, job, args);
   return ROOST_OK;
 }
+
+roost_status roost_walk_own(roost_context *ctx, const roost_kernel *kernel, roost_segments segments,
+                            const void *args) {
+  roost_segment_job job;
+  roost_whole unused;
+  if (segments.total == 0) return ROOST_OK;
+  ROOST_TRY(roost_walk_prepare(ctx, segments, &job, &unused));
+  roost_walk_point_at(&job, segments.offsets);
+  return roost_walk_run(ctx, kernel, &job, args);
+}

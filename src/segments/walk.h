@@ -25,6 +25,10 @@ static inline void roost_walk_point_at(roost_segment_job *job, const void *offse
 roost_status roost_walk_run(roost_context *ctx, const roost_kernel *kernel, const roost_segment_job *job,
                             const void *args);
 
+/* Runs one of the library's own kernels over offsets on the device. */
+roost_status roost_walk_own(roost_context *ctx, const roost_kernel *kernel, roost_segments segments,
+                            const void *args);
+
 void roost_walk_cpu(roost_context *ctx, const roost_kernel *kernel, const roost_segment_job *job,
                     const void *args);
 roost_status roost_walk_cuda(roost_context *ctx, const roost_kernel *kernel, const roost_segment_job *job,

@@ -12,8 +12,8 @@ struct roost_gpu_shape {
   uint32_t threads, items;
 };
 
-/* Scans and selections keep a tile in 32 KiB of shared memory. Larger tiles would wait for their neighbours
- * less often, and leave a multiprocessor fewer blocks to run meanwhile. */
+/* Scans, selections and merges keep a tile in 32 KiB of shared memory. Larger tiles would wait for their
+ * neighbours less often, and leave a multiprocessor fewer blocks to run meanwhile. */
 static constexpr __host__ __device__ roost_gpu_shape roost_gpu_shape_of(roost_pattern pattern,
                                                                         uint32_t max_threads,
                                                                         size_t value_size) {
@@ -22,6 +22,9 @@ static constexpr __host__ __device__ roost_gpu_shape roost_gpu_shape_of(roost_pa
   if (pattern == ROOST_PATTERN_TEAM) return {bound < usual ? bound : usual, 1};
   if (pattern == ROOST_PATTERN_FOR || pattern == ROOST_PATTERN_REDUCE)
     return {roost_pow2_within(bound, ROOST_MAX_BLOCK_THREADS), loop_items};
+  if (pattern == ROOST_PATTERN_SORT)
+    return {roost_pow2_within(tile_bytes / value_size, roost_pow2_within(bound, ROOST_MERGE_THREADS)),
+            (roost_pow2_within(tile_bytes / ROOST_MERGE_THREADS / value_size, loop_items) - 1) | 1};
   if (pattern >= ROOST_PATTERN_SEGMENT_FOR) /* half of the tile is for marks */
     return {roost_pow2_within(tile_bytes / 2 / value_size, roost_pow2_within(bound, usual)),
             roost_pow2_within(tile_bytes / 2 / usual / value_size, loop_items)};

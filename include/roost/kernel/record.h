@@ -3,11 +3,12 @@
 #ifndef ROOST_KERNEL_RECORD_H
 #define ROOST_KERNEL_RECORD_H
 
+#include <roost/kernel/merge_job.h>
 #include <roost/kernel/segment_job.h>
 #include <roost/parallel.h>
 
 /* Changes with anything in this file, or with the way that a launch is read. */
-#define ROOST_KERNEL_LAYOUT 2
+#define ROOST_KERNEL_LAYOUT 3
 /* A GPU takes 4 KiB of parameters. */
 #define ROOST_MAX_ARGS_BYTES 3840
 
@@ -17,6 +18,7 @@ typedef enum roost_pattern {
   ROOST_PATTERN_SCAN,
   ROOST_PATTERN_SELECT,
   ROOST_PATTERN_TEAM,
+  ROOST_PATTERN_SORT,
   ROOST_PATTERN_SEGMENT_FOR, /* from here on they run over segments */
   ROOST_PATTERN_SEGMENT_REDUCE,
   ROOST_PATTERN_SEGMENT_SCAN,
@@ -58,6 +60,7 @@ typedef struct roost_piece {
   void *result;       /* the join of this piece's values */
   int64_t teams;
   const roost_stretch *stretch; /* instead of the box; the result is then what is open at its end */
+  const roost_merge_job *merge;
 } roost_piece;
 
 typedef struct roost_cpu_code {
@@ -73,6 +76,7 @@ typedef struct roost_gpu_job {
   union {
     roost_tiling tiling;
     roost_segment_job segments;
+    roost_merge_job merge;
   };
 
   void *board; /* what blocks leave for each other */

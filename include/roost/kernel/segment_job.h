@@ -23,6 +23,7 @@ typedef enum roost_defect {
   ROOST_DEFECT_ID_DECREASE,
   ROOST_DEFECT_COUNT,
   ROOST_DEFECT_INTERVAL,
+  ROOST_DEFECT_POSITION,
   ROOST_DEFECTS
 } roost_defect;
 
