@@ -23,17 +23,6 @@ ROOST_DEVICE uint64_t roost_held_word(roost_held held, uint32_t size) {
   return size == 8 ? (uint64_t)held.high << 32 | held.low : held.low;
 }
 
-/* Puts a word in a register, and hides from the compiler where it came from. The compiler then neither works
- * the word out again at each use, nor keeps what it has worked out from it before. */
-ROOST_DEVICE uint32_t roost_pin(uint32_t word) {
-  asm volatile("" : "+r"(word));
-  return word;
-}
-
-ROOST_DEVICE char *roost_pin_shared(char *address) {
-  return (char *)__cvta_shared_to_generic(roost_pin((uint32_t)__cvta_generic_to_shared(address)));
-}
-
 /* The cache hints exist in device code alone. */
 #ifdef __CUDA_ARCH__
 #define ROOST_HINTED(hinted, plain) hinted
@@ -141,14 +130,6 @@ ROOST_DEVICE void roost_block_load_start(void *shared, const void *from, uint32_
 #else
   roost_block_copy(shared, from, bytes);
 #endif
-}
-
-/* Passes a barrier. */
-ROOST_DEVICE void roost_block_load_finish(void) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-  __syncthreads();
 }
 
 ROOST_DEVICE void roost_block_set(void *to, uint32_t bytes, uint32_t word) {

@@ -12,6 +12,7 @@ enum {
   /* A thread's rows of a leaf. It scans as many counters, 16 bytes at a time, and an odd number of those
      keeps the threads off each other's banks. */
   ROOST_LEAF_ITEMS = 20,
+  ROOST_FEW_LEAF_ITEMS = 12, /* on a GPU with little shared memory */
   ROOST_MIN_DIGIT_BITS = 8,
   ROOST_MAX_DIGIT_BITS = 9,
   /* A round takes 8 bits off a piece's range, or else the next one does. */
@@ -41,9 +42,8 @@ typedef struct roost_long_piece {
 /* Whole pieces that lie together. In a leaf of segments, each is sorted by itself. */
 typedef struct __attribute__((aligned(16))) roost_leaf {
   uint32_t begin;
-  uint16_t count;
-  uint16_t cuts; /* between its segments */
-  uint64_t segment : 62, shelf : 2;
+  uint32_t count : 14, shelf : 2, cuts : 16; /* the last are those between its segments */
+  uint64_t segment;
 } roost_leaf;
 
 typedef struct roost_phase {
@@ -66,11 +66,11 @@ typedef struct roost_sort_plan {
   roost_sort_job job;
   uint32_t bits; /* of a digit */
   uint32_t tile_rows, group_tiles, leaf_rows;
-  uint32_t buffer_bytes;         /* of the shared memory that rows pass through, in the kernel at hand */
-  uint32_t ahead;                /* how many tiles ahead a block asks for keys */
-  roost_sort_counters *counters; /* NULL if the array is one leaf */
+  uint32_t buffer_bytes; /* of the shared memory that rows pass through, in the kernel at hand */
+  uint32_t ahead;        /* how many tiles ahead a block asks for keys */
+  roost_sort_counters *counters;
   roost_long_piece *pieces[2];   /* of even and of odd rounds */
-  roost_leaf *leaves;
+  roost_leaf *leaves, only_leaf; /* a short array has no list */
   uint32_t *group_counts, *tile_counts, *tile_pieces;
 } roost_sort_plan;
 
@@ -89,9 +89,9 @@ ROOST_INTERNAL const void *roost_seed_kernel(void);
 ROOST_INTERNAL const void *roost_split_kernel(roost_sort_mode mode, uint32_t key_size);
 ROOST_INTERNAL const void *roost_leaf_kernel(roost_sort_mode mode, uint32_t key_size);
 
-/* These set the plan's `buffer_bytes` for a block of this many threads, and give all its shared memory. */
+/* These set the plan's `buffer_bytes` for a kernel, and give all the shared memory of its blocks. */
 ROOST_INTERNAL uint32_t roost_split_shared_bytes(roost_sort_plan *plan, roost_sort_mode mode,
                                                  uint32_t threads);
-ROOST_INTERNAL uint32_t roost_leaf_shared_bytes(roost_sort_plan *plan, uint32_t threads);
+ROOST_INTERNAL uint32_t roost_leaf_shared_bytes(roost_sort_plan *plan);
 
 #endif

@@ -47,13 +47,15 @@ ROOST_DEVICE void roost_heads_mark(roost_heads *heads, const roost_sort_job &job
   __syncthreads();
 }
 
-/* `bit` is the row's remainder by 32, which the caller often knows better. */
+/* Of row `32 * word + bit`. */
 ROOST_DEVICE roost_stretch_in_leaf roost_segment_around(const roost_heads *heads, uint32_t word,
                                                         uint32_t bit) {
   const roost_heads near = heads[word];
   const uint32_t through = near.bits & ((2U << bit) - 1), later = near.bits ^ through;
-  return {through ? 32 * word + 31 - __clz((int)through) : near.before,
-          later ? 32 * word + __ffs((int)later) - 1 : near.after};
+  /* Without the pins these would be branches. */
+  const uint32_t begin = roost_pin(32 * word + 31 - __clz((int)through)),
+                 end = roost_pin(32 * word + __ffs((int)later) - 1);
+  return {through ? begin : near.before, later ? end : near.after};
 }
 
 #endif

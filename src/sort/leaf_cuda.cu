@@ -4,6 +4,7 @@
 #include "sort/heads.cuh"
 
 enum {
+  THREADS = ROOST_LEAF_THREADS,
   ITEMS = ROOST_LEAF_ITEMS,
   RADIX_BITS = 8,
   /* Comparing a row with this many others costs about as much as a pass of the radix sort. */
@@ -11,6 +12,15 @@ enum {
   /* Nine of ten warps meet no larger bin. */
   USUAL_NEIGHBOURS = 4
 };
+
+/* A thread's rows are THREADS apart. All the threads stop after the same pair of items, so no test diverges.
+ * A row past the last has the last one's key, and a bin to itself. */
+#define FOR_ROWS(item, count)                                                                                \
+  _Pragma("unroll") for (uint32_t item = 0; item < ITEMS && (item % 2 || item * THREADS < (count)); item++)
+
+ROOST_DEVICE uint32_t row_of(uint32_t item) {
+  return threadIdx.x + item * THREADS;
+}
 
 /* A place's source is the row that is there. Once the bins have their starts, the high half of each counter
  * is free for a row's last place. */
@@ -21,10 +31,16 @@ template <class Key> struct room {
   roost_heads *heads;
 };
 
+/* The radix sort has the counters' room for its own, and for a second array of sources. */
+ROOST_INLINE uint32_t counter_words(uint32_t rows) {
+  return (uint32_t)roost_max(rows + 4, (THREADS / ROOST_WARP << RADIX_BITS) + rows / 2);
+}
+
 template <class Key> ROOST_DEVICE room<Key> room_of(const roost_sort_plan &plan) {
-  uint32_t *const counters = (uint32_t *)(roost_shared() + plan.buffer_bytes);
-  return {(Key *)roost_shared(), (uint16_t *)((Key *)roost_shared() + plan.leaf_rows), counters,
-          (roost_heads *)(counters + plan.leaf_rows + 4)};
+  char *const memory = roost_pin_shared(roost_shared());
+  uint32_t *const counters = (uint32_t *)(memory + plan.buffer_bytes);
+  return {(Key *)memory, (uint16_t *)((Key *)memory + plan.leaf_rows), counters,
+          (roost_heads *)(counters + counter_words(plan.leaf_rows))};
 }
 
 ROOST_DEVICE uint16_t &half_of(uint32_t *counters, uint32_t index, bool high) {
@@ -51,69 +67,89 @@ ROOST_DEVICE spread<Key> spread_of(roost_range range, uint32_t count, const roos
   return {(Key)range.least, shift, scale, __umulhi(scale, 2 * count), heads};
 }
 
-/* Each segment has its own rows' bins. A lane's rows are 32 apart. */
+/* Each segment has its own rows' bins. The row is `32 * word` plus this thread's lane. */
 template <bool Segmented, class Key>
-ROOST_DEVICE uint32_t bin_of(const spread<Key> &by, Key image, uint32_t row) {
+ROOST_DEVICE uint32_t bin_of(const spread<Key> &by, Key image, uint32_t word) {
   const uint32_t top = leading((Key)(image - by.least), by.shift);
   if (!Segmented) return __umulhi(top, by.bin_scale);
-  const roost_stretch_in_leaf segment = roost_segment_around(by.heads, row / ROOST_WARP, roost_lane());
+  const roost_stretch_in_leaf segment = roost_segment_around(by.heads, word, roost_lane());
   return segment.begin + __umulhi(__umulhi(top, by.scale), 2 * (segment.end - segment.begin));
 }
 
 /* Gives each row its bin in the high half of a word, and its turn there in the low one. */
 template <bool Segmented, class Key>
-ROOST_DEVICE void enter_bins(const spread<Key> &by, uint32_t *counters, roost_share share, const Key *images,
+ROOST_DEVICE void enter_bins(const spread<Key> &by, uint32_t *counters, uint32_t count, const Key *images,
                              uint32_t *entries) {
-  ROOST_FOR_SHARE(item, ITEMS, share) {
-    const uint32_t bin = bin_of<Segmented>(by, images[item], share.first + item * ROOST_WARP);
-    entries[item] = bin << 16 | atomicAdd(counters + bin, 1);
+  FOR_ROWS(item, count) {
+    const uint32_t own =
+        roost_pin(bin_of<Segmented>(by, images[item], roost_warp() + item * (THREADS / ROOST_WARP)));
+    entries[item] = row_of(item) < count ? own : row_of(item);
   }
+  FOR_ROWS(item, count)
+  entries[item] = (entries[item] << 16) + atomicAdd(counters + entries[item], 1);
 }
 
 /* Turns the counts into starts. Returns whether a bin has more than `most` rows. Passes barriers. */
-ROOST_DEVICE bool line_up(uint32_t *counters, uint32_t most) {
-  uint4 *const mine = (uint4 *)counters + threadIdx.x * (ITEMS / 4);
+ROOST_DEVICE bool line_up(uint32_t *counters, uint32_t rows, uint32_t most) {
+  const uint32_t quads = rows / (4 * THREADS);
+  uint4 *const mine = (uint4 *)counters + threadIdx.x * quads;
   uint32_t sum = 0, fullest = 0, total;
   __syncthreads();
   ROOST_FOR_ITEMS(i, ITEMS / 4) {
-    const uint4 four = mine[i];
+    const uint4 four = i < ROOST_FEW_LEAF_ITEMS / 4 || i < quads ? mine[i] : uint4{};
     sum += four.x + four.y + four.z + four.w;
     fullest = max(max(fullest, max(four.x, four.y)), max(four.z, four.w));
   }
   uint32_t start = roost_block_scan(sum, &total);
-  ROOST_FOR_ITEMS(i, ITEMS / 4) {
+  for (uint32_t i = 0; i < ITEMS / 4 && (i < ROOST_FEW_LEAF_ITEMS / 4 || i < quads); i++) {
     const uint4 four = mine[i];
     mine[i] = make_uint4(start, start + four.x, start + four.x + four.y, start + four.x + four.y + four.z);
     start += four.x + four.y + four.z + four.w;
   }
-  if (threadIdx.x == 0) counters[blockDim.x * ITEMS] = total;
+  if (threadIdx.x == 0) counters[rows] = total;
   return __syncthreads_or(fullest > most);
 }
 
-/* Whether one row comes before another, by their images and then by their numbers. */
-ROOST_DEVICE bool precedes(uint32_t image, uint32_t number, uint32_t other_image, uint32_t other_number) {
-  return ((uint64_t)image << 32 | number) < ((uint64_t)other_image << 32 | other_number);
+/* -1 if one row comes before another, by their images and then by their numbers, or else 0. It is the borrow
+ * of a subtraction, which C has no short way to ask for. */
+template <class Key>
+ROOST_DEVICE uint32_t precedes(Key image, uint32_t number, Key other_image, uint32_t other_number) {
+  const roost_held a = roost_hold(image), b = roost_hold(other_image);
+  uint32_t borrow;
+  if (sizeof image == 4)
+    asm("{ .reg .b32 t; sub.cc.u32 t, %1, %2; subc.cc.u32 t, %3, %4; subc.u32 %0, 0, 0; }"
+        : "=r"(borrow)
+        : "r"(number), "r"(other_number), "r"(a.low), "r"(b.low));
+  else
+    asm("{ .reg .b32 t; sub.cc.u32 t, %1, %2; subc.cc.u32 t, %3, %4; subc.cc.u32 t, %5, %6; subc.u32 %0, 0, "
+        "0; }"
+        : "=r"(borrow)
+        : "r"(number), "r"(other_number), "r"(a.low), "r"(b.low), "r"(a.high), "r"(b.high));
+  return borrow;
 }
 
-ROOST_DEVICE bool precedes(uint64_t image, uint32_t number, uint64_t other_image, uint32_t other_number) {
-  return ((unsigned __int128)image << 32 | number) < ((unsigned __int128)other_image << 32 | other_number);
-}
-
-/* Calls `put(place, image, row)` for each row of the bins. */
+/* Calls `put(place, image, row)` for each row of the bins. Without segments, a row of another bin is on its
+ * own side of this one, so it does no harm to look at a few. Equal keys without values go by where they are.
+ */
 template <bool Stable, bool Segmented, class Key, class Put>
 ROOST_DEVICE void rank_in_bins(const room<Key> &in, const spread<Key> &by, uint32_t count, Put put) {
-  const auto number_at = [&](uint32_t at) -> uint32_t { return Stable ? in.sources[at] : at; };
 #pragma unroll 2
-  for (uint32_t at = threadIdx.x; at < count; at += blockDim.x) {
+  for (uint32_t at = threadIdx.x; at < count; at += THREADS) {
     const Key image = in.images[at];
-    const uint32_t number = number_at(at), bin = bin_of<Segmented>(by, image, at),
-                   begin = half_of(in.counters, bin, false), end = half_of(in.counters, bin + 1, false);
-    uint32_t place = begin;
+    const uint32_t bin = bin_of<Segmented>(by, image, at / ROOST_WARP),
+                   begin = half_of(in.counters, bin, false),
+                   first = Segmented ? begin : min(begin, count - USUAL_NEIGHBOURS),
+                   size = half_of(in.counters, bin + 1, false) - first,
+                   number = Stable ? in.sources[at] : at - first;
+    const auto before = [&](uint32_t i) {
+      return precedes(in.images[first + i], Stable ? in.sources[first + i] : i, image, number);
+    };
+    uint32_t place = first;
     ROOST_FOR_ITEMS(i, USUAL_NEIGHBOURS)
-    place += (begin + i < end) & precedes(in.images[begin + i], number_at(begin + i), image, number);
+    place -= before(i) & (Segmented && i >= size && i ? 0 : ~0U);
 #pragma unroll 1
-    for (uint32_t other = begin + USUAL_NEIGHBOURS; other < end; other++)
-      place += precedes(in.images[other], number_at(other), image, number);
+    for (uint32_t i = USUAL_NEIGHBOURS; i < size; i++)
+      place -= before(i);
     put(place, image, number);
   }
 }
@@ -123,13 +159,14 @@ ROOST_DEVICE void rank_in_bins(const room<Key> &in, const spread<Key> &by, uint3
 template <class Key>
 ROOST_DEVICE void sort_sources(const room<Key> &in, const spread<Key> &by, uint32_t count,
                                uint32_t key_passes, uint32_t passes) {
-  const roost_share share = roost_share_of(ITEMS, count);
-  const uint32_t warps = blockDim.x / ROOST_WARP,
-                 rounds = (uint32_t)min(max(share.left + (int)roost_lane() + 31, 0) / 32, (int)ITEMS);
+  const uint32_t warps = THREADS / ROOST_WARP, rounds = (count + THREADS - 1) / THREADS;
+  const roost_share share = roost_share_of(rounds, count);
   uint32_t *const mine = in.counters + (roost_warp() << RADIX_BITS);
   uint16_t *from = in.sources, *to = (uint16_t *)(in.counters + (warps << RADIX_BITS));
   if (passes % 2) from = to, to = in.sources;
-  for (uint32_t row = threadIdx.x; row < count; row += blockDim.x)
+
+#pragma unroll 2
+  for (uint32_t row = threadIdx.x; row < count; row += THREADS)
     from[row] = (uint16_t)row;
   for (uint32_t pass = 0; pass < passes; pass++) {
     const auto digit_of = [&](uint32_t row) -> uint8_t {
@@ -163,15 +200,23 @@ ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, Put pu
   constexpr bool stable = Mode != ROOST_SORT_LOOSE;
   const roost_key_order order = roost_order_in<Key, Mode>(plan.job);
   const room<Key> in = room_of<Key>(plan);
-  const roost_share share = roost_share_of(ITEMS, leaf.count);
-  Key images[ITEMS];
-  uint32_t entries[ITEMS];
+  const uint32_t count = leaf.count;
+  const void *const keys =
+      roost_pin_global((const char *)plan.job.keys[leaf.shelf] + (size_t)leaf.begin * order.size);
+  Key images[ITEMS] = {};
+  uint32_t entries[ITEMS] = {};
   roost_extremes<Key> seen;
-  roost_keys_load<ITEMS>(order.size, plan.job.keys[leaf.shelf], leaf.begin, share, images);
+  if (order.size >= 4) {
+    FOR_ROWS(item, count)
+    images[item] = ((const Key *)keys)[min(row_of(item), count - 1)];
+  } else {
+    FOR_ROWS(item, count)
+    images[item] = (Key)roost_key_get(keys, min(row_of(item), count - 1), order.size == 1 ? 1 : 2);
+  }
   ROOST_FOR_ITEMS(i, ITEMS / 4)
-  ((uint4 *)in.counters)[threadIdx.x + i * blockDim.x] = {};
-  if (leaf.cuts) roost_heads_clear(in.heads, leaf.count);
-  ROOST_FOR_SHARE(item, ITEMS, share)
+  if (4 * i * THREADS < plan.leaf_rows) ((uint4 *)in.counters)[row_of(i)] = {};
+  if (leaf.cuts) roost_heads_clear(in.heads, count);
+  FOR_ROWS(item, count)
   roost_extremes_add(&seen, images[item] = (Key)roost_image_of(order, images[item]));
   const roost_range range = roost_block_range(seen);
   const uint32_t key_passes = (roost_range_bits(range) + RADIX_BITS - 1) / RADIX_BITS,
@@ -179,27 +224,32 @@ ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, Put pu
   spread<Key> by = {};
   /* A bin then has one key, and its rows need no order. */
   const bool plain = !stable && !leaf.cuts && range.most - range.least < leaf.count / 4U;
-  if (passes) {
-    by = spread_of<Key>(range, leaf.count, in.heads);
-    if (leaf.cuts) roost_heads_mark(in.heads, plan.job, leaf);
-    (leaf.cuts ? enter_bins<true>(by, in.counters, share, images, entries)
-               : enter_bins<false>(by, in.counters, share, images, entries));
-  }
-  if (!passes || line_up(in.counters, plain ? leaf.count : NEIGHBOURS_PER_PASS * passes)) {
-    ROOST_FOR_SHARE(item, ITEMS, share)
-    in.images[share.first + item * ROOST_WARP] = images[item];
+  const bool binned = passes && count >= USUAL_NEIGHBOURS;
+  if (passes) by = spread_of<Key>(range, count, in.heads);
+  if (passes && leaf.cuts) roost_heads_mark(in.heads, plan.job, leaf);
+  if (binned)
+    (leaf.cuts ? enter_bins<true>(by, in.counters, count, images, entries)
+               : enter_bins<false>(by, in.counters, count, images, entries));
+  if (!binned || line_up(in.counters, plan.leaf_rows, plain ? count : NEIGHBOURS_PER_PASS * passes)) {
+    FOR_ROWS(item, count)
+    in.images[row_of(item)] = images[item];
     sort_sources(in, by, leaf.count, key_passes, passes);
-    for (uint32_t place = threadIdx.x; place < leaf.count; place += blockDim.x)
+
+#pragma unroll 2
+    for (uint32_t place = threadIdx.x; place < leaf.count; place += THREADS)
       put(place, in.images[in.sources[place]], in.sources[place]);
     return;
   }
-  ROOST_FOR_SHARE(item, ITEMS, share) {
-    const uint32_t at = in.counters[entries[item] >> 16] + (entries[item] & 0xffff);
-    in.images[at] = images[item];
-    if (stable) in.sources[at] = (uint16_t)(share.first + item * ROOST_WARP);
+  FOR_ROWS(item, count)
+  entries[item] = in.counters[entries[item] >> 16] + (entries[item] & 0xffff);
+  FOR_ROWS(item, count) {
+    in.images[entries[item]] = images[item];
+    if (stable) in.sources[entries[item]] = (uint16_t)row_of(item);
   }
   __syncthreads();
-  for (uint32_t place = threadIdx.x; plain && place < leaf.count; place += blockDim.x)
+
+#pragma unroll 2
+  for (uint32_t place = threadIdx.x; plain && place < leaf.count; place += THREADS)
     put(place, in.images[place], place);
   if (!plain)
     (leaf.cuts ? rank_in_bins<stable, true>(in, by, leaf.count, put)
@@ -211,7 +261,7 @@ template <class Key, roost_sort_mode Mode>
 ROOST_DEVICE void sort_leaf(const roost_sort_plan &plan, roost_leaf leaf) {
   const roost_sort_job &job = plan.job;
   uint32_t *const counters = room_of<Key>(plan).counters;
-  Key *const to = (Key *)job.keys[ROOST_SHELF_TO] + leaf.begin;
+  Key *const to = roost_pin_global((Key *)job.keys[ROOST_SHELF_TO] + leaf.begin);
   if (Mode != ROOST_SORT_LOOSE)
     roost_items_prefetch(job.values[leaf.shelf], leaf.begin, leaf.count, job.cargo.size);
   rank_rows<Key, Mode>(plan, leaf, [&](uint32_t place, Key image, uint32_t row) {
@@ -236,16 +286,16 @@ static __global__ void __launch_bounds__(ROOST_LEAF_THREADS, sizeof(Key) == 8 ? 
     leaf_kernel(const __grid_constant__ roost_sort_plan plan) {
   const roost_sort_job &job = plan.job;
   roost_take_turn();
-  const uint32_t leaves = plan.counters ? plan.counters->leaves : 0;
-  const auto leaf_at = [&](uint32_t index) { return index < leaves ? plan.leaves[index] : roost_leaf{}; };
-  roost_leaf leaf =
-      plan.counters ? leaf_at(blockIdx.x) : roost_leaf{0, (uint16_t)job.count, 0, 0, ROOST_SHELF_FROM};
-  for (uint32_t index = blockIdx.x + gridDim.x; leaf.count; index += gridDim.x) {
-    const roost_leaf next = leaf_at(index);
-    if (plan.ahead) roost_items_prefetch(job.keys[next.shelf], next.begin, next.count, job.order.size);
+  const uint32_t leaves = plan.leaves ? plan.counters->leaves : 1;
+  for (uint32_t index = blockIdx.x; index < leaves; index += gridDim.x) {
+    roost_leaf leaf = plan.only_leaf;
+    if (plan.leaves) leaf = plan.leaves[index];
+    if (plan.ahead && index + gridDim.x < leaves) {
+      const roost_leaf &next = plan.leaves[index + gridDim.x];
+      roost_items_prefetch(job.keys[next.shelf], next.begin, next.count, job.order.size);
+    }
     roost_items_prefetch(job.segments.cuts.at, leaf.segment, leaf.cuts, job.segments.cuts.size);
     sort_leaf<Key, Mode>(plan, leaf);
-    leaf = leaf_at(index);
   }
 }
 
@@ -253,10 +303,10 @@ const void *roost_leaf_kernel(roost_sort_mode mode, uint32_t key_size) {
   return ROOST_SORT_INSTANCE(leaf_kernel, mode, key_size);
 }
 
-uint32_t roost_leaf_shared_bytes(roost_sort_plan *plan, uint32_t threads) {
+uint32_t roost_leaf_shared_bytes(roost_sort_plan *plan) {
   const roost_sort_job &job = plan->job;
-  const uint32_t rows = threads * ITEMS;
+  const uint32_t rows = plan->leaf_rows;
   plan->buffer_bytes = rows * (uint32_t)roost_max(roost_max(job.order.size, 4) + sizeof(uint16_t),
                                                   job.cargo.size ? job.cargo.unit : 0);
-  return plan->buffer_bytes + 4 * (rows + 4) + (rows / 32 + 1) * (uint32_t)sizeof(roost_heads);
+  return plan->buffer_bytes + 4 * counter_words(rows) + (rows / 32 + 1) * (uint32_t)sizeof(roost_heads);
 }

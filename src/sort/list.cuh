@@ -20,7 +20,7 @@ ROOST_DEVICE void roost_list_piece(const roost_sort_plan &plan, uint32_t round, 
     const uint32_t leaves = roost_pieces_of(count, plan.leaf_rows),
                    first = atomicAdd(&plan.counters->leaves, leaves);
     for (uint32_t i = 0, at = 0; i < leaves; i++, at += plan.leaf_rows)
-      plan.leaves[first + i] = {begin + at, (uint16_t)min(count - at, plan.leaf_rows), 0, 0, shelf};
+      plan.leaves[first + i] = {begin + at, min(count - at, plan.leaf_rows), shelf, 0, 0};
     return;
   }
   roost_round &counts = plan.counters->rounds[round];
@@ -48,7 +48,7 @@ ROOST_DEVICE void roost_list_piece(const roost_sort_plan &plan, uint32_t round, 
 ROOST_DEVICE void roost_list_window(const roost_sort_plan &plan, uint32_t round, roost_leaf leaf,
                                     uint32_t last, uint32_t end, roost_range range) {
   const bool fits = end - leaf.begin <= plan.leaf_rows;
-  leaf.count = (uint16_t)((fits ? end : last) - leaf.begin);
+  leaf.count = (fits ? end : last) - leaf.begin;
   if (leaf.count) roost_list_leaf(plan, leaf);
   if (!fits) roost_list_piece(plan, round, last, end - last, leaf.shelf, range);
 }

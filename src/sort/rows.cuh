@@ -27,35 +27,16 @@ struct roost_share {
   int left; /* the rows from there to the end */
 };
 
+/* The pin keeps the compiler from working out all the rows once, ahead of every loop, and spilling them. */
 ROOST_DEVICE roost_share roost_share_of(uint32_t items, uint32_t count) {
-  const uint32_t first = roost_warp() * items * ROOST_WARP + roost_lane();
+  const uint32_t thread = roost_pin(threadIdx.x),
+                 first = thread / ROOST_WARP * items * ROOST_WARP + thread % ROOST_WARP;
   return {first, (int)(count - first)};
 }
 
 #define ROOST_FOR_ITEMS(item, items) _Pragma("unroll") for (uint32_t item = 0; item < (items); item++)
 #define ROOST_HAS(share, item) ((int)((item) * ROOST_WARP) < (share).left)
 #define ROOST_FOR_SHARE(item, items, share) ROOST_FOR_ITEMS(item, items) if (ROOST_HAS(share, item))
-
-template <uint32_t Items, class Key>
-ROOST_DEVICE void roost_keys_load(uint32_t size, const void *keys, uint32_t begin, roost_share share,
-                                  Key *held) {
-  keys = (const char *)keys + ((size_t)begin + share.first) * size;
-  if (size >= 4) {
-    ROOST_FOR_ITEMS(item, Items)
-    held[item] = ROOST_HAS(share, item) ? ((const Key *)keys)[item * ROOST_WARP] : 0;
-    return;
-  }
-  ROOST_FOR_ITEMS(item, Items)
-  held[item] = !ROOST_HAS(share, item) ? 0
-               : size == 2             ? ((const uint16_t *)keys)[item * ROOST_WARP]
-                                       : ((const uint8_t *)keys)[item * ROOST_WARP];
-}
-
-template <class Key> ROOST_DEVICE Key roost_pin_key(Key key) {
-  return (Key)roost_held_word(
-      {roost_pin((uint32_t)key), sizeof key == 8 ? roost_pin((uint32_t)((uint64_t)key >> 32)) : 0},
-      sizeof key);
-}
 
 /* Asks for items to be brought into the L2 cache. */
 ROOST_DEVICE void roost_items_prefetch(const void *array, uint64_t begin, uint32_t count, uint32_t size) {
@@ -96,43 +77,59 @@ template <class Key> ROOST_DEVICE roost_range roost_block_range(roost_extremes<K
   return {roost_warp_least(other[0]), (Key)~roost_warp_least(other[1])};
 }
 
-/* One unit of each item goes to its place in the buffer, and from there to item `target(place)`. */
-template <class Unit, class Place, class Target>
-ROOST_DEVICE void roost_units_permute(Unit *to, const Unit *from, uint32_t stride, uint32_t count,
-                                      Place place_of, Target target) {
-  constexpr uint32_t batch = 8;
-  Unit *const buffer = (Unit *)roost_shared();
-  __syncthreads();
-  for (uint32_t first = threadIdx.x; first < count; first += batch * blockDim.x) {
-    Unit held[batch];
-    ROOST_FOR_ITEMS(i, batch)
-    if (first + i * blockDim.x < count) held[i] = from[(first + i * blockDim.x) * stride];
-    ROOST_FOR_ITEMS(i, batch)
-    if (first + i * blockDim.x < count) buffer[place_of(first + i * blockDim.x)] = held[i];
+/* Visits `count` rows, of which each thread has a batch under way: `finish(row, start(row))`. */
+template <uint32_t Batch, class Start, class Finish>
+ROOST_DEVICE void roost_for_batches(uint32_t count, Start start, Finish finish) {
+#pragma unroll 1
+  for (uint32_t first = roost_share_of(Batch, count).first; first < count; first += Batch * blockDim.x) {
+    const auto visit = [&](roost_share share) {
+      decltype(start(0)) held[Batch] = {};
+      ROOST_FOR_SHARE(i, Batch, share)
+      held[i] = start(first + i * ROOST_WARP);
+      ROOST_FOR_SHARE(i, Batch, share)
+      finish(first + i * ROOST_WARP, held[i]);
+    };
+    if (first + (Batch - 1) * ROOST_WARP < count)
+      visit({first, Batch * ROOST_WARP});
+    else
+      visit({first, (int)(count - first)});
   }
+}
+
+/* Each word goes to its place in the buffer, and from there to `target(place)`. */
+template <class Word, class Place, class Target>
+ROOST_DEVICE void roost_words_permute(Word *to, const Word *from, uint32_t count, Place place_of,
+                                      Target target) {
+  Word *const buffer = (Word *)roost_shared();
   __syncthreads();
-#pragma unroll 4
-  for (uint32_t place = threadIdx.x; place < count; place += blockDim.x)
-    to[(size_t)target(place) * stride] = buffer[place];
+  roost_for_batches<8>(
+      count, [&](uint32_t row) { return from[row]; },
+      [&](uint32_t row, Word word) { buffer[place_of(row)] = word; });
+  __syncthreads();
+  roost_for_batches<4>(count, target, [&](uint32_t place, uint32_t row) { to[row] = buffer[place]; });
 }
 
 /* Moves the items from `begin` on through the start of the shared memory, so they may stay in one array.
- * Passes barriers, of which one comes first. */
+ * Those that are not one word go a unit at a time. Passes barriers, of which one comes first. */
 template <class Place, class Target>
 ROOST_DEVICE void roost_cargo_permute(roost_cargo cargo, void *to, const void *from, uint32_t begin,
                                       uint32_t count, Place place_of, Target target) {
   from = (const char *)from + (size_t)begin * cargo.size;
+  if (cargo.size == 4 && cargo.unit == 4)
+    return roost_words_permute((uint32_t *)to, (const uint32_t *)from, count, place_of, target);
+  if (cargo.size == 8 && cargo.unit == 8)
+    return roost_words_permute((uint64_t *)to, (const uint64_t *)from, count, place_of, target);
   for (uint32_t at = 0; at < cargo.size; at += cargo.unit) {
-    void *const units = (char *)to + at;
-    const void *const sources = (const char *)from + at;
-    if (cargo.unit == 8)
-      roost_units_permute((uint64_t *)units, (const uint64_t *)sources, cargo.size / 8, count, place_of,
-                          target);
-    else if (cargo.unit == 4)
-      roost_units_permute((uint32_t *)units, (const uint32_t *)sources, cargo.size / 4, count, place_of,
-                          target);
-    else
-      roost_units_permute((uint8_t *)units, (const uint8_t *)sources, cargo.size, count, place_of, target);
+    __syncthreads();
+#pragma unroll 1
+    for (uint32_t row = threadIdx.x; row < count; row += blockDim.x)
+      roost_key_set(roost_shared(), place_of(row), cargo.unit,
+                    roost_key_get((const char *)from + row * cargo.size + at, 0, cargo.unit));
+    __syncthreads();
+#pragma unroll 1
+    for (uint32_t place = threadIdx.x; place < count; place += blockDim.x)
+      roost_key_set((char *)to + (size_t)target(place) * cargo.size + at, 0, cargo.unit,
+                    roost_key_get(roost_shared(), place, cargo.unit));
   }
 }
 

@@ -19,9 +19,8 @@ static __global__ void __launch_bounds__(ROOST_SEED_THREADS)
   const int64_t first = span.from.segment + (roost_cuts_begin(cuts, span.from.segment) < from),
                 last = span.to.segment;
   if (first > last || roost_way(ROOST_SEED_WAYS)) return;
-  const roost_leaf leaf = {(uint32_t)roost_cuts_begin(cuts, first), 0,
-                           (uint16_t)roost_min(last - first, ROOST_MANY_CUTS), (uint64_t)first,
-                           ROOST_SHELF_FROM};
+  const roost_leaf leaf = {(uint32_t)roost_cuts_begin(cuts, first), 0, ROOST_SHELF_FROM,
+                           (uint32_t)roost_min(last - first, ROOST_MANY_CUTS), (uint64_t)first};
   roost_list_window(plan, 0, leaf, (uint32_t)roost_cuts_begin(cuts, last),
                     (uint32_t)roost_cuts_end(cuts, last), any);
 }

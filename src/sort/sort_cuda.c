@@ -81,15 +81,15 @@ static roost_status split(roost_context *ctx, roost_sort_plan plan, roost_arena 
 }
 
 roost_status roost_sort_cuda(roost_context *ctx, const roost_sort_job *job, roost_arena *arena) {
-  roost_sort_plan plan = {.job = *job};
-  const uint32_t threads =
-      ROOST_LEAF_THREADS >> !fits(ctx, roost_leaf_shared_bytes(&plan, ROOST_LEAF_THREADS));
-  plan.leaf_rows = threads * ROOST_LEAF_ITEMS;
+  roost_sort_plan plan = {.job = *job,
+                          .leaf_rows = ROOST_LEAF_THREADS * ROOST_LEAF_ITEMS,
+                          .only_leaf.count = job->count & 0x3fff};
+  if (!fits(ctx, roost_leaf_shared_bytes(&plan))) plan.leaf_rows = ROOST_LEAF_THREADS * ROOST_FEW_LEAF_ITEMS;
   if (job->count > plan.leaf_rows || job->segments.cuts.count) ROOST_TRY(split(ctx, plan, arena, &plan));
   if (!arena->base) return ROOST_OK;
-  const uint32_t shared_bytes = roost_leaf_shared_bytes(&plan, threads);
+  const uint32_t shared_bytes = roost_leaf_shared_bytes(&plan);
   const uint64_t leaves = plan.counters ? roost_ceil_div(2 * job->count, plan.leaf_rows) : 1;
-  return roost_launch_early(ctx, roost_leaf_kernel(mode_of(job), job->order.size),
-                            roost_grid_of(ctx, leaves, threads, shared_bytes, KNOB("K_WAVES", LEAF_WAVES)),
-                            &plan);
+  return roost_launch_early(
+      ctx, roost_leaf_kernel(mode_of(job), job->order.size),
+      roost_grid_of(ctx, leaves, ROOST_LEAF_THREADS, shared_bytes, KNOB("K_WAVES", LEAF_WAVES)), &plan);
 }

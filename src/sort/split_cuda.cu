@@ -16,7 +16,7 @@ ROOST_DEVICE uint2 *pair_in(uint32_t *rows, uint32_t row, uint32_t bits) {
 template <class Key, roost_sort_mode Mode>
 ROOST_DEVICE roost_range count_tiles(const roost_sort_plan &plan, const roost_long_piece &piece,
                                      uint32_t first_tile, uint32_t tiles) {
-  constexpr uint32_t items = ROOST_SPLIT_ITEMS(Mode, sizeof(Key));
+
   const roost_key_order order = roost_order_in<Key, Mode>(plan.job);
   const roost_digit digit = piece.digit;
   const void *const from = plan.job.keys[piece.shelf];
@@ -25,28 +25,29 @@ ROOST_DEVICE roost_range count_tiles(const roost_sort_plan &plan, const roost_lo
   roost_block_set(roost_shared(), 4 * tiles << plan.bits, 0);
   __syncthreads();
   for (uint32_t tile = 0, at = first_tile * plan.tile_rows; tile < tiles; tile++, at += plan.tile_rows) {
-    const roost_share share = roost_share_of(items, min(count - at, plan.tile_rows));
-    Key keys[items];
-    roost_keys_load<items>(order.size, from, begin + at, share, keys);
-    ROOST_FOR_SHARE(item, items, share) {
-      const Key image = (Key)roost_image_of(order, keys[item]);
-      atomicAdd((uint32_t *)roost_shared() + (tile << plan.bits) + roost_bin_of(digit, image), 1);
+    uint32_t *const counters = (uint32_t *)roost_pin_shared(roost_shared() + (4 * tile << plan.bits));
+    roost_tile_keys<Key, Mode> keys;
+    roost_keys_load(&keys, order.size, from, begin + at, min(count - at, plan.tile_rows));
+    roost_for_keys(keys, [&](Key key) {
+      const Key image = (Key)roost_image_of(order, key);
+      atomicAdd(counters + roost_bin_of(digit, image), 1);
       roost_extremes_add(&seen, image);
-    }
+    });
   }
   return roost_block_range(seen);
 }
 
 /* Turns each group's counts into the sums of those before it, and gives the sums of all. */
 ROOST_DEVICE uint2 add_up_groups(const roost_sort_plan &plan, uint32_t first_row, uint32_t groups) {
-  constexpr uint32_t batch = 16;
+  constexpr uint32_t batch = 8;
+  const uint32_t stride = roost_pin(1U << plan.bits >> 1);
   uint2 sum = {};
   for (uint32_t first = 0; roost_minds_bins(plan.bits) && first < groups; first += batch) {
-    uint2 counts[batch];
+    uint2 counts[batch], *const rows = pair_in(plan.group_counts, first_row + first, plan.bits);
     ROOST_FOR_ITEMS(i, batch)
-    counts[i] = first + i < groups ? *pair_in(plan.group_counts, first_row + first + i, plan.bits) : uint2{};
+    counts[i] = first + i < groups ? rows[i * stride] : uint2{};
     ROOST_FOR_ITEMS(i, batch) {
-      if (first + i < groups) *pair_in(plan.group_counts, first_row + first + i, plan.bits) = sum;
+      if (first + i < groups) rows[i * stride] = sum;
       sum = roost_pair_sum(sum, counts[i]);
     }
   }
@@ -70,7 +71,7 @@ ROOST_DEVICE uint2 list_bins(const roost_sort_plan &plan, uint32_t round, const 
     while (first.low < first.high)
       roost_search_narrow(&first, starts[first.probe] < opening);
     roost_list_window(plan, round + 1,
-                      {piece.begin + starts[first.low], 0, 0, 0, (uint32_t)roost_next_shelf(piece.shelf)},
+                      {piece.begin + starts[first.low], 0, (uint32_t)roost_next_shelf(piece.shelf), 0, 0},
                       piece.begin + start, piece.begin + end, roost_bin_range(piece.digit, found, bin));
   }
   __syncthreads();
@@ -168,8 +169,7 @@ ROOST_DEVICE void run_phase(const roost_sort_plan &plan, uint32_t round, uint32_
     const uint32_t early = name == MOVE ? take_ticket(phase) : 0;
     errand work = name == MOVE ? find_tile(plan, round, task) : count_group<Key, Mode>(plan, round, task);
     for (uint32_t at = work.first_tile * plan.tile_rows; work.tiles; work.tiles--, at += plan.tile_rows)
-      roost_tile_move<Key, Mode>(plan, work.piece->digit, work.piece->shelf, work.piece->begin + at,
-                                 min(work.piece->count - at, plan.tile_rows), &work.targets);
+      roost_tile_move<Key, Mode>(plan, *work.piece, at, &work.targets);
     task = share_ticket(name == MOVE ? early : take_ticket(phase));
   }
   if (threadIdx.x == 0) {

@@ -44,9 +44,15 @@ ROOST_DEVICE roost_bin_pair roost_counters_arrange(uint32_t *counters, uint32_t 
   return bins;
 }
 
-ROOST_DEVICE uint32_t roost_lanes_alike(bool one) {
-  const uint32_t ones = __ballot_sync(ROOST_WHOLE_WARP, one);
-  return one ? ones : ~ones;
+/* The lanes whose word has this bit as this lane's has. From C, the compiler would make twice the
+ * instructions. */
+ROOST_DEVICE uint32_t roost_lanes_alike(uint32_t word, uint32_t bit) {
+  uint32_t lanes;
+  asm volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
+               "vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
+               : "=r"(lanes)
+               : "r"(word), "r"(bit));
+  return lanes;
 }
 
 /* A whole warp calls it with its counters, and a bin of 8 or 9 bits. The lanes that are `present` come first.
@@ -55,8 +61,8 @@ ROOST_DEVICE uint32_t roost_place_in_order(uint32_t *counters, uint32_t bin, uin
   uint32_t peers = __ballot_sync(ROOST_WHOLE_WARP, present);
 #pragma unroll
   for (uint32_t bit = 0; bit < 8; bit++)
-    peers &= roost_lanes_alike(bin & 1U << bit);
-  if (bits > 8) peers &= roost_lanes_alike(bin >> 8);
+    peers &= roost_lanes_alike(bin, 1U << bit);
+  if (bits > 8) peers &= roost_lanes_alike(bin, 1U << 8);
   const uint32_t place = (present ? counters[bin] : 0) + roost_lanes_before(peers);
   __syncwarp();
   if (peers >> roost_lane() == 1) counters[bin] = place + 1;

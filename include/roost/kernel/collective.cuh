@@ -32,9 +32,34 @@ ROOST_DEVICE void roost_take_turn(void) {
 #endif
 }
 
+/* Puts a word in a register, and hides from the compiler where it came from. The compiler then neither works
+ * the word out again at each use, nor keeps what it has worked out from it before. */
+ROOST_DEVICE uint32_t roost_pin(uint32_t word) {
+  asm volatile("" : "+r"(word));
+  return word;
+}
+
+ROOST_DEVICE char *roost_pin_shared(char *address) {
+  return (char *)__cvta_shared_to_generic(roost_pin((uint32_t)__cvta_generic_to_shared(address)));
+}
+
+template <class Item> ROOST_DEVICE Item *roost_pin_global(Item *address) {
+  size_t word = __cvta_generic_to_global(address);
+  asm volatile("" : "+l"(word));
+  return (Item *)__cvta_global_to_generic(word);
+}
+
 /* Asks for a line to be brought into the L2 cache. */
 ROOST_DEVICE void roost_prefetch_far(const void *address) {
   asm volatile("prefetch.L2 [%0];" ::"l"(address));
+}
+
+/* Waits for the copies to shared memory that have been started. Passes a barrier. */
+ROOST_DEVICE void roost_block_load_finish(void) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  __syncthreads();
 }
 
 /* The block's dynamic shared memory. */

@@ -5,62 +5,82 @@
 
 #include <roost/kernel/merge_job.h>
 
-/* A thread's items, and where they came from. */
-template <class T, uint32_t Items> struct roost_merged {
-  T items[Items];
-  uint32_t a, b;   /* the first place of each side that it may have taken */
-  uint32_t from_b; /* a bit for each item */
+/* The tile's places from `a` to `b - 1`, and from there to `end - 1`. */
+struct roost_halves {
+  uint32_t a, b, end;
 };
 
-/* From step `steps` on, of the merge of the tile's places `a` to `b - 1` with `b` to `end - 1`. */
-template <uint32_t Items, class T>
-ROOST_DEVICE roost_merged<T, Items> roost_tile_merge(roost_comparer items, const T *tile, uint32_t a,
-                                                     uint32_t b, uint32_t end, uint32_t steps) {
-  steps = min(steps, end - a);
-  const uint32_t sum = a + b + steps;
-  uint32_t low = a + steps - min(steps, end - b);
-  for (uint32_t high = min(a + steps, b); low < high;) {
-    const uint32_t probe = (low + high) / 2;
-    if (items.less(tile + (sum - 1 - probe), tile + probe, items.args))
-      high = probe;
-    else
-      low = probe + 1;
+/* The next place of the first half, after so many steps of their merge. It works on addresses, which saves a
+ * third of the instructions. A comparison that is `Pure` may be asked about junk beside the tile, which saves
+ * a branch. */
+template <uint32_t Most, bool Pure, class T>
+ROOST_DEVICE uint32_t roost_tile_search(roost_comparer items, const T *tile, roost_halves of,
+                                        uint32_t steps) {
+  constexpr uint32_t size = sizeof(T);
+  const uint32_t first = (uint32_t)__cvta_generic_to_shared(tile),
+                 high = first + size * min(of.a + steps, of.b),
+                 sum = roost_pin(2 * first + size * (of.a + of.b + steps));
+  uint32_t low = first + size * (of.a + steps - min(steps, of.end - of.b));
+#pragma unroll(Pure ? 16 : 1)
+  for (uint32_t step = roost_pow2_within(Most / 2, 1U << 16); step; step /= 2) {
+    const uint32_t probe = min(low + size * step, high);
+    if ((Pure || low < high) && !items.less(__cvta_shared_to_generic(sum - probe),
+                                            __cvta_shared_to_generic(probe - size), items.args))
+      low = probe;
   }
-  roost_merged<T, Items> merged;
-  uint32_t i = merged.a = low, j = merged.b = sum - low;
+  return (low - first) / size;
+}
+
+/* Makes the thread's items, from step `steps` on, and calls `take(item, value, place, other)` for each.
+ * `other` is the next place of the other half. */
+template <uint32_t Threads, uint32_t Items, bool Pure, class T, class Take>
+ROOST_DEVICE void roost_tile_merge(roost_comparer items, const T *tile, roost_halves of, uint32_t steps,
+                                   Take take) {
+  steps = min(steps, of.end - of.a);
+  uint32_t i = roost_tile_search<Threads * Items, Pure>(items, tile, of, steps), j = of.a + of.b + steps - i;
   T x = tile[i], y = tile[j];
-  merged.from_b = 0;
 #pragma unroll
   for (uint32_t item = 0; item < Items; item++) {
-    const bool from_b = i >= b || (j < end && items.less(&y, &x, items.args));
-    merged.items[item] = from_b ? y : x;
-    merged.from_b |= (uint32_t)from_b << item;
-    const uint32_t place = (from_b ? j : i) + 1;
-    const T next = tile[place];
+    const bool from_b = Pure ? (i >= of.b) | ((j < of.end) & items.less(&y, &x, items.args))
+                             : i >= of.b || (j < of.end && items.less(&y, &x, items.args));
+    take(item, from_b ? y : x, from_b ? j : i, from_b ? i : j);
     if (from_b)
-      y = next, j = place;
+      y = tile[++j];
     else
-      x = next, i = place;
+      x = tile[++i];
   }
-  return merged;
 }
 
-/* Visits this thread's share of `count` places, which a warp takes side by side. */
-template <uint32_t Threads, uint32_t Items, class Visit>
-ROOST_DEVICE void roost_tile_for(uint32_t count, Visit visit) {
+/* Where the GPU allows, it only starts the copy, and uses no registers for it. */
+template <uint32_t Threads, class T> ROOST_DEVICE void roost_tile_fill(T *to, const T *from, uint32_t count) {
+#if __CUDA_ARCH__ >= 800
+  constexpr uint32_t unit = alignof(T) < 16 ? alignof(T) : 16;
+  if constexpr (unit >= 4) {
+    const uint32_t first = (uint32_t)__cvta_generic_to_shared(to), end = first + count * (uint32_t)sizeof(T);
+    const char *source = (const char *)from + threadIdx.x * unit;
+    for (uint32_t at = first + threadIdx.x * unit; at < end;
+         at += 4 * Threads * unit, source += 4 * Threads * unit)
+#pragma unroll
+      for (uint32_t ahead = 0; ahead < 4 * Threads * unit; ahead += Threads * unit)
+        if ((int)ahead < (int)(end - at))
+          asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(at + ahead), "l"(source + ahead),
+                       "n"(unit)
+                       : "memory");
+  } else
+#endif
+  {
+#pragma unroll 4
+    for (uint32_t at = threadIdx.x; at < count; at += Threads)
+      to[at] = from[at];
+  }
+}
+
+template <uint32_t Threads, uint32_t Items, class T>
+ROOST_DEVICE void roost_tile_store(T *to, const T *tile, uint32_t count) {
+  to += threadIdx.x, tile += threadIdx.x;
 #pragma unroll
   for (uint32_t item = 0; item < Items; item++)
-    if (threadIdx.x + item * Threads < count) visit(threadIdx.x + item * Threads, item);
-}
-
-/* Passes a barrier. */
-template <uint32_t Threads, uint32_t Items, class T>
-ROOST_DEVICE void roost_tile_fill(T *tile, const T *a, uint32_t a_count, const T *b, uint32_t count) {
-  T held[Items];
-  roost_tile_for<Threads, Items>(
-      count, [&](uint32_t at, uint32_t item) { held[item] = (at < a_count ? a : b - a_count)[at]; });
-  roost_tile_for<Threads, Items>(count, [&](uint32_t at, uint32_t item) { tile[at] = held[item]; });
-  __syncthreads();
+    if ((int)(item * Threads) < (int)(count - threadIdx.x)) to[item * Threads] = tile[item * Threads];
 }
 
 /* Passes barriers. */
@@ -91,51 +111,35 @@ ROOST_DEVICE void roost_tile_sort(roost_comparer items, T *tile, uint32_t count)
   roost_tile_put<Items>(tile, held);
   for (uint32_t half = 1; half * Items < count; half *= 2) {
     const uint32_t a = min((threadIdx.x & ~(2 * half - 1)) * Items, count);
-    roost_tile_put<Items>(tile, roost_tile_merge<Items>(items, tile, a, min(a + half * Items, count),
-                                                        min(a + 2 * half * Items, count), first - a)
-                                    .items);
+    roost_tile_merge<Threads, Items, false>(
+        items, tile, {a, min(a + half * Items, count), min(a + 2 * half * Items, count)}, first - a,
+        [&](uint32_t item, T value, uint32_t, uint32_t) { held[item] = value; });
+    roost_tile_put<Items>(tile, held);
   }
 }
 
-/* Calls `note(place, from_b, i, j)` for the thread's items, with the next places of both sides. */
-template <class T, uint32_t Items, class Note>
-ROOST_DEVICE void roost_tile_retrace(const roost_merged<T, Items> &merged, uint32_t count, Note note) {
-  __syncthreads();
-#pragma unroll
-  for (uint32_t item = 0, i = merged.a, j = merged.b; item < Items; item++) {
-    const bool from_b = merged.from_b >> item & 1;
-    if (threadIdx.x * Items + item < count) note(threadIdx.x * Items + item, from_b, i, j);
-    i += !from_b, j += from_b;
-  }
-  __syncthreads();
-}
-
-/* `notes` takes the tile's memory. */
-template <uint32_t Threads, class T, uint32_t Items>
+/* `others` has for each of the tile's items the next place of the other side. */
+template <uint32_t Threads>
 ROOST_DEVICE void roost_tile_move_values(const roost_merge_job &job, roost_merge_pair part,
-                                         const roost_merged<T, Items> &merged, uint16_t *notes) {
+                                         const uint16_t *others) {
   const uint32_t a_count = (uint32_t)part.a_count, count = a_count + (uint32_t)part.b_count;
-  roost_tile_retrace(merged, count, [&](uint32_t place, bool from_b, uint32_t i, uint32_t j) {
-    notes[place] = (uint16_t)(from_b ? j : i);
-  });
   for (uint32_t at = threadIdx.x; at < count; at += Threads)
-    roost_cargo_move(job.values, job.to_values, part.first + at,
-                     notes[at] < a_count ? job.a_values : job.b_values,
-                     notes[at] + (notes[at] < a_count ? part.a : part.b - a_count));
+    roost_cargo_move(job.values, job.to_values, part.first + min(at + others[at] - a_count, count - 1),
+                     at < a_count ? job.a_values : job.b_values,
+                     at + (at < a_count ? part.a : part.b - a_count));
 }
 
-template <uint32_t Threads, class T, uint32_t Items>
+template <uint32_t Threads, class Index>
 ROOST_DEVICE void roost_tile_write_bounds(const roost_merge_job &job, roost_merge_pair part,
-                                          const roost_merged<T, Items> &merged, uint16_t *notes) {
-  const uint32_t a_count = (uint32_t)part.a_count, b_count = (uint32_t)part.b_count;
+                                          const uint16_t *others) {
   const bool of_b = job.bounds_of_b;
-  const int64_t first = of_b ? part.b : part.a, before = of_b ? part.a : part.b - a_count;
-  roost_tile_retrace(merged, a_count + b_count, [&](uint32_t, bool from_b, uint32_t i, uint32_t j) {
-    if (from_b == of_b) notes[of_b ? j : i] = (uint16_t)(of_b ? i : j);
-  });
+  Index *const bounds = (Index *)job.bounds + (of_b ? part.b : part.a);
+  const Index before = (Index)(of_b ? part.a : part.b - part.a_count);
+  others += of_b ? part.a_count : 0;
 #pragma unroll 4
-  for (uint32_t at = threadIdx.x; at < (of_b ? b_count : a_count); at += Threads)
-    roost_index_set(job.bounds, first + at, job.bound_size, before + notes[at + (of_b ? a_count : 0)]);
+  for (uint32_t at = threadIdx.x, count = (uint32_t)(of_b ? part.b_count : part.a_count); at < count;
+       at += Threads)
+    bounds[at] = before + others[at];
 }
 
 /* The first probes are of items that all the searches share, and so are in the cache. */
@@ -164,33 +168,44 @@ ROOST_DEVICE roost_merge_pair roost_tile_part(const roost_merge_job &job, int64_
                                                                      : pair.a_count);
 }
 
-/* A kernel that `Sorts` has no values and no bounds. */
+/* A kernel that `Sorts` is a user's, and has no values and no bounds. The library's comparisons are pure. */
 template <uint32_t Threads, uint32_t Items, class T, bool Sorts>
 ROOST_DEVICE void roost_gpu_merge(roost_comparer items, const roost_merge_job &job) {
-  constexpr uint32_t tile_items = Threads * Items;
-  /* A thread reads ahead of what it takes. */
-  __shared__ __align__(64) char memory[(tile_items + Items + 1) * (sizeof(T) > 1 ? sizeof(T) : 2)];
+  /* A thread reads ahead of what it takes, and a search may read before the first item. */
+  constexpr uint32_t tile_items = Threads * Items, room = 1 + tile_items + Items + 1;
+  __shared__ __align__(64) char memory[room * sizeof(T)];
+  __shared__ __align__(2) char notes[Sorts ? 1 : 2 * room];
   if (job.step == ROOST_MERGE_CUT) return roost_tile_cut(items, job, tile_items);
-  T *const tile = (T *)memory;
+  T *const tile = (T *)roost_pin_shared(memory) + 1;
   const int64_t first = (int64_t)blockIdx.x * tile_items;
-  const uint32_t count = (uint32_t)roost_min(tile_items, job.count - first);
+  const uint32_t count = (uint32_t)roost_min(tile_items, job.count - first), steps = threadIdx.x * Items;
   const roost_merge_pair part = roost_tile_part(job, first, count);
-  const auto write_tile = [&] {
-    roost_tile_for<Threads, Items>(
-        count, [to = (T *)job.to + first, tile](uint32_t at, uint32_t) { to[at] = tile[at]; });
-  };
-  roost_tile_fill<Threads, Items>(tile, (const T *)job.a + part.a, (uint32_t)part.a_count,
-                                  (const T *)job.b + part.b, count);
+  const roost_halves halves = {0, (uint32_t)part.a_count, count};
+  uint16_t *const others = (uint16_t *)roost_pin_shared(notes);
+  roost_tile_fill<Threads>(tile, (const T *)job.a + part.a, halves.b);
+  roost_tile_fill<Threads>(tile + halves.b, (const T *)job.b + part.b, count - halves.b);
+  roost_block_load_finish();
+  if (!Sorts && job.bounds) {
+    roost_tile_merge<Threads, Items, true>(
+        items, tile, halves, steps,
+        [&](uint32_t, T, uint32_t place, uint32_t other) { others[place] = (uint16_t)other; });
+    __syncthreads();
+    return job.bound_size == 4 ? roost_tile_write_bounds<Threads, int32_t>(job, part, others)
+                               : roost_tile_write_bounds<Threads, int64_t>(job, part, others);
+  }
   if (Sorts && job.step == ROOST_MERGE_SORT) {
     roost_tile_sort<Threads, Items>(items, tile, count);
-    return write_tile();
+  } else {
+    T held[Items];
+    roost_tile_merge<Threads, Items, !Sorts>(items, tile, halves, steps,
+                                             [&](uint32_t item, T value, uint32_t place, uint32_t other) {
+                                               held[item] = value;
+                                               if (!Sorts && job.to_values) others[place] = (uint16_t)other;
+                                             });
+    roost_tile_put<Items>(tile, held);
   }
-  const roost_merged<T, Items> merged =
-      roost_tile_merge<Items>(items, tile, 0, (uint32_t)part.a_count, count, threadIdx.x * Items);
-  if (!Sorts && job.bounds) return roost_tile_write_bounds<Threads>(job, part, merged, (uint16_t *)memory);
-  roost_tile_put<Items>(tile, merged.items);
-  write_tile();
-  if (!Sorts && job.to_values) roost_tile_move_values<Threads>(job, part, merged, (uint16_t *)memory);
+  roost_tile_store<Threads, Items>((T *)job.to + first, tile, count);
+  if (!Sorts && job.to_values) roost_tile_move_values<Threads>(job, part, others);
 }
 
 #endif
