@@ -38,6 +38,8 @@ ROOST_FOR_KERNEL(change_range, change_unit, roost_sweep_args);
 ROOST_INLINE uint64_t count_unit(int64_t i, const roost_sweep_args *args) {
   const unit mine = ((const unit *)args->words)[i];
   uint32_t count = 0;
+  if (WORDS == 1 && !ROOST_UNLIKELY((uint64_t)i <= args->first || (uint64_t)i >= args->last))
+    return roost_popcount(mine.words[0]);
   ROOST_UNROLL
   for (uint32_t k = 0; k < WORDS; k++)
     count += roost_popcount(mine.words[k] & in_range(args, (uint64_t)i * WORDS + k));

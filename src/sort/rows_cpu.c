@@ -3,6 +3,9 @@
 /* How far ahead of its place a bin asks for its memory. */
 enum { AHEAD_BYTES = 128 };
 
+/* So few rows stay in the cache. */
+enum { CACHED_ROWS = 1 << 12 };
+
 typedef struct row_shape {
   roost_key_order order;
   roost_cargo cargo;
@@ -25,21 +28,44 @@ ROOST_INLINE void scatter_rows(row_shape shape, const roost_sort_job *job, roost
   const void *keys = job->keys[rows.shelf], *values = job->values[rows.shelf];
   char *to_keys = job->keys[roost_next_shelf(rows.shelf)],
        *to_values = job->values[roost_next_shelf(rows.shelf)];
+  const bool far = rows.end - rows.begin > CACHED_ROWS;
   for (uint64_t row = rows.begin; row < rows.end; row++) {
     const uint64_t key = roost_key_get(keys, row, shape.order.size),
                    place = places[(roost_image_of(shape.order, key) - digit.least) >> digit.shift]++;
     roost_key_set(to_keys, place, shape.order.size, key);
-    __builtin_prefetch(to_keys + place * shape.order.size + AHEAD_BYTES, 1);
+    if (far) __builtin_prefetch(to_keys + place * shape.order.size + AHEAD_BYTES, 1);
     if (!shape.cargo.size) continue;
     roost_cargo_move(shape.cargo, to_values, place, values, row);
-    __builtin_prefetch(to_values + place * shape.cargo.size + AHEAD_BYTES, 1);
+    if (far) __builtin_prefetch(to_values + place * shape.cargo.size + AHEAD_BYTES, 1);
   }
+}
+
+/* Integers without values. Most of them move one place at most, and that takes no branch. */
+ROOST_INLINE void finish_keys(roost_key_order order, const void *keys, void *to, roost_sort_rows rows) {
+  uint64_t last = roost_image_at(order, keys, rows.begin), before_last = 0;
+  for (uint64_t row = rows.begin + 1; row < rows.end; row++) {
+    const uint64_t image = roost_image_at(order, keys, row), lower = roost_min(image, last);
+    uint64_t place = row - 1;
+    last = roost_max(image, last);
+    if (ROOST_UNLIKELY(lower < before_last)) {
+      for (; place > rows.begin && lower < roost_image_at(order, to, place - 1); place--)
+        roost_key_set(to, place, order.size, roost_key_get(to, place - 1, order.size));
+    } else {
+      before_last = lower;
+    }
+    roost_key_set(to, place, order.size, lower ^ order.flip);
+  }
+  roost_key_set(to, rows.end - 1, order.size, last ^ order.flip);
 }
 
 ROOST_INLINE void finish_rows(row_shape shape, const roost_sort_job *job, roost_sort_rows rows) {
   const void *keys = job->keys[rows.shelf], *values = job->values[rows.shelf];
   void *to_keys = job->keys[ROOST_SHELF_TO], *to_values = job->values[ROOST_SHELF_TO];
   uint64_t held[ROOST_MAX_ITEM_BYTES / 8];
+  if (!shape.cargo.size && !shape.order.is_float) {
+    if (rows.begin < rows.end) finish_keys(shape.order, keys, to_keys, rows);
+    return;
+  }
   for (uint64_t row = rows.begin; row < rows.end; row++) {
     const uint64_t key = roost_key_get(keys, row, shape.order.size), image = roost_image_of(shape.order, key);
     uint64_t place = row;
