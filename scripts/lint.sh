@@ -9,11 +9,18 @@ git ls-files -z '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs -0 clang-format-22 --
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
 jobs=$(getconf _NPROCESSORS_ONLN)
-git ls-files -z '*.c' '*.cpp' ':!*kernels.c' | xargs -0 -P "$jobs" -n 1 clang-tidy-22 --quiet -p "$build"
+# Functions are long once their helpers are inlined, so the analyser has a budget for each.
+tidy() {
+  nodes=$1
+  shift
+  xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet --extra-arg=-Xclang --extra-arg=-analyzer-config \
+    --extra-arg=-Xclang --extra-arg=max-nodes="$nodes" FILE "$@"
+}
+git ls-files -z '*.c' '*.cpp' ':!*kernels.c' | tidy 30000 -p "$build"
 # The compilation database has nvcc's options for these, which Clang does not know.
-git ls-files -z '*kernels.c' | xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- -Iinclude -Isrc
+git ls-files -z '*kernels.c' | tidy 30000 -- -Iinclude -Isrc
 cuda=$(dirname "$(dirname "$(command -v nvcc)")")
-# A CUDA file has hundreds of instances of its templates, so the analyser gets a smaller budget for each.
-git ls-files -z '*.cu' | xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- \
+# A CUDA file has hundreds of instances of its templates, so each gets less.
+git ls-files -z '*.cu' | tidy 10000 -- \
   -x cuda --cuda-host-only --cuda-path="$cuda" -Wno-unknown-cuda-version -std=c++17 -Iinclude -Isrc \
-  -isystem "$cuda/include/cccl" -Xclang -analyzer-config -Xclang max-nodes=10000
+  -isystem "$cuda/include/cccl"

@@ -1,9 +1,6 @@
 /* The sizes, the memory and the launches of a GPU's sort. */
 #include "sort/cuda.h"
 
-#include <stdlib.h>
-#define KNOB(name, usual) (getenv(name) ? (uint32_t)atoi(getenv(name)) : (usual))
-
 enum {
   /* Longer groups would leave fewer rows to add up, and make the blocks' shares less even. */
   MAX_GROUP_TILES = 16,
@@ -52,15 +49,15 @@ static roost_status split(roost_context *ctx, roost_sort_plan plan, roost_arena 
                           roost_sort_plan *made) {
   const roost_sort_job *job = &plan.job;
   const roost_sort_mode mode = mode_of(job);
-  const uint64_t blocks = (uint64_t)ctx->hardware.units * KNOB("K_BLOCKS", SPLIT_BLOCKS);
-  uint32_t threads = KNOB("K_THREADS", ROOST_SPLIT_THREADS);
+  const uint64_t blocks = (uint64_t)ctx->hardware.units * SPLIT_BLOCKS;
+  uint32_t threads = ROOST_SPLIT_THREADS;
   plan.bits = bits_for(&plan);
   plan.group_tiles = MAX_GROUP_TILES;
   if (!fits(ctx, roost_split_shared_bytes(&plan, mode, threads))) threads /= 2;
   plan.tile_rows = threads * ROOST_SPLIT_ITEMS(mode, job->order.size);
-  plan.group_tiles = (uint32_t)roost_max(
-      1, roost_min(job->count / (2 * blocks * plan.tile_rows), KNOB("K_GROUP", MAX_GROUP_TILES)));
-  plan.ahead = KNOB("K_AHEAD", ctx->hardware.units);
+  plan.group_tiles =
+      (uint32_t)roost_max(1, roost_min(job->count / (2 * blocks * plan.tile_rows), MAX_GROUP_TILES));
+  plan.ahead = ctx->hardware.units;
   const roost_grid grid = {roost_min(blocks, roost_ceil_div(job->count, plan.tile_rows)),
                            threads,
                            roost_split_shared_bytes(&plan, mode, threads),
@@ -89,7 +86,6 @@ roost_status roost_sort_cuda(roost_context *ctx, const roost_sort_job *job, roos
   if (!arena->base) return ROOST_OK;
   const uint32_t shared_bytes = roost_leaf_shared_bytes(&plan);
   const uint64_t leaves = plan.counters ? roost_ceil_div(2 * job->count, plan.leaf_rows) : 1;
-  return roost_launch_early(
-      ctx, roost_leaf_kernel(mode_of(job), job->order.size),
-      roost_grid_of(ctx, leaves, ROOST_LEAF_THREADS, shared_bytes, KNOB("K_WAVES", LEAF_WAVES)), &plan);
+  return roost_launch_early(ctx, roost_leaf_kernel(mode_of(job), job->order.size),
+                            roost_grid_of(ctx, leaves, ROOST_LEAF_THREADS, shared_bytes, LEAF_WAVES), &plan);
 }

@@ -33,10 +33,10 @@ ROOST_INLINE void roost_cargo_move(roost_cargo cargo, void *to, uint64_t place, 
   char *const target = (char *)to + place * cargo.size;
   const char *const source = (const char *)from + index * cargo.size;
   for (uint32_t at = 0; at < cargo.size; at += cargo.unit) {
-    if (cargo.unit == 1)
-      target[at] = source[at];
-    else
+    if (cargo.unit == 4 || cargo.unit == 8)
       roost_word_set(target + at, 0, cargo.unit, roost_word_get(source + at, 0, cargo.unit));
+    else
+      target[at] = source[at];
   }
 }
 

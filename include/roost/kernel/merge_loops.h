@@ -19,17 +19,14 @@ ROOST_INLINE void roost_cpu_insertion_sort(roost_comparer items, char *to, const
 /* Takes the first item of a part from one side. With `plain` the job has no values and no bounds. */
 ROOST_INLINE void roost_cpu_take(roost_comparer items, const roost_merge_job *job, roost_merge_pair *part,
                                  bool from_b, bool plain) {
-  const uintptr_t a = (uintptr_t)job->a + (size_t)part->a * items.size,
-                  b = (uintptr_t)job->b + (size_t)part->b * items.size;
-  const int64_t index = part->a + ((part->b - part->a) & -(int64_t)from_b);
   /* Compilers would make a choice between the two a branch, which is mispredicted half of the time. */
-  if (plain || job->to) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const int64_t index = part->a + ((part->b - part->a) & -(int64_t)from_b);
+  const void *const keys[] = {job->a, job->b}, *const values[] = {job->a_values, job->b_values};
+  if (plain || job->to)
     memcpy((char *)job->to + (size_t)part->first * items.size,
-           (const void *)(a + ((b - a) & -(uintptr_t)from_b)), items.size);
-  if (!plain && job->to_values) {
-    const void *const values[] = {job->a_values, job->b_values};
+           (const char *)keys[from_b] + (size_t)index * items.size, items.size);
+  if (!plain && job->to_values)
     roost_cargo_move(job->values, job->to_values, (uint64_t)part->first, values[from_b], (uint64_t)index);
-  }
   part->first++, part->a += !from_b, part->b += from_b;
 }
 
