@@ -27,9 +27,9 @@ ROOST_DECLARE_KERNEL(bench_sort_words);
 ROOST_EXTERN int bench_sort_case(roost_context *ctx, bench_case *task, int threads, bool with_peer,
                                  uint64_t seed, bench_score *scores);
 
-/* Runs CUB or Thrust. With no scratch memory, it only returns how much it needs, or 0 if neither has the
- * call. */
-ROOST_EXTERN size_t bench_cub_sort(const bench_sorts *on, void *stream);
+/* Runs CUB or Thrust on a stream. With no scratch memory, it only returns how much it needs, or 0 if neither
+ * has the call. */
+ROOST_EXTERN size_t bench_cub_sort(const bench_sorts *on, void *handle);
 
 /* Gives the seconds of libstdc++'s parallel mode, and leaves its result. */
 ROOST_EXTERN double bench_gnu_sort(const bench_sorts *on, int threads);

@@ -55,6 +55,7 @@ template <class Key> struct spread {
 };
 
 template <class Key> ROOST_DEVICE uint32_t leading(Key distance, uint32_t shift) {
+  ROOST_ASSUME(shift < 8 * sizeof(Key));
   return (uint32_t)((Key)(distance << shift) >> (8 * sizeof(Key) - 32));
 }
 
@@ -290,7 +291,7 @@ static __global__ void __launch_bounds__(ROOST_LEAF_THREADS, sizeof(Key) == 8 ? 
   for (uint32_t index = blockIdx.x; index < leaves; index += gridDim.x) {
     roost_leaf leaf = plan.only_leaf;
     if (plan.leaves) leaf = plan.leaves[index];
-    if (plan.ahead && index + gridDim.x < leaves) {
+    if (plan.leaves && index + gridDim.x < leaves) {
       const roost_leaf &next = plan.leaves[index + gridDim.x];
       roost_items_prefetch(job.keys[next.shelf], next.begin, next.count, job.order.size);
     }

@@ -76,16 +76,19 @@ struct roost_split_room {
   uint32_t *offsets; /* of each bin, from its places in the tile to those in the array */
   uint32_t *counters;
   uint16_t *places; /* of each row, if there are values */
-  uint32_t bytes;
 };
 
-ROOST_INLINE roost_split_room roost_split_room_in(char *memory, const roost_sort_plan &plan,
-                                                  roost_sort_mode mode, uint32_t threads) {
-  const uint32_t row_bytes = 4U << plan.bits, counters = plan.buffer_bytes + row_bytes,
-                 places = counters + row_bytes * (mode == ROOST_SORT_LOOSE ? 1 : threads / ROOST_WARP);
-  return {memory, (uint32_t *)(memory + plan.buffer_bytes), (uint32_t *)(memory + counters),
-          (uint16_t *)(memory + places),
-          places + (plan.job.cargo.size ? 2 * threads * ROOST_SPLIT_ITEMS(mode, plan.job.order.size) : 0)};
+/* Where the places start, in bytes. */
+ROOST_INLINE uint32_t roost_split_places(const roost_sort_plan &plan, roost_sort_mode mode,
+                                         uint32_t threads) {
+  return plan.buffer_bytes + (4U << plan.bits) * (1 + (mode == ROOST_SORT_LOOSE ? 1 : threads / ROOST_WARP));
+}
+
+ROOST_DEVICE roost_split_room roost_split_room_of(const roost_sort_plan &plan, roost_sort_mode mode) {
+  char *const memory = roost_pin_shared(roost_shared());
+  uint32_t *const offsets = (uint32_t *)(memory + plan.buffer_bytes);
+  return {memory, offsets, offsets + (1U << plan.bits),
+          (uint16_t *)(memory + roost_split_places(plan, mode, blockDim.x))};
 }
 
 template <class Key> ROOST_DEVICE uint32_t roost_bin_of(roost_digit digit, Key image) {
@@ -154,7 +157,7 @@ ROOST_DEVICE void roost_tile_move(const roost_sort_plan &plan, const roost_long_
                                   uint2 *targets) {
   const roost_sort_job &job = plan.job;
   const roost_key_order order = roost_order_in<Key, Mode>(job);
-  const roost_split_room room = roost_split_room_in(roost_pin_shared(roost_shared()), plan, Mode, blockDim.x);
+  const roost_split_room room = roost_split_room_of(plan, Mode);
   const bool has_values = Mode == ROOST_SORT_STABLE || (Mode == ROOST_SORT_ANY && job.cargo.size);
   const uint32_t shelf = piece.shelf, begin = piece.begin + at, count = min(piece.count - at, plan.tile_rows);
   const uint64_t later = begin + (uint64_t)plan.ahead * plan.tile_rows;

@@ -202,7 +202,9 @@ uint32_t roost_split_shared_bytes(roost_sort_plan *plan, roost_sort_mode mode, u
   const roost_sort_job &job = plan->job;
   const uint32_t widest =
       (uint32_t)roost_max(roost_max(job.order.size, 4), job.cargo.size ? job.cargo.unit : 0);
-  plan->buffer_bytes = threads * ROOST_SPLIT_ITEMS(mode, job.order.size) * widest;
-  return (uint32_t)roost_max(roost_split_room_in(NULL, *plan, mode, threads).bytes,
+  const uint32_t rows = threads * ROOST_SPLIT_ITEMS(mode, job.order.size);
+  plan->buffer_bytes = rows * widest;
+  return (uint32_t)roost_max(roost_split_places(*plan, mode, threads) +
+                                 (job.cargo.size ? sizeof(uint16_t) * rows : 0),
                              4 * plan->group_tiles << plan->bits);
 }
