@@ -81,13 +81,13 @@ ROOST_DEVICE uint32_t bin_of(const spread<Key> &by, Key image, uint32_t word) {
 template <bool Segmented, class Key>
 ROOST_DEVICE void enter_bins(const spread<Key> &by, uint32_t *counters, uint32_t count, const Key *images,
                              uint32_t *entries) {
-  FOR_ROWS(item, count) {
+  FOR_ROWS (item, count) {
     const uint32_t own =
         roost_pin(bin_of<Segmented>(by, images[item], roost_warp() + item * (THREADS / ROOST_WARP)));
     entries[item] = row_of(item) < count ? own : row_of(item);
   }
-  FOR_ROWS(item, count)
-  entries[item] = (entries[item] << 16) + atomicAdd(counters + entries[item], 1);
+  FOR_ROWS (item, count)
+    entries[item] = (entries[item] << 16) + atomicAdd(counters + entries[item], 1);
 }
 
 /* Turns the counts into starts. Returns whether a bin has more than `most` rows. Passes barriers. */
@@ -96,7 +96,7 @@ ROOST_DEVICE bool line_up(uint32_t *counters, uint32_t rows, uint32_t most) {
   uint4 *const mine = (uint4 *)counters + threadIdx.x * quads;
   uint32_t sum = 0, fullest = 0, total;
   __syncthreads();
-  ROOST_FOR_ITEMS(i, ITEMS / 4) {
+  ROOST_FOR_ITEMS (i, ITEMS / 4) {
     const uint4 four = i < ROOST_FEW_LEAF_ITEMS / 4 || i < quads ? mine[i] : uint4{};
     sum += four.x + four.y + four.z + four.w;
     fullest = max(max(fullest, max(four.x, four.y)), max(four.z, four.w));
@@ -146,8 +146,8 @@ ROOST_DEVICE void rank_in_bins(const room<Key> &in, const spread<Key> &by, uint3
       return precedes(in.images[first + i], Stable ? in.sources[first + i] : i, image, number);
     };
     uint32_t place = first;
-    ROOST_FOR_ITEMS(i, USUAL_NEIGHBOURS)
-    place -= before(i) & (Segmented && i >= size && i ? 0 : ~0U);
+    ROOST_FOR_ITEMS (i, USUAL_NEIGHBOURS)
+      place -= before(i) & (Segmented && i >= size && i ? 0 : ~0U);
 #pragma unroll 1
     for (uint32_t i = USUAL_NEIGHBOURS; i < size; i++)
       place -= before(i);
@@ -208,17 +208,17 @@ ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, Put pu
   uint32_t entries[ITEMS] = {};
   roost_extremes<Key> seen;
   if (order.size >= 4) {
-    FOR_ROWS(item, count)
-    images[item] = ((const Key *)keys)[min(row_of(item), count - 1)];
+    FOR_ROWS (item, count)
+      images[item] = ((const Key *)keys)[min(row_of(item), count - 1)];
   } else {
-    FOR_ROWS(item, count)
-    images[item] = (Key)roost_key_get(keys, min(row_of(item), count - 1), order.size == 1 ? 1 : 2);
+    FOR_ROWS (item, count)
+      images[item] = (Key)roost_key_get(keys, min(row_of(item), count - 1), order.size == 1 ? 1 : 2);
   }
-  ROOST_FOR_ITEMS(i, ITEMS / 4)
-  if (4 * i * THREADS < plan.leaf_rows) ((uint4 *)in.counters)[row_of(i)] = {};
+  ROOST_FOR_ITEMS (i, ITEMS / 4)
+    if (4 * i * THREADS < plan.leaf_rows) ((uint4 *)in.counters)[row_of(i)] = {};
   if (leaf.cuts) roost_heads_clear(in.heads, count);
-  FOR_ROWS(item, count)
-  roost_extremes_add(&seen, images[item] = (Key)roost_image_of(order, images[item]));
+  FOR_ROWS (item, count)
+    roost_extremes_add(&seen, images[item] = (Key)roost_image_of(order, images[item]));
   const roost_range range = roost_block_range(seen);
   const uint32_t key_passes = (roost_range_bits(range) + RADIX_BITS - 1) / RADIX_BITS,
                  passes = key_passes + (key_passes && leaf.cuts ? 2 : 0);
@@ -232,8 +232,8 @@ ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, Put pu
     (leaf.cuts ? enter_bins<true>(by, in.counters, count, images, entries)
                : enter_bins<false>(by, in.counters, count, images, entries));
   if (!binned || line_up(in.counters, plan.leaf_rows, plain ? count : NEIGHBOURS_PER_PASS * passes)) {
-    FOR_ROWS(item, count)
-    in.images[row_of(item)] = images[item];
+    FOR_ROWS (item, count)
+      in.images[row_of(item)] = images[item];
     sort_sources(in, by, leaf.count, key_passes, passes);
 
 #pragma unroll 2
@@ -241,9 +241,9 @@ ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, Put pu
       put(place, in.images[in.sources[place]], in.sources[place]);
     return;
   }
-  FOR_ROWS(item, count)
-  entries[item] = in.counters[entries[item] >> 16] + (entries[item] & 0xffff);
-  FOR_ROWS(item, count) {
+  FOR_ROWS (item, count)
+    entries[item] = in.counters[entries[item] >> 16] + (entries[item] & 0xffff);
+  FOR_ROWS (item, count) {
     in.images[entries[item]] = images[item];
     if (stable) in.sources[entries[item]] = (uint16_t)row_of(item);
   }

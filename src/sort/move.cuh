@@ -29,14 +29,15 @@ ROOST_DEVICE void roost_keys_load(roost_tile_keys<Key, Mode> *keys, uint32_t siz
   keys->whole = __all_sync(ROOST_WHOLE_WARP, ROOST_HAS(share, items - 1));
   if (!keys->whole) {
     /* The assembler takes a register that is not set to be in use all around the caller's loop. */
-    ROOST_FOR_ITEMS(item, items) keys->held[item] = 0;
+    ROOST_FOR_ITEMS (item, items)
+      keys->held[item] = 0;
     if ((int)skip < share.left) roost_prefetch(keys->first + skip * size);
   } else if (size >= 4) {
-    ROOST_FOR_ITEMS(item, items)
-    keys->held[item] = ((const Key *)keys->first)[item * ROOST_WARP];
+    ROOST_FOR_ITEMS (item, items)
+      keys->held[item] = ((const Key *)keys->first)[item * ROOST_WARP];
   } else {
-    ROOST_FOR_ITEMS(item, items)
-    keys->held[item] = (Key)roost_key_get(keys->first, item * ROOST_WARP, size == 1 ? 1 : 2);
+    ROOST_FOR_ITEMS (item, items)
+      keys->held[item] = (Key)roost_key_get(keys->first, item * ROOST_WARP, size == 1 ? 1 : 2);
   }
 }
 
@@ -46,12 +47,12 @@ template <class Key, roost_sort_mode Mode, class Start, class Finish>
 ROOST_DEVICE void roost_for_keys(const roost_tile_keys<Key, Mode> &keys, Start start, Finish finish) {
   constexpr uint32_t items = roost_tile_keys<Key, Mode>::items, batch = 4;
   if (keys.whole) {
-    ROOST_FOR_ITEMS(turn, items / batch) {
+    ROOST_FOR_ITEMS (turn, items / batch) {
       uint32_t started[batch];
-      ROOST_FOR_ITEMS(i, batch)
-      started[i] = start(keys.held[turn * batch + i], true);
-      ROOST_FOR_ITEMS(i, batch)
-      finish(keys.held[turn * batch + i], turn * batch + i, started[i]);
+      ROOST_FOR_ITEMS (i, batch)
+        started[i] = start(keys.held[turn * batch + i], true);
+      ROOST_FOR_ITEMS (i, batch)
+        finish(keys.held[turn * batch + i], turn * batch + i, started[i]);
     }
     return;
   }

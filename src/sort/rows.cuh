@@ -36,7 +36,9 @@ ROOST_DEVICE roost_share roost_share_of(uint32_t items, uint32_t count) {
 
 #define ROOST_FOR_ITEMS(item, items) _Pragma("unroll") for (uint32_t item = 0; item < (items); item++)
 #define ROOST_HAS(share, item) ((int)((item) * ROOST_WARP) < (share).left)
-#define ROOST_FOR_SHARE(item, items, share) ROOST_FOR_ITEMS(item, items) if (ROOST_HAS(share, item))
+#define ROOST_FOR_SHARE(item, items, share)                                                                  \
+  ROOST_FOR_ITEMS (item, items)                                                                              \
+    if (ROOST_HAS(share, item))
 
 /* Asks for items to be brought into the L2 cache. */
 ROOST_DEVICE void roost_items_prefetch(const void *array, uint64_t begin, uint32_t count, uint32_t size) {
@@ -84,10 +86,10 @@ ROOST_DEVICE void roost_for_batches(uint32_t count, Start start, Finish finish) 
   for (uint32_t first = roost_share_of(Batch, count).first; first < count; first += Batch * blockDim.x) {
     const auto visit = [&](roost_share share) {
       decltype(start(0)) held[Batch] = {};
-      ROOST_FOR_SHARE(i, Batch, share)
-      held[i] = start(first + i * ROOST_WARP);
-      ROOST_FOR_SHARE(i, Batch, share)
-      finish(first + i * ROOST_WARP, held[i]);
+      ROOST_FOR_SHARE (i, Batch, share)
+        held[i] = start(first + i * ROOST_WARP);
+      ROOST_FOR_SHARE (i, Batch, share)
+        finish(first + i * ROOST_WARP, held[i]);
     };
     if (first + (Batch - 1) * ROOST_WARP < count)
       visit({first, Batch * ROOST_WARP});

@@ -44,9 +44,9 @@ ROOST_DEVICE uint2 add_up_groups(const roost_sort_plan &plan, uint32_t first_row
   uint2 sum = {};
   for (uint32_t first = 0; roost_minds_bins(plan.bits) && first < groups; first += batch) {
     uint2 counts[batch], *const rows = pair_in(plan.group_counts, first_row + first, plan.bits);
-    ROOST_FOR_ITEMS(i, batch)
-    counts[i] = first + i < groups ? rows[i * stride] : uint2{};
-    ROOST_FOR_ITEMS(i, batch) {
+    ROOST_FOR_ITEMS (i, batch)
+      counts[i] = first + i < groups ? rows[i * stride] : uint2{};
+    ROOST_FOR_ITEMS (i, batch) {
       if (first + i < groups) rows[i * stride] = sum;
       sum = roost_pair_sum(sum, counts[i]);
     }
