@@ -1,5 +1,5 @@
 #!/bin/sh
-# Says which Debian packages a job lacks, and installs them. The jobs are build, test and lint.
+# Says which Debian packages a job lacks, and installs them. The jobs are build, test, lint and ci.
 set -eu
 
 missing=
@@ -35,8 +35,11 @@ for job in "$@"; do
     need libomp-22-dev dpkg -s libomp-22-dev
     need shellcheck command -v shellcheck
     ;;
+  ci)
+    need ninja-build command -v ninja
+    ;;
   *)
-    echo "usage: $0 build|test|lint..." >&2
+    echo "usage: $0 build|test|lint|ci..." >&2
     exit 2
     ;;
   esac

@@ -16,6 +16,14 @@ extern "C" {
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* The sanitizers are slow, so under them a long test takes fewer of its shapes or seeds, such as every third.
+ */
+#ifdef __SANITIZE_ADDRESS__
+#define THINNING 3
+#else
+#define THINNING 1
+#endif
+
 #define assert_ok(call) assert_status(call, ROOST_OK, "")
 /* The call gives the status, and a message that holds `words`. */
 #define assert_status(call, status, words) check_status(call, status, words, __FILE__, __LINE__)

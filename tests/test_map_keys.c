@@ -84,7 +84,7 @@ static void large_tables_take_even_and_lopsided_batches(void **state) {
 
   enum { ROWS = 700001 };
 
-  for (size_t shape = 0; shape < SHAPES; shape++) {
+  for (size_t shape = 0; shape < SHAPES; shape += THINNING) {
     roost_map_options options = shape_options(shape);
     options.capacity = 7000000;
     twin both = twin_open(options);

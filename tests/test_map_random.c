@@ -5,7 +5,7 @@
 #include <math.h>
 #include <roost/kernel/hash.h>
 
-enum { DEFAULT_SEEDS = 2 * ALL_SHAPES, STEPS = 8, MAX_ROW_BITS = 18 };
+enum { DEFAULT_SEEDS = THINNING > 1 ? ALL_SHAPES : 2 * ALL_SHAPES, STEPS = 8, MAX_ROW_BITS = 18 };
 
 typedef enum spread { DISTINCT, UNIFORM, ZIPF, ONE_KEY, SORTED, HALF_MARKS, SPREADS } spread;
 

@@ -229,6 +229,9 @@ static void check_refusal(const twin *both, roost_status status, bool refused) {
   const bool cannot_grow = both->options.fixed || both->through_view;
   assert_int_equal(status, !refused ? ROOST_OK : cannot_grow ? ROOST_ERROR_FULL : ROOST_ERROR_NO_MEMORY);
   if (refused) assert_true(cannot_grow || both->may_starve);
+  /* This says more of what is wrong. */
+  if (refused && both->expected.size != roost_map_capacity(both->map))
+    assert_ok(roost_map_validate(both->ctx, both->map));
   if (refused) assert_int_equal(both->expected.size, roost_map_capacity(both->map));
 }
 
