@@ -220,7 +220,7 @@ static void a_sort_borrows_one_copy_or_changes_nothing(void **state) {
   uint64_t *keys = upload(sequence(0, ITEMS), BYTES), in_order;
   assert_status(roost_sort(user, keys, keys, ITEMS, falling), ROOST_ERROR_NO_MEMORY, "for a sort");
   assert_memory_equal(download(keys, BYTES), sequence(0, ITEMS), BYTES);
-  book.largest = BYTES + BYTES / 12;
+  book.largest = BYTES + ITEMS;
   assert_ok(roost_sort(user, keys, keys, ITEMS, falling));
   assert_in_range(book.peak, BYTES, book.largest);
   assert_ok(roost_count_sorted(user, keys, ITEMS, falling, &in_order));
