@@ -6,7 +6,11 @@
 
 #include <cuda_runtime_api.h>
 
-enum { ROOST_EARLY_LAUNCH_ARCHITECTURE = 90 };
+enum {
+  ROOST_EARLY_LAUNCH_ARCHITECTURE = 90,
+  /* What a kernel may declare itself, beside the shared memory that its launch asks for. */
+  ROOST_MAX_STATIC_SHARED_BYTES = 1 << 10
+};
 
 ROOST_INTERNAL roost_status roost_cuda_check(cudaError_t error);
 

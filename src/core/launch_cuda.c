@@ -1,7 +1,7 @@
 #include "core/cuda.h"
 
 /* A kernel gets more shared memory than this only on request. */
-enum { DEFAULT_SHARED_BYTES = 48 << 10, MAX_STATIC_SHARED_BYTES = 1 << 10 };
+enum { DEFAULT_SHARED_BYTES = 48 << 10 };
 
 roost_status roost_cuda_check(cudaError_t error) {
   if (error == cudaSuccess) return ROOST_OK;
@@ -33,10 +33,10 @@ roost_status roost_launch_with(roost_context *ctx, const void *kernel, roost_gri
 static roost_status launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument,
                            bool early) {
   /* Asking for the most keeps threads that launch one kernel with different sizes out of each other's way. */
-  if (grid.shared_bytes > DEFAULT_SHARED_BYTES - MAX_STATIC_SHARED_BYTES)
-    ROOST_TRY(
-        roost_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              (int)ctx->hardware.shared_bytes - MAX_STATIC_SHARED_BYTES)));
+  if (grid.shared_bytes > DEFAULT_SHARED_BYTES - ROOST_MAX_STATIC_SHARED_BYTES)
+    ROOST_TRY(roost_cuda_check(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             (int)ctx->hardware.shared_bytes - ROOST_MAX_STATIC_SHARED_BYTES)));
   void *arguments[] = {(void *)argument};
   return roost_launch_with(ctx, kernel, grid, arguments, early);
 }
@@ -54,7 +54,7 @@ roost_grid roost_grid_of(const roost_context *ctx, uint64_t pieces, uint32_t thr
                          uint32_t waves) {
   const roost_hardware *hardware = &ctx->hardware;
   uint64_t per_unit = roost_min(hardware->unit_threads / threads,
-                                hardware->shared_bytes / (shared_bytes + MAX_STATIC_SHARED_BYTES));
+                                hardware->shared_bytes / (shared_bytes + ROOST_MAX_STATIC_SHARED_BYTES));
   uint64_t resident = hardware->units * roost_max(per_unit, 1);
   return (roost_grid){roost_max(1, roost_min(pieces, resident * waves)), threads, shared_bytes, {0}};
 }

@@ -72,7 +72,8 @@ static roost_status split(roost_context *ctx, const roost_filter_op *op, const r
 /* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
 static bool wants_split(const roost_context *ctx, const roost_filter_op *op, const roost_filter_job *job) {
   const roost_filter_kernels &kernels = op->kernels;
-  if (!kernels.split || ROOST_REGION_BYTES + kernels.owner_bytes >= ctx->hardware.shared_bytes - 1024)
+  if (!kernels.split ||
+      ROOST_REGION_BYTES + kernels.owner_bytes >= ctx->hardware.shared_bytes - ROOST_MAX_STATIC_SHARED_BYTES)
     return false;
   if (ctx->path == ROOST_PATH_SPLIT) return true;
   const roost_split codes = roost_filter_split(job, !op->reads && job->flags);

@@ -165,7 +165,7 @@ ROOST_DEVICE void roost_tile_move(const roost_sort_plan &plan, const roost_long_
   roost_tile_keys<Key, Mode> keys;
   roost_keys_load(&keys, order.size, job.keys[shelf], begin, count);
   if (has_values) roost_items_prefetch(job.values[shelf], begin, count, job.cargo.size);
-  if (plan.ahead && later + plan.tile_rows <= job.count)
+  if (later + plan.tile_rows <= job.count)
     roost_items_prefetch(job.keys[shelf], later, plan.tile_rows, order.size);
   roost_tile_order(plan, room, keys, count, &piece.digit, targets);
   const auto bin_of = roost_binner<Key, Mode>(plan, piece.digit);

@@ -6,8 +6,7 @@ enum {
   MAX_GROUP_TILES = 16,
   /* That the registers of a multiprocessor allow. */
   SPLIT_BLOCKS = 2,
-  LEAF_WAVES = 4,
-  STATIC_SHARED_BYTES = 1 << 10
+  LEAF_WAVES = 4
 };
 
 static roost_sort_mode mode_of(const roost_sort_job *job) {
@@ -42,38 +41,35 @@ static void lay_out(roost_sort_plan *plan, roost_arena *arena) {
 }
 
 static bool fits(const roost_context *ctx, uint32_t shared_bytes) {
-  return shared_bytes + STATIC_SHARED_BYTES <= ctx->hardware.shared_bytes;
+  return shared_bytes + ROOST_MAX_STATIC_SHARED_BYTES <= ctx->hardware.shared_bytes;
 }
 
-static roost_status split(roost_context *ctx, roost_sort_plan plan, roost_arena *arena,
-                          roost_sort_plan *made) {
-  const roost_sort_job *job = &plan.job;
+static roost_status split(roost_context *ctx, roost_sort_plan *plan, roost_arena *arena) {
+  const roost_sort_job *job = &plan->job;
   const roost_sort_mode mode = mode_of(job);
   const uint64_t blocks = (uint64_t)ctx->hardware.units * SPLIT_BLOCKS;
   uint32_t threads = ROOST_SPLIT_THREADS;
-  plan.bits = bits_for(&plan);
-  plan.group_tiles = MAX_GROUP_TILES;
-  if (!fits(ctx, roost_split_shared_bytes(&plan, mode, threads))) threads /= 2;
-  plan.tile_rows = threads * ROOST_SPLIT_ITEMS(mode, job->order.size);
-  plan.group_tiles =
-      (uint32_t)roost_max(1, roost_min(job->count / (2 * blocks * plan.tile_rows), MAX_GROUP_TILES));
-  plan.ahead = ctx->hardware.units;
-  const roost_grid grid = {roost_min(blocks, roost_ceil_div(job->count, plan.tile_rows)),
+  plan->bits = bits_for(plan);
+  plan->group_tiles = MAX_GROUP_TILES;
+  if (!fits(ctx, roost_split_shared_bytes(plan, mode, threads))) threads /= 2;
+  plan->tile_rows = threads * ROOST_SPLIT_ITEMS(mode, job->order.size);
+  plan->group_tiles =
+      (uint32_t)roost_max(1, roost_min(job->count / (2 * blocks * plan->tile_rows), MAX_GROUP_TILES));
+  plan->ahead = ctx->hardware.units;
+  const roost_grid grid = {roost_min(blocks, roost_ceil_div(job->count, plan->tile_rows)),
                            threads,
-                           roost_split_shared_bytes(&plan, mode, threads),
+                           roost_split_shared_bytes(plan, mode, threads),
                            {0}};
-  const uint64_t windows =
-      job->segments.cuts.count ? roost_ceil_div(job->count, roost_window_rows(&plan)) : 1;
-  lay_out(&plan, arena);
-  *made = plan;
+  const uint64_t windows = job->segments.cuts.count ? roost_ceil_div(job->count, roost_window_rows(plan)) : 1;
+  lay_out(plan, arena);
   if (!arena->base) return ROOST_OK;
-  ROOST_TRY(roost_set_bytes(ctx, plan.counters, sizeof *plan.counters, 0));
+  ROOST_TRY(roost_set_bytes(ctx, plan->counters, sizeof *plan->counters, 0));
   ROOST_TRY(roost_launch_early(
       ctx, roost_seed_kernel(),
       (roost_grid){roost_ceil_div(windows * ROOST_SEED_WAYS, ROOST_SEED_THREADS), ROOST_SEED_THREADS, 0, {0}},
-      &plan));
-  return job->count > plan.leaf_rows
-             ? roost_launch_early(ctx, roost_split_kernel(mode, job->order.size), grid, &plan)
+      plan));
+  return job->count > plan->leaf_rows
+             ? roost_launch_early(ctx, roost_split_kernel(mode, job->order.size), grid, plan)
              : ROOST_OK;
 }
 
@@ -82,7 +78,7 @@ roost_status roost_sort_cuda(roost_context *ctx, const roost_sort_job *job, roos
                           .leaf_rows = ROOST_LEAF_THREADS * ROOST_LEAF_ITEMS,
                           .only_leaf.count = job->count & 0x3fff};
   if (!fits(ctx, roost_leaf_shared_bytes(&plan))) plan.leaf_rows = ROOST_LEAF_THREADS * ROOST_FEW_LEAF_ITEMS;
-  if (job->count > plan.leaf_rows || job->segments.cuts.count) ROOST_TRY(split(ctx, plan, arena, &plan));
+  if (job->count > plan.leaf_rows || job->segments.cuts.count) ROOST_TRY(split(ctx, &plan, arena));
   if (!arena->base) return ROOST_OK;
   const uint32_t shared_bytes = roost_leaf_shared_bytes(&plan);
   const uint64_t leaves = plan.counters ? roost_ceil_div(2 * job->count, plan.leaf_rows) : 1;
