@@ -217,6 +217,15 @@ static void mistakes_are_refused(void **state) {
   assert_status(
       roost_search_sorted(ctx, (roost_sorted){keys, 1U << 31}, four, order, ROOST_LOWER_BOUND, out, 4),
       ROOST_ERROR_LIMIT, "4 bytes");
+  assert_invalid(
+      roost_run_length_encode(ctx, keys, 4, ROOST_I32, (roost_groups){.room = 4, .keys = keys}, NULL),
+      "groups.keys overlaps keys");
+  assert_invalid(roost_reduce_by_key(ctx, keys, 4, ROOST_I32, (roost_groups){.room = 4}, out, out, ROOST_SUM,
+                                     ROOST_I32, NULL),
+                 "results overlaps values");
+  assert_invalid(roost_join_sorted(ctx, (roost_sorted){keys, 1}, (roost_sorted){keys, 1}, order,
+                                   (roost_join_rows){out, keys, 4, 4}, NULL),
+                 "rows.right overlaps left.keys");
   assert_invalid(roost_count_sorted(ctx, keys, 4, order, NULL), "count is NULL");
   assert_invalid(roost_reduce_by_key(ctx, keys, 4, ROOST_I32, (roost_groups){.room = 4}, out, keys, ROOST_OR,
                                      ROOST_F32, NULL),

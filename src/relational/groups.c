@@ -12,6 +12,7 @@ typedef struct group_call {
   const roost_aggregate *aggregates;
   size_t aggregate_count;
   uint64_t *count;
+  const roost_whole *inputs;
 } group_call;
 
 /* Aggregates need the inverse, whether the caller does or not. */
@@ -37,13 +38,14 @@ static roost_status write_outputs(roost_context *ctx, void *const *arrays, void 
 static roost_status find_groups(roost_context *ctx, void *const *arrays, void *state) {
   group_call *call = state;
   const roost_keys keys = call->grouping.keys;
-  roost_whole outputs[ROOST_GROUP_ARRAYS];
+  roost_whole all[] = {[ROOST_GROUP_ARRAYS] = call->inputs[0], call->inputs[1]};
   call->grouping.keys = roost_keys_at(keys, arrays);
   ROOST_TRY(roost_grouping_open(ctx, &call->grouping));
   const uint64_t count = call->grouping.count;
   ROOST_TRY(roost_groups_tell(call->groups, call->aggregate_count, count, call->count));
-  roost_groups_outputs(call->groups, keys.size, keys.count, count, outputs);
-  ROOST_TRY(roost_whole_run(ctx, outputs, ROOST_GROUP_ARRAYS, write_outputs, call));
+  roost_groups_outputs(call->groups, keys.size, keys.count, count, all);
+  ROOST_TRY(roost_whole_check_apart(all, ROOST_GROUP_ARRAYS + 2, false));
+  ROOST_TRY(roost_whole_run(ctx, all, ROOST_GROUP_ARRAYS, write_outputs, call));
   return roost_wait(ctx);
 }
 
@@ -58,7 +60,7 @@ static roost_status group(roost_context *ctx, roost_keys keys, roost_groups grou
   ROOST_TRY(
       roost_aggregates_check(aggregates, aggregate_count, keys.count, roost_min(groups.room, keys.count)));
 
-  group_call call = {{.keys = keys}, groups, aggregates, aggregate_count, count};
+  group_call call = {{.keys = keys}, groups, aggregates, aggregate_count, count, inputs};
   const roost_status status = roost_whole_run(ctx, inputs, 2, find_groups, &call);
   roost_grouping_close(ctx, &call.grouping);
   return status;

@@ -96,6 +96,7 @@ typedef struct probing {
   uint64_t *run_words; /* of all the table's keys, and then of its nulls */
   uint64_t unmatched;
   void *memory;
+  const roost_whole *inputs;
 } probing;
 
 static void lay_out(probing *call, roost_arena *arena) {
@@ -146,8 +147,8 @@ static roost_status probe_keys(roost_context *ctx, void *const *arrays, void *st
                               call->args.words, NULL));
   ROOST_TRY(roost_run_to_host(ctx, &roost_size_join, left.count, &call->args, &call->args.first));
   if (call->args.kind == ROOST_JOIN_FULL) ROOST_TRY(find_unmatched(ctx, call));
-  return roost_join_rows_write(ctx, call->rows, call->args.first + call->unmatched, call->size, write_rows,
-                               call);
+  return roost_join_rows_write(ctx, call->inputs, call->rows, call->args.first + call->unmatched, call->size,
+                               write_rows, call);
 }
 
 static roost_status probe(roost_context *ctx, const roost_join *join, roost_join_kind kind, roost_keys left,
@@ -166,6 +167,7 @@ static roost_status probe(roost_context *ctx, const roost_join *join, roost_join
                   .left = left,
                   .rows = rows,
                   .size = size,
+                  .inputs = arrays,
                   .args = {.kind = kind,
                            .null_word = join->nulls_equal ? null_run(join) : 0,
                            .pool = (uint32_t *)join->runs.pool}};

@@ -12,10 +12,13 @@ typedef struct reduction {
   roost_type type;
 } reduction;
 
+enum { KEYS = ROOST_GROUP_ARRAYS, VALUES, RESULTS, ARRAYS };
+
 typedef struct runs_call {
   roost_run_args args;
   const reduction *reduces; /* or NULL */
   uint64_t count, *told;
+  roost_whole arrays[ARRAYS];
 } runs_call;
 
 static roost_status describe_in(roost_context *ctx, roost_arena *arena, const void *state) {
@@ -42,30 +45,33 @@ static roost_status describe(roost_context *ctx, void *const *arrays, void *stat
 static roost_status find_runs(roost_context *ctx, void *const *arrays, void *state) {
   runs_call *call = state;
   roost_run_args *args = &call->args;
-  roost_whole outputs[ROOST_GROUP_ARRAYS];
+
   args->keys.keys = arrays[0];
   ROOST_TRY(roost_run_to_host(ctx, &roost_count_key_runs, args->keys.count, args, &call->count));
   ROOST_TRY(roost_groups_tell(args->groups, call->reduces, call->count, call->told));
-  roost_groups_outputs(args->groups, args->order.size, args->keys.count, call->count, outputs);
-  ROOST_TRY(roost_whole_run(ctx, outputs, ROOST_GROUP_ARRAYS, describe, call));
+  roost_groups_outputs(args->groups, args->order.size, args->keys.count, call->count, call->arrays);
+  call->arrays[RESULTS].count = call->count;
+  ROOST_TRY(roost_whole_check_apart(call->arrays, ARRAYS, false));
+  ROOST_TRY(roost_whole_run(ctx, call->arrays, ROOST_GROUP_ARRAYS, describe, call));
   return roost_wait(ctx);
 }
 
 static roost_status encode(roost_context *ctx, const void *keys, uint64_t n, roost_type type,
                            roost_groups groups, const reduction *reduces, uint64_t *count) {
-  runs_call call = {{.keys.count = n, .groups = groups}, reduces, 0, count};
+  runs_call call = {{.keys.count = n, .groups = groups}, reduces, .told = count};
   ROOST_TRY(roost_key_order_of((roost_ordering){type, false}, &call.args.order));
   ROOST_TRY(roost_groups_check(ctx, &call.args.groups, n, count));
   if (reduces) {
     roost_arithmetic arithmetic;
     uint32_t size;
     ROOST_TRY(roost_arithmetic_pick(reduces->op, reduces->type, &arithmetic, &size));
-    ROOST_TRY(roost_array_check(&(roost_array){"values", (void *)reduces->values, size, ROOST_INPUT}, n));
-    ROOST_TRY(roost_array_check(&(roost_array){"results", reduces->results, size, ROOST_OUTPUT},
-                                roost_min(n, groups.room)));
+    call.arrays[VALUES] = roost_whole_input("values", reduces->values, size, n);
+    call.arrays[RESULTS] = roost_whole_output("results", reduces->results, size, roost_min(n, groups.room));
+    for (const roost_whole *one = call.arrays + VALUES; one < call.arrays + ARRAYS; one++)
+      ROOST_TRY(roost_array_check(&one->array, one->count));
   }
-  const roost_whole array = roost_whole_input("keys", keys, call.args.order.size, n);
-  return roost_whole_run(ctx, &array, 1, find_runs, &call);
+  call.arrays[KEYS] = roost_whole_input("keys", keys, call.args.order.size, n);
+  return roost_whole_run(ctx, call.arrays + KEYS, 1, find_runs, &call);
 }
 
 roost_status roost_run_length_encode(roost_context *ctx, const void *keys, uint64_t n, roost_type type,

@@ -17,16 +17,18 @@ roost_status roost_join_rows_check(const roost_context *ctx, roost_join_rows row
   return roost_host_check(ctx, "size", size);
 }
 
-roost_status roost_join_rows_write(roost_context *ctx, roost_join_rows rows, uint64_t size, uint64_t *told,
-                                   roost_whole_work *write, void *state) {
+roost_status roost_join_rows_write(roost_context *ctx, const roost_whole *inputs, roost_join_rows rows,
+                                   uint64_t size, uint64_t *told, roost_whole_work *write, void *state) {
   if (told) *told = size;
   if (!rows.left && !rows.right) return ROOST_OK;
   if (size > rows.room)
     return ROOST_FAIL(ROOST_ERROR_SHORT, "the join has %" PRIu64 " rows, and there is room for %" PRIu64,
                       size, rows.room);
-  const roost_whole outputs[] = {optional("rows.left", rows.left, rows.index_size, size),
-                                 optional("rows.right", rows.right, rows.index_size, size)};
-  ROOST_TRY(roost_whole_run(ctx, outputs, 2, write, state));
+  const roost_whole arrays[] = {optional("rows.left", rows.left, rows.index_size, size),
+                                optional("rows.right", rows.right, rows.index_size, size), inputs[0],
+                                inputs[1]};
+  ROOST_TRY(roost_whole_check_apart(arrays, 4, false));
+  ROOST_TRY(roost_whole_run(ctx, arrays, 2, write, state));
   return roost_wait(ctx);
 }
 

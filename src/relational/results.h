@@ -11,9 +11,9 @@ roost_status roost_join_rows_check(const roost_context *ctx, roost_join_rows row
                                    uint64_t right, const uint64_t *size);
 
 /* Tells the caller the size. If the rows are wanted and have room, it hands their two arrays to `write`, and
- * waits. */
-roost_status roost_join_rows_write(roost_context *ctx, roost_join_rows rows, uint64_t size, uint64_t *told,
-                                   roost_whole_work *write, void *state);
+ * waits. They must not overlap the caller's two `inputs`. */
+roost_status roost_join_rows_write(roost_context *ctx, const roost_whole *inputs, roost_join_rows rows,
+                                   uint64_t size, uint64_t *told, roost_whole_work *write, void *state);
 
 enum { ROOST_GROUP_KEYS, ROOST_GROUP_FIRST, ROOST_GROUP_COUNTS, ROOST_GROUP_INVERSE, ROOST_GROUP_ARRAYS };
 

@@ -9,6 +9,7 @@
 typedef struct join_call {
   roost_match_args args;
   uint64_t size, *told;
+  roost_whole inputs[2];
 } join_call;
 
 static roost_status write_pairs(roost_context *ctx, void *const *arrays, void *state) {
@@ -31,7 +32,7 @@ static roost_status join_in(roost_context *ctx, roost_arena *arena, const void *
   ROOST_TRY(roost_bounds_of_sorted(ctx, args->order, args->right, args->left, ROOST_LOWER_BOUND, args->firsts,
                                    args->index_size));
   ROOST_TRY(roost_run_to_host(ctx, roost_count_matches_for(args), rows, args, &call.size));
-  return roost_join_rows_write(ctx, args->rows, call.size, call.told, write_pairs, &call);
+  return roost_join_rows_write(ctx, call.inputs, args->rows, call.size, call.told, write_pairs, &call);
 }
 
 static roost_status join_keys(roost_context *ctx, void *const *arrays, void *state) {
@@ -44,14 +45,13 @@ static roost_status join_keys(roost_context *ctx, void *const *arrays, void *sta
 static roost_status join(roost_context *ctx, roost_sorted left, roost_sorted right, roost_ordering order,
                          roost_join_rows rows, uint64_t *size) {
   const bool wide = right.count > INT32_MAX || ((rows.left || rows.right) && rows.room > INT32_MAX);
-  join_call call = {{.left = left, .right = right, .index_size = wide ? 8 : 4, .rows = rows}, 0, size};
+  join_call call = {{.left = left, .right = right, .index_size = wide ? 8 : 4, .rows = rows}, .told = size};
   ROOST_TRY(roost_key_order_of(order, &call.args.order));
   ROOST_TRY(roost_join_rows_check(ctx, rows, left.count, right.count, size));
   ROOST_TRY(roost_refuse_capture(ctx, "waits"));
-  const roost_whole arrays[] = {
-      roost_whole_input("left.keys", left.keys, call.args.order.size, left.count),
-      roost_whole_input("right.keys", right.keys, call.args.order.size, right.count)};
-  return roost_whole_run(ctx, arrays, 2, join_keys, &call);
+  call.inputs[0] = roost_whole_input("left.keys", left.keys, call.args.order.size, left.count);
+  call.inputs[1] = roost_whole_input("right.keys", right.keys, call.args.order.size, right.count);
+  return roost_whole_run(ctx, call.inputs, 2, join_keys, &call);
 }
 
 roost_status roost_join_sorted(roost_context *ctx, roost_sorted left, roost_sorted right,

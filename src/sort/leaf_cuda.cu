@@ -165,7 +165,6 @@ ROOST_DEVICE void sort_sources(const room<Key> &in, const spread<Key> &by, uint3
   uint32_t *const mine = in.counters + (roost_warp() << RADIX_BITS);
   uint16_t *from = in.sources, *to = (uint16_t *)(in.counters + (warps << RADIX_BITS));
   if (passes % 2) from = to, to = in.sources;
-
 #pragma unroll 2
   for (uint32_t row = threadIdx.x; row < count; row += THREADS)
     from[row] = (uint16_t)row;
@@ -235,7 +234,6 @@ ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, Put pu
     FOR_ROWS (item, count)
       in.images[row_of(item)] = images[item];
     sort_sources(in, by, leaf.count, key_passes, passes);
-
 #pragma unroll 2
     for (uint32_t place = threadIdx.x; place < leaf.count; place += THREADS)
       put(place, in.images[in.sources[place]], in.sources[place]);
@@ -248,7 +246,6 @@ ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, Put pu
     if (stable) in.sources[entries[item]] = (uint16_t)row_of(item);
   }
   __syncthreads();
-
 #pragma unroll 2
   for (uint32_t place = threadIdx.x; plain && place < leaf.count; place += THREADS)
     put(place, in.images[place], place);

@@ -16,7 +16,6 @@ ROOST_DEVICE uint2 *pair_in(uint32_t *rows, uint32_t row, uint32_t bits) {
 template <class Key, roost_sort_mode Mode>
 ROOST_DEVICE roost_range count_tiles(const roost_sort_plan &plan, const roost_long_piece &piece,
                                      uint32_t first_tile, uint32_t tiles) {
-
   const roost_key_order order = roost_order_in<Key, Mode>(plan.job);
   const roost_digit digit = piece.digit;
   const void *const from = plan.job.keys[piece.shelf];
