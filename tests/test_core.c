@@ -90,6 +90,15 @@ static void copies_pass_through_every_kind_of_memory(void **state) {
   assert_ok(roost_free_pinned(ctx, pinned));
 }
 
+static void an_address_names_its_device(void **state) {
+  (void)state;
+  const int on_host = 0;
+  assert_int_equal(roost_device_of(&on_host), -1);
+  assert_int_equal(roost_device_of(upload(&on_host, sizeof on_host)),
+                   roost_context_backend(ctx) == ROOST_BACKEND_CUDA ? 0 : -1);
+  assert_ok(roost_sync_device(ctx));
+}
+
 static void a_failed_allocation_leaves_the_context_usable(void **state) {
   (void)state;
   void *memory = ctx;
@@ -137,6 +146,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(the_automatic_choice_prefers_a_gpu),
       cmocka_unit_test(fill_sets_its_items_and_no_more),
       cmocka_unit_test(copies_pass_through_every_kind_of_memory),
+      cmocka_unit_test(an_address_names_its_device),
       cmocka_unit_test(a_failed_allocation_leaves_the_context_usable),
       cmocka_unit_test(events_order_and_time_work),
   };

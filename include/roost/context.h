@@ -87,6 +87,10 @@ ROOST_API roost_status roost_context_trim(roost_context *ctx);
 /* Waits for all queued work, and returns any fault. */
 ROOST_API roost_status roost_sync(roost_context *ctx);
 
+/* Likewise, but also waits for every other stream of the device, as is needed to free memory whose users are
+ * unknown. */
+ROOST_API roost_status roost_sync_device(roost_context *ctx);
+
 /* Returns any fault so far, without waiting. `idle`, which may be NULL, says whether all work has finished.
  */
 ROOST_API roost_status roost_poll(roost_context *ctx, bool *idle);

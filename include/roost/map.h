@@ -161,7 +161,9 @@ ROOST_API roost_status roost_map_load_buffer(roost_context *ctx, const void *buf
  * ROOST_ERROR_DATA after a stray write, or a race that is not allowed. Waits. */
 ROOST_API roost_status roost_map_validate(roost_context *ctx, const roost_map *map);
 
-/* The keys that fit without growing, and the bytes of device memory held. `map` must not be NULL. */
+/* Options that would make such a map with a seed of its own, the keys that fit without growing, and the bytes
+ * of device memory held. `map` must not be NULL. */
+ROOST_API roost_map_options roost_map_options_of(const roost_map *map);
 ROOST_API uint64_t roost_map_capacity(const roost_map *map);
 ROOST_API uint64_t roost_map_memory(const roost_map *map);
 

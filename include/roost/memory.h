@@ -17,6 +17,9 @@ ROOST_API roost_status roost_free(roost_context *ctx, void *memory);
 ROOST_API roost_status roost_alloc_pinned(roost_context *ctx, size_t bytes, void **out);
 ROOST_API roost_status roost_free_pinned(roost_context *ctx, void *memory);
 
+/* The number of the GPU that has this address, or -1 for the host's memory. */
+ROOST_API int roost_device_of(const void *address);
+
 /* Copies between any two arrays that do not overlap. Waits if either is host memory that is not pinned. */
 ROOST_API roost_status roost_copy(roost_context *ctx, void *to, const void *from, size_t bytes);
 

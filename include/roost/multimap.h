@@ -126,7 +126,9 @@ ROOST_API roost_status roost_multimap_load(roost_context *ctx, const char *path,
 ROOST_API roost_status roost_multimap_load_buffer(roost_context *ctx, const void *buffer, size_t bytes,
                                                   roost_multimap **out);
 
-/* The bytes of device memory held. `multimap` must not be NULL. */
+/* Options that would make such a multimap with a seed of its own, and the bytes of device memory held.
+ * `multimap` must not be NULL. */
+ROOST_API roost_multimap_options roost_multimap_options_of(const roost_multimap *multimap);
 ROOST_API uint64_t roost_multimap_memory(const roost_multimap *multimap);
 
 #endif

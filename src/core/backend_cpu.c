@@ -148,6 +148,7 @@ const roost_backend_ops roost_cpu_ops = {
     .enter = succeed,
     .leave = leave,
     .wait = succeed,
+    .wait_for_device = succeed,
     .trim = trim,
     .is_idle = is_idle,
     .set_stream = set_stream,

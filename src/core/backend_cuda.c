@@ -2,6 +2,7 @@
 #include "core/cuda.h"
 
 #include <pthread.h>
+#include <roost/memory.h>
 #include <stdio.h>
 
 enum { MAX_DEVICES = 64, OLDEST_ARCHITECTURE = 75 };
@@ -182,6 +183,11 @@ static roost_status wait(roost_context *ctx) {
   return roost_cuda_check(cudaStreamSynchronize(ctx->stream));
 }
 
+static roost_status wait_for_device(roost_context *ctx) {
+  (void)ctx;
+  return roost_cuda_check(cudaDeviceSynchronize());
+}
+
 static roost_status is_idle(roost_context *ctx, bool *idle) {
   return roost_cuda_check_ready(cudaStreamQuery(ctx->stream), idle);
 }
@@ -215,6 +221,14 @@ static roost_place place(const roost_context *ctx, const void *address) {
   }
 }
 
+int roost_device_of(const void *address) {
+  struct cudaPointerAttributes attributes;
+  if (forked || cudaPointerGetAttributes(&attributes, address) != cudaSuccess) return -1;
+  return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged
+             ? attributes.device
+             : -1;
+}
+
 static roost_status copy(roost_context *ctx, void *to, const void *from, size_t bytes) {
   return roost_cuda_check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, ctx->stream));
 }
@@ -225,6 +239,7 @@ const roost_backend_ops roost_cuda_ops = {
     .enter = enter,
     .leave = leave,
     .wait = wait,
+    .wait_for_device = wait_for_device,
     .trim = trim,
     .is_idle = is_idle,
     .set_stream = set_stream,

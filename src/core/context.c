@@ -273,6 +273,15 @@ roost_status roost_sync(roost_context *ctx) {
   ROOST_CALL(ctx, roost_wait(ctx));
 }
 
+static roost_status wait_for_device(roost_context *ctx) {
+  ROOST_TRY(roost_wait(ctx));
+  return ctx->ops->wait_for_device(ctx);
+}
+
+roost_status roost_sync_device(roost_context *ctx) {
+  ROOST_CALL(ctx, wait_for_device(ctx));
+}
+
 static roost_status poll(roost_context *ctx, bool *idle) {
   if (idle) {
     ROOST_TRY(roost_refuse_capture(ctx, "asks whether the stream is idle"));

@@ -83,6 +83,7 @@ typedef struct roost_backend_ops {
   roost_status (*enter)(roost_context *ctx);
   void (*leave)(roost_context *ctx);
   roost_status (*wait)(roost_context *ctx);
+  roost_status (*wait_for_device)(roost_context *ctx);
   roost_status (*trim)(roost_context *ctx); /* gives back what the built-in allocator keeps */
   roost_status (*is_idle)(roost_context *ctx, bool *idle);
   roost_status (*set_stream)(roost_context *ctx, void *stream);

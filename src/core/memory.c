@@ -169,6 +169,13 @@ roost_status roost_copy(roost_context *ctx, void *to, const void *from, size_t b
   ROOST_CALL(ctx, roost_copy_bytes(ctx, to, from, bytes));
 }
 
+#ifndef ROOST_WITH_CUDA
+int roost_device_of(const void *address) {
+  (void)address;
+  return -1;
+}
+#endif
+
 static roost_status fill(roost_context *ctx, void *array, uint64_t count, const void *item,
                          size_t item_size) {
   ROOST_TRY(roost_item_size_check(item_size));

@@ -207,6 +207,16 @@ roost_status roost_map_shrink(roost_context *ctx, roost_map *map) {
   ROOST_CALL(ctx, roost_map_fit(ctx, map));
 }
 
+roost_map_options roost_map_options_of(const roost_map *map) {
+  return (roost_map_options){.struct_size = sizeof(roost_map_options),
+                             .key_size = map->key_size,
+                             .value_size = map->value_size,
+                             .capacity = map->capacity,
+                             .max_load = map->max_load,
+                             .fixed = map->fixed,
+                             .key_type = (roost_key_type)map->table.key_type};
+}
+
 uint64_t roost_map_capacity(const roost_map *map) {
   return map->capacity;
 }

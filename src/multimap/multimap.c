@@ -179,6 +179,16 @@ roost_status roost_multimap_shrink(roost_context *ctx, roost_multimap *multimap)
   ROOST_CALL(ctx, tidy(ctx, multimap, true));
 }
 
+roost_multimap_options roost_multimap_options_of(const roost_multimap *multimap) {
+  const roost_map_options table = roost_map_options_of(multimap->runs.table);
+  return (roost_multimap_options){.struct_size = sizeof(roost_multimap_options),
+                                  .key_size = table.key_size,
+                                  .value_size = multimap->runs.value_size,
+                                  .capacity = table.capacity,
+                                  .max_load = table.max_load,
+                                  .key_type = table.key_type};
+}
+
 uint64_t roost_multimap_memory(const roost_multimap *multimap) {
   const roost_runs *runs = &multimap->runs;
   return roost_map_memory(runs->table) + runs->room * runs->value_size +

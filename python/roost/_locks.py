@@ -1,0 +1,36 @@
+"""Containers' locks. A fork waits for all of them, so that the child gets whole containers, unlocked."""
+
+import os
+import threading
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import Any
+from weakref import WeakValueDictionary
+
+_locks: WeakValueDictionary[int, Any] = WeakValueDictionary()
+_forking = threading.local()
+
+
+def new_lock() -> Any:
+    lock = threading.RLock()
+    _locks[id(lock)] = lock
+    return lock
+
+
+def holding(locks: Iterable[Any]) -> ExitStack:
+    """Takes them in one order, so that no two threads wait for each other."""
+    with ExitStack() as stack:
+        for lock in sorted(locks, key=id):
+            stack.enter_context(lock)
+        return stack.pop_all()
+
+
+def _hold_all() -> None:
+    _forking.held = holding(filter(None, [reference() for reference in _locks.valuerefs()]))
+
+
+def _release_all() -> None:
+    _forking.held.close()
+
+
+os.register_at_fork(before=_hold_all, after_in_parent=_release_all, after_in_child=_release_all)
