@@ -15,7 +15,8 @@ set(sources
     hyperloglog/hyperloglog.c bitset/bitset.c bitset/sweep.c
     atomic/atomic.c atomic/locks.c ring/calls.c ring/layout.c ring/ring.c
     relational/aggregate.c relational/groups.c relational/isin.c relational/join.c
-    relational/key_runs.c relational/results.c relational/sorted_join.c relational/unique.c)
+    relational/key_runs.c relational/results.c relational/sorted_join.c relational/unique.c
+    relational/numberer_cpu.c relational/unique_cpu.c relational/unique_bins_cpu.c relational/unique_pieces_cpu.c)
 # Written as a user's kernels are: one object has the code for both back ends.
 set(kernel_sources
     segments/counts_kernels.c map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c

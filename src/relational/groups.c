@@ -60,7 +60,13 @@ static roost_status group(roost_context *ctx, roost_keys keys, roost_groups grou
   ROOST_TRY(
       roost_aggregates_check(aggregates, aggregate_count, keys.count, roost_min(groups.room, keys.count)));
 
-  group_call call = {{.keys = keys}, groups, aggregates, aggregate_count, count, inputs};
+  group_call call = {
+      {.keys = keys, .with_counts = groups.counts, .with_inverse = groups.inverse || aggregate_count},
+      groups,
+      aggregates,
+      aggregate_count,
+      count,
+      inputs};
   const roost_status status = roost_whole_run(ctx, inputs, 2, find_groups, &call);
   roost_grouping_close(ctx, &call.grouping);
   return status;

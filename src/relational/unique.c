@@ -2,6 +2,7 @@
 
 #include "map/keys.h"
 #include "primitives/run.h"
+#include "relational/unique_cpu.h"
 
 enum {
   /* Keys that the map starts with room for, so that a few need no estimate and no second table. */
@@ -18,6 +19,8 @@ static roost_status run(roost_context *ctx, const roost_kernel *kernel, uint64_t
 roost_status roost_grouping_open(roost_context *ctx, roost_grouping *grouping) {
   const roost_keys keys = grouping->keys;
   if (keys.count == 0) return ROOST_OK;
+  ROOST_TRY(roost_numbering_open(ctx, grouping));
+  if (grouping->numbering) return ROOST_OK;
   ROOST_TRY(roost_allocate(ctx, &ctx->allocator, keys.count * sizeof *grouping->tallies, "the rows' tallies",
                            (void **)&grouping->tallies));
   ROOST_TRY(roost_keys_map(ctx, keys, sizeof *grouping->tallies, roost_min(keys.count, FIRST_CAPACITY),
@@ -76,6 +79,10 @@ static roost_status number_by_entries(roost_context *ctx, roost_grouping *groupi
 roost_status roost_grouping_write(roost_context *ctx, roost_grouping *grouping, roost_groups groups) {
   const roost_keys keys = grouping->keys;
   if (keys.count == 0 || !(groups.keys || groups.first || groups.counts || groups.inverse)) return ROOST_OK;
+  if (grouping->numbering) {
+    roost_numbering_write(ctx, grouping, groups);
+    return ROOST_OK;
+  }
   roost_unique_args args = {keys.data, (uint32_t)keys.size, keys.count, keys.valid,
                             groups,    grouping->tallies,   NULL,       NULL},
                     measured = args;
@@ -90,5 +97,6 @@ roost_status roost_grouping_write(roost_context *ctx, roost_grouping *grouping, 
 void roost_grouping_close(roost_context *ctx, roost_grouping *grouping) {
   if (grouping->map) roost_map_free(ctx, grouping->map);
   roost_release(ctx, &ctx->allocator, grouping->tallies);
-  grouping->map = NULL, grouping->tallies = NULL;
+  roost_release(ctx, &ctx->allocator, grouping->numbering);
+  grouping->map = NULL, grouping->tallies = NULL, grouping->numbering = NULL;
 }

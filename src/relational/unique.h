@@ -5,6 +5,7 @@
 
 #include "map/passes.h"
 
+#include <roost/kernel/segments.h>
 #include <roost/relational.h>
 
 typedef struct roost_unique_args {
@@ -20,6 +21,19 @@ typedef struct roost_unique_args {
   void *numbers; /* of the entries' groups */
 } roost_unique_args;
 
+ROOST_INLINE void roost_group_write(const roost_unique_args *args, uint32_t number, uint32_t first,
+                                    uint32_t count) {
+  const roost_groups *groups = &args->groups;
+  const roost_column keys = {args->keys, groups->keys, args->key_size, args->key_size},
+                     words = {args->keys, groups->keys, 8, 8};
+  if (args->key_size == 8)
+    roost_column_move(words, number, first);
+  else
+    roost_column_move(keys, number, first);
+  if (groups->first) roost_index_set(groups->first, number, groups->index_size, first);
+  if (groups->counts) roost_index_set(groups->counts, number, groups->index_size, count);
+}
+
 /* Over the rows. */
 ROOST_DECLARE_KERNEL(roost_start_tallies);
 ROOST_DECLARE_KERNEL(roost_number_first_rows);
@@ -34,6 +48,8 @@ ROOST_DECLARE_KERNEL(roost_number_entries);
 /* The groups of one call. */
 typedef struct roost_grouping {
   roost_keys keys; /* on the device */
+  bool with_counts, with_inverse;
+  struct roost_numbering *numbering; /* on a CPU, in place of the next two */
   roost_map *map;
   uint64_t *tallies;
   uint64_t count;

@@ -8,18 +8,6 @@ ROOST_INLINE void start_tally(int64_t row, const roost_unique_args *args) {
 
 ROOST_FOR_KERNEL(roost_start_tallies, start_tally, roost_unique_args);
 
-ROOST_INLINE void write_group(const roost_unique_args *args, uint32_t number, uint64_t tally) {
-  const roost_groups *groups = &args->groups;
-  const roost_column keys = {args->keys, groups->keys, args->key_size, args->key_size},
-                     words = {args->keys, groups->keys, 8, 8};
-  if (args->key_size == 8)
-    roost_column_move(words, number, tally >> 32);
-  else
-    roost_column_move(keys, number, tally >> 32);
-  if (groups->first) roost_index_set(groups->first, number, groups->index_size, (int64_t)(tally >> 32));
-  if (groups->counts) roost_index_set(groups->counts, number, groups->index_size, (uint32_t)tally);
-}
-
 /* A null row's tally is 0. */
 ROOST_INLINE uint32_t is_first(int64_t row, const roost_unique_args *args) {
   return args->tallies[row] && args->tallies[row] >> 32 == (uint64_t)row;
@@ -28,7 +16,7 @@ ROOST_INLINE uint32_t is_first(int64_t row, const roost_unique_args *args) {
 ROOST_INLINE void number_first(int64_t row, uint32_t before, uint32_t through,
                                const roost_unique_args *args) {
   if (args->groups.inverse) roost_index_set(args->groups.inverse, row, args->groups.index_size, before);
-  if (through != before) write_group(args, before, (uint64_t)row << 32 | (uint32_t)args->tallies[row]);
+  if (through != before) roost_group_write(args, before, (uint32_t)row, (uint32_t)args->tallies[row]);
 }
 
 ROOST_SCAN_KERNEL(roost_number_first_rows, is_first, number_first, roost_unique_args, roost_sum_u32);
@@ -78,7 +66,7 @@ ROOST_SCAN_KERNEL(roost_count_first_rows, firsts_in, note_firsts, roost_unique_a
 ROOST_INLINE void number_entry(int64_t entry, const roost_unique_args *args) {
   const uint64_t tally = args->tallies[entry], row = tally >> 32, word = args->firsts[row / 32];
   const uint32_t number = (uint32_t)(word >> 32) + roost_popcount(word & (((uint64_t)1 << row % 32) - 1));
-  write_group(args, number, tally);
+  roost_group_write(args, number, (uint32_t)row, (uint32_t)tally);
   roost_index_set(args->numbers, entry, args->groups.index_size, number);
 }
 

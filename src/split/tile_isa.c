@@ -27,6 +27,7 @@ ROOST_INLINE void prefetch_block(roost_shape shape, roost_rows rows, uint32_t fi
                          (size_t)BLOCK * shape.value_size);
 }
 
+/* Ranks first hold the bins, which saves a second hash. */
 ROOST_INLINE void sort_tile(roost_shape shape, const roost_tiles *tiles, roost_rows from, uint32_t tile) {
   const uint32_t begin = tile * tiles->tile_rows,
                  end = (uint32_t)roost_min(begin + tiles->tile_rows, tiles->split.rows);
@@ -37,9 +38,12 @@ ROOST_INLINE void sort_tile(roost_shape shape, const roost_tiles *tiles, roost_r
   for (uint32_t first = begin; first < end; first += BLOCK) {
     uint32_t count = (uint32_t)roost_min(BLOCK, end - first);
     prefetch_block(shape, to, first);
+
     find_bins(shape, tiles, from.keys, first, count, bins);
     for (uint32_t i = 0; i < count; i++)
       cursors[bins[i]]++;
+    for (size_t i = 0; ranks && i < count; i++)
+      ranks[first + i] = (uint16_t)bins[i];
   }
   for (uint32_t bin = 0, start = begin; bin <= tiles->bins; bin++) {
     uint32_t length = cursors[bin];
@@ -48,7 +52,9 @@ ROOST_INLINE void sort_tile(roost_shape shape, const roost_tiles *tiles, roost_r
   }
   for (uint32_t first = begin; first < end; first += BLOCK) {
     uint32_t count = (uint32_t)roost_min(BLOCK, end - first);
-    find_bins(shape, tiles, from.keys, first, count, bins);
+    if (!ranks) find_bins(shape, tiles, from.keys, first, count, bins);
+    for (size_t i = 0; ranks && i < count; i++)
+      bins[i] = ranks[first + i];
     for (size_t i = 0; i < count; i++) {
       size_t row = first + i;
       uint32_t place = cursors[bins[i]]++;

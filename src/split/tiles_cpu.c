@@ -30,7 +30,7 @@ void roost_tiles_split_cpu(roost_context *ctx, const roost_tiles *tiles, roost_r
 ROOST_INLINE void gather(uint32_t size, const void *from, void *to, const uint16_t *ranks, size_t first,
                          size_t rows) {
   const char *tile = (const char *)from + first * size;
-  roost_prefetch_range(tile, rows * size);
+  roost_load_range(tile, rows * size);
   for (size_t row = first; row < first + rows; row++)
     memcpy((char *)to + row * size, tile + (size_t)ranks[row] * size, size);
 }
