@@ -22,7 +22,8 @@ demo:
 
 test:
 	@scripts/need.sh build test
-	$(CONFIGURE) -DROOST_TESTS=ON
+	scripts/venv.sh $(BUILD) test
+	$(CONFIGURE) -DROOST_TESTS=ON -DROOST_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(BUILD))/venv/bin/python
 	$(COMPILE)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
 

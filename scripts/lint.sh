@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the linters on every source file. The argument is a build folder that has the tests, CUDA and Boost.
+# Runs the linters on every source file. The argument is a build folder that has the tests, CUDA, Python and Boost.
 set -eu
 build=${1:-build}
 cd "$(dirname "$0")/.."
@@ -7,6 +7,11 @@ scripts/need.sh lint
 
 git ls-files -z '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs -0 clang-format-22 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+
+scripts/venv.sh "$build" lint
+"$build/venv/bin/ruff" format --no-cache --check
+"$build/venv/bin/ruff" check --no-cache
+"$build/venv/bin/mypy" --cache-dir "$build/mypy"
 
 jobs=$(getconf _NPROCESSORS_ONLN)
 # Functions are long once their helpers are inlined, so the analyser has a budget for each.

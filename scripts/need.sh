@@ -25,6 +25,8 @@ for job in "$@"; do
     ;;
   test)
     need pkg-config command -v pkg-config
+    need python3-venv python3 -c 'import ensurepip'
+    need python3-dev python3 -c 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")'
     need libcmocka-dev has_header cmocka.h
     need bowtie-examples test -r "${ECOLI:-/usr/share/doc/bowtie/examples/genomes/NC_008253.fna.gz}"
     need libmetis-doc test -r "${MDUAL:-/usr/share/doc/libmetis-dev/examples/graphs/mdual.graph}"

@@ -65,6 +65,28 @@ static void random_columns_are_grouped_as_the_model_does(void **state) {
   }
 }
 
+/* Each thread's piece of the rows has keys of its own, and the longer runs leave few enough for pieces. */
+static void runs_of_keys_are_numbered_across_threads(void **state) {
+  (void)state;
+
+  enum { ROWS = 200000 };
+
+  uint64_t *words = scratch(ROWS, 8), *wanted[3] = {scratch(ROWS, 8), scratch(ROWS, 8), scratch(ROWS, 8)};
+  for (uint64_t run = 1, count; run <= 1000; run *= 10) {
+    for (size_t i = 0; i < ROWS; i++)
+      words[i] = key_of(i / run, 8), wanted[0][i] = i * run, wanted[1][i] = run, wanted[2][i] = i / run;
+    const guarded first = guarded_make(NULL, ROWS / run, 4, false),
+                  counts = guarded_make(NULL, ROWS / run, 4, false),
+                  inverse = guarded_make(NULL, ROWS, 4, false);
+    assert_ok(roost_unique(ctx, (roost_keys){.data = words, 8, ROWS},
+                           (roost_groups){ROWS / run, NULL, first.data, counts.data, inverse.data, 4},
+                           &count));
+    assert_int_equal(count, ROWS / run);
+    assert_items(first, wanted[0], count), assert_items(counts, wanted[1], count),
+        assert_items(inverse, wanted[2], ROWS);
+  }
+}
+
 static void membership_agrees_with_the_model(void **state) {
   (void)state;
   for (uint64_t seed = 0, random = 2; seed < shape_seeds(20); seed++) {
@@ -211,6 +233,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(groups_come_in_order_of_first_appearance),
       cmocka_unit_test(zeros_and_nans_are_one_group_each),
       cmocka_unit_test(random_columns_are_grouped_as_the_model_does),
+      cmocka_unit_test(runs_of_keys_are_numbered_across_threads),
       cmocka_unit_test(membership_agrees_with_the_model),
       cmocka_unit_test(aggregates_agree_with_the_model),
       cmocka_unit_test(too_little_room_gives_the_number_alone),

@@ -85,6 +85,29 @@ static void random_joins_agree_with_the_model(void **state) {
   }
 }
 
+/* The second time, only the last row repeats a key. */
+static void a_right_side_of_distinct_keys(void **state) {
+  (void)state;
+
+  enum { ROWS = 70000 };
+
+  uint64_t random = 3, *words = scratch(ROWS, 8);
+  for (uint64_t population = ROWS; population >= ROWS - 1; population--) {
+    for (size_t i = 0; i < ROWS; i++)
+      words[i] = key_of(2 * (i % population), 8);
+    const column right = {
+        .keys = {upload(words, ROWS * sizeof *words), 8, ROWS}, .words = words, .inverse = scratch(ROWS, 8)};
+    roost_join *join;
+    assert_ok(roost_join_create(ctx, right.keys, true, &join));
+    for (roost_join_kind kind = ROOST_JOIN_INNER; kind <= ROOST_JOIN_ANTI; kind++) {
+      const column left = random_column(&random, 8, 15);
+      check_probe(&random, join, &left, &right, true, kind);
+      guarded_finish(left.array, NULL);
+    }
+    assert_ok(roost_join_destroy(ctx, join));
+  }
+}
+
 static void nulls_match_only_if_asked(void **state) {
   (void)state;
   const roost_keys left = {(int32_t[]){1, 2, 2}, 4, 3, ROOST_KEY_BYTES, {(uint8_t[]){5}, 0}},
@@ -133,6 +156,7 @@ static void sizes_go_past_32_bits(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_joins_agree_with_the_model),
+      cmocka_unit_test(a_right_side_of_distinct_keys),
       cmocka_unit_test(nulls_match_only_if_asked),
       cmocka_unit_test(sizes_go_past_32_bits),
   };

@@ -14,17 +14,57 @@ struct roost_join {
   bool nulls_equal;
 };
 
-/* For fewer rows, finding out how many keys they have would cost more than the room for all. */
-enum { SMALL_SIDE = 1 << 16 };
+enum {
+  /* For fewer rows, finding out how many keys they have would cost more than the room for all. */
+  SMALL_SIDE = 1 << 16,
+  /* A side with repeats nearly always has one in so small a share of its rows. */
+  TRIED_SHARE = 32
+};
 
 static uint64_t null_run(const roost_join *join) {
   return (join->right.count - join->runs.pairs) * ROOST_ONE_VALUE + join->runs.pairs;
+}
+
+/* Leaves no table unless the keys all differ. */
+static roost_status map_rows(roost_context *ctx, roost_keys keys, roost_runs *runs) {
+  roost_join_args args = {0};
+  uint64_t distinct = 0;
+  ROOST_TRY(roost_keys_map(ctx, keys, sizeof *args.words, keys.count, &runs->table));
+  ROOST_TRY(roost_allocate(ctx, &ctx->allocator, keys.count * sizeof *args.words, "the rows' numbers",
+                           (void **)&args.words));
+  roost_status status = roost_run_own(ctx, &roost_number_rows, keys.count, &args, NULL);
+  if (status == ROOST_OK)
+    status = roost_keys_write(ctx, keys, (roost_write_call){.map = runs->table}, args.words);
+  roost_release(ctx, &ctx->allocator, args.words);
+  ROOST_TRY(status);
+  ROOST_TRY(roost_map_count(ctx, runs->table, &distinct));
+  if (distinct == keys.count) return ROOST_OK;
+  roost_map_free(ctx, runs->table);
+  runs->table = NULL;
+  return ROOST_OK;
+}
+
+/* Most joins are on a key that the right side has once. */
+static roost_status try_distinct(roost_context *ctx, roost_keys right, roost_runs *runs) {
+  roost_keys start = right;
+  start.count /= TRIED_SHARE;
+  if (right.count > SMALL_SIDE) {
+    ROOST_TRY(map_rows(ctx, start, runs));
+    if (!runs->table) return ROOST_OK;
+    roost_map_free(ctx, runs->table);
+    runs->table = NULL;
+  }
+  ROOST_TRY(map_rows(ctx, right, runs));
+  if (runs->table) runs->keys = runs->pairs = right.count;
+  return ROOST_OK;
 }
 
 static roost_status build(roost_context *ctx, void *const *arrays, void *state) {
   roost_join *join = state;
   const roost_keys right = roost_keys_at(join->right, arrays);
   roost_join_args args = {.valid = right.valid};
+  if (right.count && !right.valid.bits) ROOST_TRY(try_distinct(ctx, right, &join->runs));
+  if (join->runs.table) return ROOST_OK;
   ROOST_TRY(
       roost_keys_map(ctx, right, sizeof(uint64_t), roost_min(right.count, SMALL_SIDE), &join->runs.table));
   if (right.count == 0) return ROOST_OK;
@@ -100,10 +140,12 @@ typedef struct probing {
 } probing;
 
 static void lay_out(probing *call, roost_arena *arena) {
-  const bool full = call->args.kind == ROOST_JOIN_FULL, writes = call->rows.left || call->rows.right;
+  const bool full = call->args.kind == ROOST_JOIN_FULL, expands = (call->rows.left || call->rows.right) &&
+                                                                  call->args.pool &&
+                                                                  call->args.kind < ROOST_JOIN_SEMI;
   call->args.words = roost_arena_take(arena, (call->left.count + 1) * sizeof *call->args.words);
   call->args.offsets =
-      roost_arena_take(arena, writes ? (call->left.count + 1) * sizeof *call->args.offsets : 0);
+      roost_arena_take(arena, expands ? (call->left.count + 1) * sizeof *call->args.offsets : 0);
   call->args.marks = roost_arena_take(arena, full ? call->join->right.count + 4 : 0);
   call->run_words = roost_arena_take(arena, full ? (call->join->runs.keys + 1) * sizeof *call->run_words : 0);
 }
@@ -131,6 +173,7 @@ static roost_status write_rows(roost_context *ctx, void *const *arrays, void *st
   args->rows = (roost_join_rows){arrays[0], arrays[1], call->rows.index_size, 0};
   if (call->unmatched)
     ROOST_TRY(roost_run_own(ctx, &roost_write_unmatched, call->join->right.count, args, NULL));
+  if (!args->offsets) return roost_run_own(ctx, &roost_write_only_pairs, call->left.count, args, NULL);
   return roost_walk_own(ctx, &roost_write_pairs,
                         (roost_segments){args->offsets, 8, call->left.count, args->first, false}, args);
 }
@@ -145,7 +188,8 @@ static roost_status probe_keys(roost_context *ctx, void *const *arrays, void *st
   call->args.valid = left.valid;
   ROOST_TRY(roost_map_look_up(ctx, call->join->runs.table, left.data, left.count, (roost_mask){NULL, 0},
                               call->args.words, NULL));
-  ROOST_TRY(roost_run_to_host(ctx, &roost_size_join, left.count, &call->args, &call->args.first));
+  ROOST_TRY(roost_run_to_host(ctx, call->args.offsets ? &roost_offset_join : &roost_size_join, left.count,
+                              &call->args, &call->args.first));
   if (call->args.kind == ROOST_JOIN_FULL) ROOST_TRY(find_unmatched(ctx, call));
   return roost_join_rows_write(ctx, call->inputs, call->rows, call->args.first + call->unmatched, call->size,
                                write_rows, call);

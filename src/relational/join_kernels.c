@@ -3,7 +3,10 @@
 #include <roost/kernel.h>
 
 ROOST_INLINE void number_row(int64_t row, const roost_join_args *args) {
-  args->pool[row] = (uint32_t)row;
+  if (args->words)
+    args->words[row] = ROOST_ONE_VALUE + (uint64_t)row;
+  else
+    args->pool[row] = (uint32_t)row;
 }
 
 ROOST_FOR_KERNEL(roost_number_rows, number_row, roost_join_args);
@@ -30,24 +33,36 @@ ROOST_INLINE uint64_t size_of(int64_t row, const roost_join_args *args) {
 
 ROOST_INLINE void write_offset(int64_t row, uint64_t before, uint64_t through, const roost_join_args *args) {
   (void)before;
-  if (args->offsets && row == 0) args->offsets[0] = 0;
-  if (args->offsets) args->offsets[row + 1] = (int64_t)through;
+  if (row == 0) args->offsets[0] = 0;
+  args->offsets[row + 1] = (int64_t)through;
 }
 
-ROOST_SCAN_KERNEL(roost_size_join, size_of, write_offset, roost_join_args, roost_sum_u64);
+ROOST_REDUCE_KERNEL(roost_size_join, size_of, roost_join_args, roost_sum_u64);
+ROOST_SCAN_KERNEL(roost_offset_join, size_of, write_offset, roost_join_args, roost_sum_u64);
 
 ROOST_INLINE void write_row(const roost_join_rows *rows, int64_t at, int64_t left, int64_t right) {
   if (rows->left) roost_index_set(rows->left, at, rows->index_size, left);
   if (rows->right) roost_index_set(rows->right, at, rows->index_size, right);
 }
 
+ROOST_INLINE int64_t row_at(uint64_t place, const roost_join_args *args) {
+  return (int64_t)(args->pool ? args->pool[place] : place);
+}
+
 ROOST_INLINE void write_pair(int64_t at, int64_t row, int64_t rank, const roost_join_args *args) {
   const uint64_t word = args->rows.right ? word_of(row, args) : 0;
   write_row(&args->rows, at, row,
-            roost_count_in(word) ? (int64_t)args->pool[roost_place_in(word) + rank] : -1);
+            roost_count_in(word) ? row_at(roost_place_in(word) + (uint64_t)rank, args) : -1);
 }
 
 ROOST_SEGMENT_FOR_KERNEL(roost_write_pairs, write_pair, roost_join_args);
+
+ROOST_INLINE void write_only_pair(int64_t row, uint64_t before, uint64_t through,
+                                  const roost_join_args *args) {
+  if (through != before) write_pair((int64_t)before, row, 0, args);
+}
+
+ROOST_SCAN_KERNEL(roost_write_only_pairs, size_of, write_only_pair, roost_join_args, roost_sum_u64);
 
 /* Many rows may store the same mark, so most of them only look. */
 ROOST_INLINE void mark_run(int64_t row, const roost_join_args *args) {
@@ -79,7 +94,8 @@ ROOST_INLINE uint64_t is_unmatched(int64_t place, const roost_join_args *args) {
 
 ROOST_INLINE void write_unmatched(int64_t place, uint64_t before, uint64_t through,
                                   const roost_join_args *args) {
-  if (through != before) write_row(&args->rows, (int64_t)(args->first + before), -1, args->pool[place]);
+  if (through != before)
+    write_row(&args->rows, (int64_t)(args->first + before), -1, row_at((uint64_t)place, args));
 }
 
 ROOST_SCAN_KERNEL(roost_write_unmatched, is_unmatched, write_unmatched, roost_join_args, roost_sum_u64);
