@@ -1,6 +1,7 @@
 # Shortcuts for CMake. Pass its options as in `make CMAKE_FLAGS=-DROOST_CUDA=OFF`.
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+VENV ?= $(BUILD)/venv
 PREFIX ?= /usr/local
 
 CONFIGURE = cmake -S . -B $(BUILD) --log-level=NOTICE $(CMAKE_FLAGS)
@@ -22,8 +23,8 @@ demo:
 
 test:
 	@scripts/need.sh build test
-	scripts/venv.sh $(BUILD) test
-	$(CONFIGURE) -DROOST_TESTS=ON -DROOST_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(BUILD))/venv/bin/python
+	scripts/venv.sh $(VENV) test
+	$(CONFIGURE) -DROOST_TESTS=ON -DROOST_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 	$(COMPILE)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
 

@@ -18,6 +18,8 @@ foreach(name bfs bitset collisions join multimap_kernel segments spmv)
 endforeach()
 
 target_sources(bfs PRIVATE bfs/metis.c)
+# Its launch bounds are more than some GPUs allow, so it is built for all.
+set_target_properties(collisions PROPERTIES CUDA_ARCHITECTURES "${ROOST_CUDA_ARCHITECTURES}")
 
 add_executable(voxels voxels/cloud.c voxels/main.c)
 roost_add_kernels(voxels voxels/kernels.c)

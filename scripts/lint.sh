@@ -8,7 +8,7 @@ scripts/need.sh lint
 git ls-files -z '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs -0 clang-format-22 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
-scripts/venv.sh "$build" lint
+scripts/venv.sh "$build/venv" lint
 "$build/venv/bin/ruff" format --no-cache --check
 "$build/venv/bin/ruff" check --no-cache
 "$build/venv/bin/mypy" --cache-dir "$build/mypy"

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Makes a Python environment in a build folder, with one of the groups of packages that pyproject.toml lists.
+# Makes a Python environment in a folder, with one of the groups of packages that pyproject.toml lists.
 set -eu
-venv=$1/venv
+venv=$1
 packages=$venv/$2.txt
 
 [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
