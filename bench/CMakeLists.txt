@@ -28,3 +28,8 @@ if(ROOST_BOOST_INCLUDE_DIR)
 else()
   message(STATUS "roost-bench will not time Boost: 1.84 or newer was not found (set CMAKE_PREFIX_PATH)")
 endif()
+
+if(ROOST_MPI)
+  add_executable(roost-bench-mpi mpi.c)
+  target_link_libraries(roost-bench-mpi PRIVATE roost::mpi)
+endif()

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the linters on every source file. The argument is a build folder that has the tests, CUDA, Python and Boost.
+# Runs the linters on every source file. The argument is a build folder that has the tests, CUDA, MPI, Python and Boost.
 set -eu
 build=${1:-build}
 cd "$(dirname "$0")/.."

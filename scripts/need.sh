@@ -27,6 +27,8 @@ for job in "$@"; do
     need pkg-config command -v pkg-config
     need python3-venv python3 -c 'import ensurepip'
     need python3-dev python3 -c 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")'
+    need libopenmpi-dev command -v mpicc
+    need openmpi-bin command -v mpirun
     need libcmocka-dev has_header cmocka.h
     need bowtie-examples test -r "${ECOLI:-/usr/share/doc/bowtie/examples/genomes/NC_008253.fna.gz}"
     need libmetis-doc test -r "${MDUAL:-/usr/share/doc/libmetis-dev/examples/graphs/mdual.graph}"

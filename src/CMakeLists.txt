@@ -1,10 +1,11 @@
 set(sources
     core/arrays.c core/backend_cpu.c core/checksum.c core/context.c core/error.c core/event.c core/event_cpu.c
-    core/estimate.c core/file.c core/flat.c core/memory.c core/pool_cpu.c core/store.c core/threads.c core/whole.c
+    core/estimate.c core/file.c core/flat.c core/memory.c core/pool_cpu.c core/share.c core/share_cpu.c
+    core/store.c core/threads.c core/whole.c
     primitives/arithmetic.c primitives/array.c primitives/parallel.c primitives/run.c primitives/run_cpu.c
     primitives/sharing.c
     segments/calls.c segments/counts.c segments/parallel.c segments/walk.c segments/walk_cpu.c
-    split/plan.c split/tiles_cpu.c
+    split/partition.c split/plan.c split/tiles_cpu.c
     sort/order.c sort/rows_cpu.c sort/sort.c sort/sort_cpu.c sorted/calls.c sorted/merge.c sorted/parallel.c sorted/splice.c
     map/batch.c map/calls.c map/combine_cpu.c map/export.c map/file.c map/growth.c map/ids.c map/keys.c
     map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c map/share.c map/slots_cpu.c map/survey_cpu.c
@@ -19,7 +20,7 @@ set(sources
     relational/numberer_cpu.c relational/unique_cpu.c relational/unique_bins_cpu.c relational/unique_pieces_cpu.c)
 # Written as a user's kernels are: one object has the code for both back ends.
 set(kernel_sources
-    segments/counts_kernels.c map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c
+    segments/counts_kernels.c split/partition_kernels.c map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c
     multimap/build_kernels.c multimap/read_kernels.c
     filter/filter_kernels.c ring/ring_kernels.c sort/sort_kernels.c sorted/merge_kernels.c sorted/passes_kernels.c
     relational/aggregate_kernels.c relational/join_kernels.c relational/sorted_kernels.c
@@ -31,7 +32,7 @@ set(isa_sources
     filter/codes_isa.c bloom/bloom_isa.c cuckoo/cuckoo_isa.c hyperloglog/hyperloglog_isa.c
     bitset/bitset_isa.c bitset/sweep_isa.c)
 set(cuda_sources
-    core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c core/load_cuda.c
+    core/backend_cuda.c core/event_cuda.c core/fill_cuda.cu core/launch_cuda.c core/load_cuda.c core/share_cuda.c
     primitives/builtin_cuda.cu primitives/run_cuda.c
     segments/fold_cuda.cu segments/move_cuda.cu segments/walk_cuda.c
     split/bins_cuda.cu split/tiles_cuda.cu

@@ -4,8 +4,6 @@
 #include <string.h>
 #include <time.h>
 
-enum { PIECE_BASES = 1 << 16 };
-
 double seconds_now(void) {
   struct timespec now;
   (void)clock_gettime(CLOCK_MONOTONIC, &now);
@@ -13,7 +11,7 @@ double seconds_now(void) {
 }
 
 roost_status stream_open(kmer_stream *stream, roost_backend backend, unsigned k) {
-  *stream = (kmer_stream){.k = k};
+  *stream = (kmer_stream){.k = k, .parts = 1};
   roost_context_options where = ROOST_CONTEXT_OPTIONS_INIT;
   where.backend = backend;
   where.kernel = &extract_kmers;
@@ -47,8 +45,9 @@ static roost_status run_batch(kmer_stream *stream) {
   uint64_t count = 0;
   roost_status status = roost_copy(ctx, stream->device_bases, stream->bases, MAX_K + stream->batched);
   if (!status)
-    status =
-        roost_parallel_select(ctx, &extract_kmers, 0, (int64_t)stream->batched, &args, stream->kmers, &count);
+    status = roost_parallel_select(
+        ctx, &extract_kmers, (int64_t)(stream->batched * stream->part / stream->parts),
+        (int64_t)(stream->batched * (stream->part + 1) / stream->parts), &args, stream->kmers, &count);
   if (!status) status = stream->sink(ctx, stream->kmers, count, stream->state);
   memmove(stream->bases, stream->bases + stream->batched, MAX_K);
   stream->batched = 0;

@@ -9,14 +9,15 @@
 typedef roost_status kmer_sink(roost_context *ctx, const uint64_t *kmers, uint64_t count, void *state);
 
 /* Large batches let Roost stream through a table instead of visiting it at random. */
-enum { BATCH_BASES = 1 << 23 };
+enum { BATCH_BASES = 1 << 23, PIECE_BASES = 1 << 16 };
 
 typedef struct kmer_stream {
   roost_context *ctx;
   unsigned k;
   kmer_sink *sink;
   void *state;
-  uint8_t *bases; /* pinned: the last MAX_K of the batch before, and then this batch */
+  size_t part, parts; /* of each batch, that it takes; at first the one and only */
+  uint8_t *bases;     /* pinned: the last MAX_K of the batch before, and then this batch */
   size_t batched;
   uint8_t *device_bases;
   uint64_t *kmers; /* on the device */

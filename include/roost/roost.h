@@ -18,8 +18,10 @@
 #include <roost/memory.h>
 #include <roost/multimap.h>
 #include <roost/parallel.h>
+#include <roost/partition.h>
 #include <roost/relational.h>
 #include <roost/segments.h>
+#include <roost/share.h>
 #include <roost/sort.h>
 #include <roost/sorted.h>
 #include <roost/status.h>

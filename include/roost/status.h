@@ -27,4 +27,7 @@ ROOST_API const char *roost_status_name(roost_status status);
  * which lasts until this thread's next Roost call. */
 ROOST_API const char *roost_last_error(void);
 
+/* For a library on top of this one: makes a copy of the text this thread's latest error. */
+ROOST_API void roost_set_last_error(const char *text);
+
 #endif

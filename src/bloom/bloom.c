@@ -24,6 +24,7 @@ static roost_status measure(roost_flat *flat) {
 static const roost_flat_kind kind = {"Bloom filter", ROOST_FILE_BLOOM, measure, NULL, NULL};
 
 ROOST_FLAT_CALLS(roost_bloom, filter, &kind)
+ROOST_FLAT_SHARE_CALLS(roost_bloom, filter, &kind)
 
 /* The keys of a block have a Poisson distribution with this mean, and each sets one bit of 32 in every word.
  */

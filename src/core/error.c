@@ -37,6 +37,12 @@ const char *roost_last_error(void) {
   return message;
 }
 
+void roost_set_last_error(const char *text) {
+  const size_t length = strnlen(text, sizeof message - 1);
+  memmove(message, text, length);
+  message[length] = 0;
+}
+
 const char *roost_status_name(roost_status status) {
   switch (status) {
   case ROOST_OK: return "ROOST_OK";

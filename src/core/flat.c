@@ -151,3 +151,25 @@ roost_status roost_flat_clone(const char *call, roost_context *ctx, const roost_
   if (!twin) return status;
   return hand_over(to, roost_clone_copy(call, ctx, to, twin->memory, flat->memory, flat->bytes), twin, out);
 }
+
+roost_status roost_flat_share(roost_context *ctx, const roost_flat_kind *kind, const void *handle,
+                              roost_ticket *ticket) {
+  const roost_flat *flat = handle;
+  ROOST_TRY(roost_flat_check(ctx, kind, flat));
+  roost_shared_table table = {.kind = kind->file_kind, .bytes = flat->bytes};
+  memcpy(table.parameters, flat->parameters, sizeof table.parameters);
+  return roost_ticket_write(ctx, table, &flat->allocator, flat->memory, ticket);
+}
+
+roost_status roost_flat_attach(roost_context *ctx, const roost_flat_kind *kind, const roost_ticket *ticket,
+                               void *out) {
+  roost_shared_table table;
+  ROOST_REQUIRE(out, "out is NULL");
+  roost_flat *flat = malloc(sizeof *flat);
+  if (!flat) return ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no host memory for a %s", kind->name);
+  *flat = (roost_flat){.kind = kind, .backend = ctx->backend, .device = ctx->device};
+  const roost_status status =
+      roost_ticket_open(ctx, ticket, kind->file_kind, &table, &flat->allocator, (void **)&flat->memory);
+  if (status == ROOST_OK) memcpy(flat->parameters, table.parameters, sizeof flat->parameters);
+  return hand_over(ctx, status == ROOST_OK ? kind->measure(flat) : status, flat, out);
+}

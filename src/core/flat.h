@@ -3,7 +3,7 @@
 #ifndef ROOST_CORE_FLAT_H
 #define ROOST_CORE_FLAT_H
 
-#include "core/file.h"
+#include "core/share.h"
 
 typedef struct roost_flat roost_flat;
 
@@ -43,6 +43,11 @@ roost_status roost_flat_save(roost_context *ctx, const roost_flat_kind *kind, co
                              roost_file_place place, size_t *bytes);
 roost_status roost_flat_load(roost_context *ctx, const roost_flat_kind *kind, roost_file_place place,
                              void *out);
+
+roost_status roost_flat_share(roost_context *ctx, const roost_flat_kind *kind, const void *handle,
+                              roost_ticket *ticket);
+roost_status roost_flat_attach(roost_context *ctx, const roost_flat_kind *kind, const roost_ticket *ticket,
+                               void *out);
 
 /* The checks of a call for a view, which the caller then fills in. */
 roost_status roost_flat_view(roost_context *ctx, const roost_flat_kind *kind, const void *handle,
@@ -84,6 +89,16 @@ roost_status roost_flat_clone(const char *call, roost_context *ctx, const roost_
   }                                                                                                          \
   uint64_t T##_memory(const struct T *it) {                                                                  \
     return ((const roost_flat *)(it))->bytes;                                                                \
+  }
+
+/* And those of one that can be shared. */
+#define ROOST_FLAT_SHARE_CALLS(T, it, kind)                                                                  \
+  roost_status T##_share(roost_context *ctx, struct T *it, roost_ticket *ticket) {                           \
+    ROOST_CALL(ctx, roost_flat_share(ctx, kind, it, ticket));                                                \
+  }                                                                                                          \
+  roost_status T##_attach(roost_context *ctx, const roost_ticket *ticket, struct T **out) {                  \
+    if (out) *out = NULL;                                                                                    \
+    ROOST_CALL(ctx, roost_flat_attach(ctx, kind, ticket, out));                                              \
   }
 
 #endif

@@ -4,6 +4,7 @@
 static const roost_flat_kind kind = {"cuckoo filter", ROOST_FILE_CUCKOO, roost_cuckoo_measure, NULL, NULL};
 
 ROOST_FLAT_CALLS(roost_cuckoo, filter, &kind)
+ROOST_FLAT_SHARE_CALLS(roost_cuckoo, filter, &kind)
 
 static roost_status create(roost_context *ctx, const roost_cuckoo_options *given, roost_cuckoo **out) {
   roost_cuckoo_options options = ROOST_CUCKOO_OPTIONS_INIT;

@@ -100,10 +100,15 @@ static roost_map map_of(roost_map_options options) {
   };
 }
 
-roost_status roost_map_measure(roost_map_options options, uint64_t *bytes) {
+roost_status roost_map_describe(roost_map_options options, roost_map *map) {
   ROOST_TRY(check_options(&options));
-  roost_map map = map_of(options);
-  ROOST_TRY(shape_table(&map, options.capacity));
+  *map = map_of(options);
+  return shape_table(map, options.capacity);
+}
+
+roost_status roost_map_measure(roost_map_options options, uint64_t *bytes) {
+  roost_map map;
+  ROOST_TRY(roost_map_describe(options, &map));
   *bytes = roost_map_memory(&map);
   return ROOST_OK;
 }

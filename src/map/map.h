@@ -130,7 +130,9 @@ ROOST_INTERNAL roost_status roost_map_fit(roost_context *ctx, roost_map *map);
 
 ROOST_INTERNAL roost_map_view roost_view_of_map(const roost_context *ctx, const roost_map *map);
 
-/* Checks the options, and gives the bytes that their table takes. */
+/* Check the options, and give a map that has no memory and no device yet, or the bytes that its table takes.
+ */
+ROOST_INTERNAL roost_status roost_map_describe(roost_map_options options, roost_map *map);
 ROOST_INTERNAL roost_status roost_map_measure(roost_map_options options, uint64_t *bytes);
 
 /* Moves the keys of a settled map to a table for at least `capacity` of them. On failure the map is

@@ -1,4 +1,5 @@
-/* A map elsewhere: in a kernel as a view, and on another context as a clone. */
+/* A map elsewhere: in a kernel as a view, on another context as a clone, and in another process. */
+#include "core/share.h"
 #include "map/map.h"
 
 #include <stdlib.h>
@@ -63,4 +64,62 @@ roost_status roost_map_clone(roost_context *ctx, const roost_map *map, roost_con
   else
     roost_map_free(to, twin);
   return status;
+}
+
+enum { KEY_SIZE, VALUE_SIZE, KEY_TYPE, CAPACITY, MAX_LOAD, SEED };
+
+/* Another process is as a view: it may add and erase keys without this one's knowing. */
+static roost_status share(roost_context *ctx, roost_map *map, roost_ticket *ticket) {
+  ROOST_TRY(roost_map_check(ctx, map));
+  ROOST_REQUIRE(map->fixed, "the map is not fixed, so its table could move");
+  const roost_shared_table table = {ROOST_FILE_MAP,
+                                    {[KEY_SIZE] = map->key_size,
+                                     [VALUE_SIZE] = map->value_size,
+                                     [KEY_TYPE] = map->table.key_type,
+                                     [CAPACITY] = map->capacity,
+                                     [MAX_LOAD] = roost_bits_of_f64(map->max_load),
+                                     [SEED] = map->table.seed},
+                                    roost_map_memory(map)};
+  map->viewed = true;
+  return roost_ticket_write(ctx, table, &map->allocator, map->table.slots, ticket);
+}
+
+roost_status roost_map_share(roost_context *ctx, roost_map *map, roost_ticket *ticket) {
+  ROOST_CALL(ctx, share(ctx, map, ticket));
+}
+
+static roost_status attach(roost_context *ctx, const roost_ticket *ticket, roost_map **out) {
+  roost_shared_table table;
+  roost_allocator allocator;
+  void *memory;
+  ROOST_REQUIRE(out, "out is NULL");
+  ROOST_TRY(roost_ticket_open(ctx, ticket, ROOST_FILE_MAP, &table, &allocator, &memory));
+  const uint64_t *given = table.parameters;
+  const roost_map_options options = {.key_size = given[KEY_SIZE],
+                                     .value_size = given[VALUE_SIZE],
+                                     .capacity = given[CAPACITY],
+                                     .max_load = roost_f64_of_bits(given[MAX_LOAD]),
+                                     .fixed = true,
+                                     .key_type = (roost_key_type)given[KEY_TYPE]};
+  roost_map *map = malloc(sizeof *map);
+  roost_status status;
+  if (map)
+    status = roost_map_describe(options, map);
+  else
+    status = ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no host memory for a map");
+  if (status != ROOST_OK) {
+    roost_release(ctx, &allocator, memory);
+    free(map);
+    return status;
+  }
+  map->backend = ctx->backend, map->device = ctx->device, map->allocator = allocator;
+  map->table.seed = given[SEED], map->viewed = map->erased_from = true;
+  roost_table_place(map->shape, &map->table, memory);
+  *out = map;
+  return ROOST_OK;
+}
+
+roost_status roost_map_attach(roost_context *ctx, const roost_ticket *ticket, roost_map **out) {
+  if (out) *out = NULL;
+  ROOST_CALL(ctx, attach(ctx, ticket, out));
 }

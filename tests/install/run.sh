@@ -51,7 +51,7 @@ for program in $programs; do
   test "$("./$program" --backend cpu | grep -c ' 7028 collisions')" = 2
 done
 
-# The shared library exports what the headers declare, and nothing else.
-nm -D --defined-only --format=just-symbols "$lib/libroost.so" | sort >exported
+# The shared libraries export what the headers declare, and nothing else.
+nm -D --defined-only --format=just-symbols "$lib"/libroost*.so | grep -v '^$\|:$' | sort >exported
 grep -hv '^#' prefix/include/roost/*.h | tr '\n' ' ' | grep -o 'ROOST_API [a-z_0-9 *]*(' | grep -o 'roost_[a-z_]*($' | tr -d '(' | sort >declared
 diff declared exported

@@ -1,0 +1,21 @@
+/* What the calls on rows share. */
+#ifndef ROOST_MPI_CALLS_H
+#define ROOST_MPI_CALLS_H
+
+#include "route.h"
+
+/* Fails the call if there are rows and no array, or more than any array could hold. */
+void roost_check_array(roost_call *call, const char *name, const void *array, uint64_t n);
+void roost_check_kind(roost_call *call, const roost_sharded *sharded, roost_sharded_kind kind);
+
+/* With its keys checked. */
+roost_errand roost_errand_for(roost_call *call, roost_sharded *sharded, const void *keys, uint64_t n);
+
+/* Checks the values too, and has them sent. */
+void roost_errand_carry(roost_errand *errand, const void *values);
+
+/* Collective. `counts` are uint64_t. */
+void roost_sharded_count_into(roost_call *call, roost_sharded *sharded, const void *keys, uint64_t n,
+                              void *counts);
+
+#endif

@@ -1,0 +1,28 @@
+/* Exact placement: each team counts a tile's rows by owner, a scan turns the counts into places, and the
+ * teams move their rows there. Between the two passes a row's place holds its owner. */
+#ifndef ROOST_SPLIT_PARTITION_H
+#define ROOST_SPLIT_PARTITION_H
+
+#include "core/column.h"
+
+#include <roost/kernel/filter.h>
+#include <roost/parallel.h>
+
+typedef struct roost_partition_args {
+  roost_coder coder; /* its cells are the owners */
+  roost_column keys, values;
+  uint64_t rows, tile_rows, tiles;
+  uint32_t *counts; /* by owner, and then by tile */
+  uint32_t *places;
+  int64_t *offsets;
+  uint32_t *fault;
+} roost_partition_args;
+
+ROOST_DECLARE_KERNEL(roost_count_owners);
+ROOST_DECLARE_KERNEL(roost_place_owners);
+ROOST_DECLARE_KERNEL(roost_move_to_owners);
+
+/* The answers are the values. */
+ROOST_DECLARE_KERNEL(roost_fetch_answers);
+
+#endif

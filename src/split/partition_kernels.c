@@ -1,0 +1,109 @@
+#include "split/partition.h"
+
+#include <roost/kernel.h>
+
+/* Calls the inline `function` with the column, whose size is a literal if its items are aligned words,
+ * followed by the other arguments. */
+#define WITH_COLUMN(function, column, ...)                                                                   \
+  (is_words(column, 8)   ? function(column, 8, __VA_ARGS__)                                                  \
+   : is_words(column, 4) ? function(column, 4, __VA_ARGS__)                                                  \
+                         : function(column, 0, __VA_ARGS__))
+
+ROOST_INLINE bool is_words(roost_column column, uint32_t size) {
+  return column.from_size == size && ((uintptr_t)column.from | (uintptr_t)column.to) % size == 0;
+}
+
+ROOST_INLINE void move_item(roost_column column, uint32_t word_size, uint64_t to, uint64_t from) {
+  if (word_size)
+    roost_word_set(column.to, to, word_size, roost_word_get(column.from, from, word_size));
+  else
+    roost_column_move(column, to, from);
+}
+
+/* A CPU's team is one thread. */
+ROOST_INLINE uint32_t take_turn(uint32_t *counter) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(counter, 1);
+#else
+  return (*counter)++;
+#endif
+}
+
+#define FOR_TILE(team, row, args)                                                                            \
+  ROOST_TEAM_FOR (team, row, (uint64_t)(team)->index * (args)->tile_rows,                                    \
+                  roost_min(((uint64_t)(team)->index + 1) * (args)->tile_rows, (args)->rows))
+
+ROOST_INLINE void find_owners(roost_column keys, uint32_t word_size, const roost_team *team,
+                              const roost_partition_args *args) {
+  const roost_coder coder = args->coder;
+  uint32_t *const places = args->places, *const counters = (uint32_t *)team->scratch;
+  FOR_TILE(team, row, args) {
+    const uint64_t word = word_size ? roost_word_get(keys.from, (uint64_t)row, word_size) : 0,
+                   hash = word_size ? roost_key_hash(coder, &word, word_size)
+                                    : roost_key_hash(coder, (const char *)keys.from + row * keys.from_size,
+                                                     keys.from_size);
+    const uint32_t owner = places[row] = roost_hash_scale((uint32_t)(hash >> 32), coder.cells);
+    take_turn(counters + owner);
+  }
+}
+
+ROOST_INLINE uint32_t *count_of(const roost_partition_args *args, int64_t owner, int64_t tile) {
+  return args->counts + (uint64_t)owner * args->tiles + tile;
+}
+
+ROOST_INLINE void count_tile(const roost_team *team, const roost_partition_args *args) {
+  uint32_t *const counters = (uint32_t *)team->scratch;
+  ROOST_TEAM_FOR (team, owner, 0, args->coder.cells)
+    counters[owner] = 0;
+  roost_team_barrier(team);
+  WITH_COLUMN(find_owners, args->keys, team, args);
+  roost_team_barrier(team);
+  ROOST_TEAM_FOR (team, owner, 0, args->coder.cells)
+    *count_of(args, owner, team->index) = counters[owner];
+}
+
+ROOST_TEAM_KERNEL(roost_count_owners, count_tile, roost_partition_args);
+
+ROOST_INLINE uint32_t count_at(int64_t i, const roost_partition_args *args) {
+  return args->counts[i];
+}
+
+ROOST_INLINE void place_count(int64_t i, uint32_t before, uint32_t through,
+                              const roost_partition_args *args) {
+  args->counts[i] = before;
+  if (i == 0) args->offsets[0] = 0;
+  if ((uint64_t)(i + 1) % args->tiles == 0) args->offsets[(uint64_t)(i + 1) / args->tiles] = through;
+}
+
+ROOST_SCAN_KERNEL(roost_place_owners, count_at, place_count, roost_partition_args, roost_sum_u32);
+
+ROOST_INLINE void move_column(roost_column column, uint32_t word_size, const roost_team *team,
+                              const roost_partition_args *args) {
+  const uint32_t *const places = args->places;
+  FOR_TILE(team, row, args) move_item(column, word_size, places[row], (uint64_t)row);
+}
+
+/* A thread has the same rows in each loop. */
+ROOST_INLINE void move_tile(const roost_team *team, const roost_partition_args *args) {
+  uint32_t *const places = args->places, *const cursors = (uint32_t *)team->scratch;
+  ROOST_TEAM_FOR (team, owner, 0, args->coder.cells)
+    cursors[owner] = *count_of(args, owner, team->index);
+  roost_team_barrier(team);
+  FOR_TILE(team, row, args) places[row] = take_turn(cursors + places[row]);
+  WITH_COLUMN(move_column, args->keys, team, args);
+  if (args->values.to) WITH_COLUMN(move_column, args->values, team, args);
+}
+
+ROOST_TEAM_KERNEL(roost_move_to_owners, move_tile, roost_partition_args);
+
+ROOST_INLINE void fetch_answer(int64_t row, const roost_partition_args *args) {
+  roost_column answers = args->values;
+  uint64_t place = args->places[row];
+  if (ROOST_UNLIKELY(place >= args->rows)) {
+    answers.from_size = 0;
+    roost_fault_raise(args->fault);
+  }
+  roost_column_move(answers, (uint64_t)row, place);
+}
+
+ROOST_FOR_KERNEL(roost_fetch_answers, fetch_answer, roost_partition_args);
