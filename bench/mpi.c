@@ -194,8 +194,8 @@ static void read_options(int argc, char **argv, roost_context_options *where) {
                                           {0}};
   for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
     expect(option != '?' && (option != 'b' || !strcmp(optarg, "cpu") || !strcmp(optarg, "cuda")),
-           "usage: roost-bench-mpi [--backend cpu|cuda] [--rows N] [--chunk-rows N] [--threads N]; each N is "
-           "for one rank");
+           "usage: roost-bench-mpi [--backend cpu|cuda] [--rows N] [--chunk-rows N] [--threads N] [CASE]; "
+           "each N is for one rank");
     if (option == 'b') where->backend = strcmp(optarg, "cpu") ? ROOST_BACKEND_CUDA : ROOST_BACKEND_CPU;
     if (option == 'r') rows = strtoull(optarg, NULL, 10) / REPEATS * REPEATS;
     if (option == 'c') chunk_rows = strtoull(optarg, NULL, 10);
@@ -218,6 +218,7 @@ int main(int argc, char **argv) {
   keys = column(rows, first), hot_keys = column(256, 1), repeated_keys = column(rows / REPEATS, first);
   values = column(rows, ~first), out = column(1, 0), offsets = column(1, 0), found = (uint8_t *)column(1, 0);
   for (job which = INSERT; which < JOBS; which++) {
+    if (optind < argc && strncmp(jobs[which].name, argv[optind], strlen(argv[optind])) != 0) continue;
     const double seconds[] = {time_job(which, true), time_job(which, false) + time_exchange(jobs[which].out) +
                                                          time_exchange(jobs[which].back)};
     for (int i = 0; !rank && i < 2; i++)

@@ -1,4 +1,4 @@
-add_library(roost_mpi SHARED accumulate.c boxes.c call.c calls.c folder.c retrieve.c route.c sharded.c unions.c)
+add_library(roost_mpi SHARED accumulate.c boxes.c call.c calls.c collect.c folder.c retrieve.c route.c sharded.c unions.c)
 add_library(roost::mpi ALIAS roost_mpi)
 roost_add_kernels(roost_mpi pieces_kernels.c)
 target_include_directories(roost_mpi PUBLIC

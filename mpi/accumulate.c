@@ -19,9 +19,10 @@ typedef struct accumulation {
   bool counts;
   bool combined, paid; /* this chunk, and the latest that was */
   void *ones, *keys, *values;
+  roost_local sums;
 } accumulation;
 
-static roost_status serve(const roost_errand *errand, roost_local local, roost_table_rows rows) {
+static roost_status serve(roost_errand *errand, roost_local local, roost_table_rows rows) {
   const accumulation *job = (const accumulation *)errand;
   void *const values = rows.columns[ROOST_VALUES];
   return roost_map_accumulate(errand->call->ctx, local.map, rows.columns[ROOST_KEYS], values, rows.count,
@@ -34,18 +35,19 @@ static void combine(roost_errand *errand, uint64_t first, roost_table_rows *chun
   const roost_sharding *plan = &errand->sharded->plan;
   const roost_map_options options = {sizeof options, plan->key_size, plan->value_size,
                                      .key_type = (roost_key_type)plan->key_type};
-  roost_local sums = {NULL};
+
   uint64_t distinct = 0;
   (void)first;
   if (job->combined) return;
   if (!job->keys) job->keys = roost_call_alloc(call, errand->chunk_rows * plan->key_size);
   if (!job->values) job->values = roost_call_alloc(call, errand->chunk_rows * plan->value_size);
   job->combined =
-      job->keys && job->values && roost_call_note(call, roost_map_create(call->ctx, &options, &sums.map)) &&
-      roost_call_note(call, serve(errand, sums, *chunk)) &&
-      roost_call_note(call,
-                      roost_map_export(call->ctx, sums.map, job->keys, job->values, chunk->count, &distinct));
-  roost_call_note(call, roost_map_destroy(call->ctx, sums.map));
+      job->keys && job->values &&
+      roost_call_note(call, job->sums.map ? roost_map_clear(call->ctx, job->sums.map)
+                                          : roost_map_create(call->ctx, &options, &job->sums.map)) &&
+      roost_call_note(call, serve(errand, job->sums, *chunk)) &&
+      roost_call_note(
+          call, roost_map_export(call->ctx, job->sums.map, job->keys, job->values, chunk->count, &distinct));
   job->paid = distinct <= chunk->count / PAYING_SHARE;
   if (job->combined) *chunk = (roost_table_rows){{job->keys, job->values}, distinct};
 }
@@ -95,6 +97,7 @@ roost_status roost_sharded_accumulate(roost_context *ctx, roost_sharded *sharded
   if (call.ranks > 1) errand->supply = supply, errand->relieve = combine;
   (void)ROOST_CALL_STEP(&call, serve(errand, sharded->locals[0], (roost_table_rows){0}));
   roost_route(errand);
+  roost_call_note(&call, roost_map_destroy(ctx, job.sums.map));
   roost_call_free(&call, job.ones), roost_call_free(&call, job.keys), roost_call_free(&call, job.values);
   return roost_call_end(&call);
 }

@@ -36,15 +36,14 @@ static void take_flags(roost_errand *errand, uint8_t *flags, const char *name) {
 }
 
 /* With no rows, a shard still checks that it suits the call and the context. */
-static void run(roost_errand *errand,
-                roost_status (*serve)(const roost_errand *, roost_local, roost_table_rows)) {
+static void run(roost_errand *errand, roost_server *serve) {
   errand->serve = serve;
   if (errand->sharded->held)
     (void)ROOST_CALL_STEP(errand->call, serve(errand, errand->sharded->locals[0], (roost_table_rows){0}));
   roost_route(errand);
 }
 
-static roost_status serve_insert(const roost_errand *errand, roost_local local, roost_table_rows rows) {
+static roost_status serve_insert(roost_errand *errand, roost_local local, roost_table_rows rows) {
   roost_context *ctx = errand->call->ctx;
   void *const *at = rows.columns;
   switch (errand->sharded->plan.kind) {
@@ -61,7 +60,10 @@ void roost_sharded_put(roost_call *call, roost_sharded *sharded, const void *key
   roost_errand errand = roost_errand_for(call, sharded, keys, n);
   roost_errand_carry(&errand, values);
   take_flags(&errand, outcomes, "outcomes");
-  run(&errand, serve_insert);
+  if (sharded->plan.kind == ROOST_SHARDED_MULTIMAP && call->ranks > 1)
+    roost_errand_collect(errand);
+  else
+    run(&errand, serve_insert);
 }
 
 roost_status roost_sharded_insert(roost_context *ctx, roost_sharded *sharded, const void *keys,
@@ -71,7 +73,7 @@ roost_status roost_sharded_insert(roost_context *ctx, roost_sharded *sharded, co
   return roost_call_end(&call);
 }
 
-static roost_status serve_assign(const roost_errand *errand, roost_local local, roost_table_rows rows) {
+static roost_status serve_assign(roost_errand *errand, roost_local local, roost_table_rows rows) {
   return roost_map_assign(errand->call->ctx, local.map, rows.columns[ROOST_KEYS], rows.columns[ROOST_VALUES],
                           rows.count);
 }
@@ -86,7 +88,7 @@ roost_status roost_sharded_assign(roost_context *ctx, roost_sharded *sharded, co
   return roost_call_end(&call);
 }
 
-static roost_status serve_erase(const roost_errand *errand, roost_local local, roost_table_rows rows) {
+static roost_status serve_erase(roost_errand *errand, roost_local local, roost_table_rows rows) {
   roost_context *ctx = errand->call->ctx;
   void *const *at = rows.columns;
   switch (errand->sharded->plan.kind) {
@@ -105,7 +107,7 @@ roost_status roost_sharded_erase(roost_context *ctx, roost_sharded *sharded, con
   return roost_call_end(&call);
 }
 
-static roost_status serve_contains(const roost_errand *errand, roost_local local, roost_table_rows rows) {
+static roost_status serve_contains(roost_errand *errand, roost_local local, roost_table_rows rows) {
   return ROOST_ON_LOCAL(errand->sharded->plan.kind, contains, errand->call->ctx, local,
                         rows.columns[ROOST_KEYS], rows.count, rows.columns[ROOST_FLAGS]);
 }
@@ -119,7 +121,7 @@ roost_status roost_sharded_contains(roost_context *ctx, roost_sharded *sharded, 
   return roost_call_end(&call);
 }
 
-static roost_status serve_find(const roost_errand *errand, roost_local local, roost_table_rows rows) {
+static roost_status serve_find(roost_errand *errand, roost_local local, roost_table_rows rows) {
   void *const *at = rows.columns;
   return roost_map_find(errand->call->ctx, local.map, at[ROOST_KEYS], rows.count, at[ROOST_ANSWERS],
                         at[ROOST_FLAGS]);
@@ -138,23 +140,18 @@ roost_status roost_sharded_find(roost_context *ctx, roost_sharded *sharded, cons
   return roost_call_end(&call);
 }
 
-static roost_status serve_count(const roost_errand *errand, roost_local local, roost_table_rows rows) {
+static roost_status serve_count(roost_errand *errand, roost_local local, roost_table_rows rows) {
   return roost_multimap_count(errand->call->ctx, local.multimap, rows.columns[ROOST_KEYS], rows.count,
                               rows.columns[ROOST_ANSWERS], sizeof(uint64_t), NULL);
-}
-
-void roost_sharded_count_into(roost_call *call, roost_sharded *sharded, const void *keys, uint64_t n,
-                              void *counts) {
-  roost_errand errand = roost_errand_for(call, sharded, keys, n);
-  roost_check_array(call, "counts", errand.rows.columns[ROOST_ANSWERS] = counts, n);
-  errand.sizes[ROOST_ANSWERS] = sizeof(uint64_t);
-  run(&errand, serve_count);
 }
 
 roost_status roost_sharded_count(roost_context *ctx, roost_sharded *sharded, const void *keys, uint64_t n,
                                  uint64_t *counts) {
   ROOST_SHARDED_CALL(call, ctx, sharded);
   roost_check_kind(&call, sharded, ROOST_SHARDED_MULTIMAP);
-  roost_sharded_count_into(&call, sharded, keys, n, counts);
+  roost_errand errand = roost_errand_for(&call, sharded, keys, n);
+  roost_check_array(&call, "counts", errand.rows.columns[ROOST_ANSWERS] = counts, n);
+  errand.sizes[ROOST_ANSWERS] = sizeof *counts;
+  run(&errand, serve_count);
   return roost_call_end(&call);
 }

@@ -14,8 +14,7 @@ roost_errand roost_errand_for(roost_call *call, roost_sharded *sharded, const vo
 /* Checks the values too, and has them sent. */
 void roost_errand_carry(roost_errand *errand, const void *values);
 
-/* Collective. `counts` are uint64_t. */
-void roost_sharded_count_into(roost_call *call, roost_sharded *sharded, const void *keys, uint64_t n,
-                              void *counts);
+/* Collective. Inserts the errand's pairs into a multimap. */
+void roost_errand_collect(roost_errand errand);
 
 #endif

@@ -19,7 +19,7 @@ ROOST_INLINE void shorten_offset(int64_t i, const roost_piece_args *args) {
 ROOST_FOR_KERNEL(roost_shorten_offsets, shorten_offset, roost_piece_args);
 
 ROOST_INLINE void count_pieces(int64_t row, const roost_piece_args *args) {
-  args->pieces[row] = (args->offsets[row + 1] - args->offsets[row] + args->length - 1) / args->length;
+  args->counts[row] = args->runs[row].count ? (args->runs[row].count - 1) / args->length + 1 : 0;
 }
 
 ROOST_FOR_KERNEL(roost_count_pieces, count_pieces, roost_piece_args);
@@ -27,24 +27,28 @@ ROOST_FOR_KERNEL(roost_count_pieces, count_pieces, roost_piece_args);
 ROOST_INLINE void name_piece(int64_t piece, const roost_piece_args *args) {
   copy_bytes(args->piece_keys + piece * args->key_size, args->keys + args->rows[piece] * args->key_size,
              args->key_size);
-  args->firsts[piece] = (uint32_t)args->ranks[piece] * args->length;
+  const roost_value_run run = args->runs[args->rows[piece]];
+  const uint32_t skipped = (uint32_t)args->ranks[piece] * args->length;
+  args->pieces[piece].first = run.first + skipped;
+  args->pieces[piece].count = (uint32_t)roost_min(run.count - skipped, args->length);
 }
 
 ROOST_FOR_KERNEL(roost_name_pieces, name_piece, roost_piece_args);
 
+/* A CPU fetches the values of pieces this far ahead. */
+enum { PIECES_AHEAD = 16 };
+
 /* The rest of a short piece is zeros, since it is sent. */
 ROOST_INLINE void fill_piece(int64_t piece, const roost_piece_args *args) {
-  const char *key = args->piece_keys + piece * args->key_size;
-  const roost_cursor cursor = args->key_size == 8 ? roost_multimap_view_find(args->view, key, 8)
-                              : args->key_size == 4
-                                  ? roost_multimap_view_find(args->view, key, 4)
-                                  : roost_multimap_view_find(args->view, key, args->key_size);
-  uint64_t count;
-  const char *run = (const char *)roost_multimap_view_run(args->view, cursor, &count);
-  const uint64_t first = roost_min(args->firsts[piece], count), size = args->value_size,
-                 bytes = roost_min(count - first, args->length) * size;
+  const uint64_t size = args->value_size, bytes = args->pieces[piece].count * size;
+#ifndef __CUDA_ARCH__
+  const char *later =
+      args->pool +
+      args->pieces[piece + PIECES_AHEAD < args->count ? piece + PIECES_AHEAD : piece].first * size;
+  __builtin_prefetch(later), __builtin_prefetch(later + roost_min(args->length * size, 64) - 1);
+#endif
   char *answer = args->answers + (uint64_t)piece * args->length * size;
-  copy_bytes(answer, run + first * size, bytes);
+  copy_bytes(answer, args->pool + args->pieces[piece].first * size, bytes);
   if (bytes < args->length * size) memset(answer + bytes, 0, args->length * size - bytes);
 }
 

@@ -1,8 +1,9 @@
-/* A retrieval first counts each key's values, and then fetches them in pieces. */
+/* A retrieval first locates each key's values, and then fetches them in pieces. */
 #include "calls.h"
 #include "pieces.h"
 
 #include <inttypes.h>
+#include <roost/kernel/base.h>
 
 /* Longer pieces would save next to nothing. */
 enum { MAX_PIECE_BYTES = 1024 };
@@ -29,24 +30,20 @@ static void supply(roost_errand *errand, uint64_t first, roost_table_rows *chunk
   roost_piece_args *args = &job->args;
   const uint64_t rows = errand->chunk_rows;
   if (!args->rows)
-    args->rows = roost_call_alloc(
-        errand->call, rows * (2 * sizeof *args->rows + sizeof *args->firsts + args->key_size) + 8);
+    args->rows = roost_call_alloc(errand->call,
+                                  rows * (2 * sizeof *args->rows + sizeof *args->pieces + args->key_size));
   if (!args->rows) return;
-  args->ranks = args->rows + rows, args->firsts = (uint32_t *)(args->ranks + rows);
-  args->piece_keys = (char *)(args->firsts + rows + rows % 2);
+  args->ranks = args->rows + rows, args->pieces = (roost_value_run *)(args->ranks + rows),
+  args->piece_keys = (char *)(args->pieces + rows);
   if (locate(job, first, chunk->count)) run(errand->call, &roost_name_pieces, chunk->count, args);
-  chunk->columns[ROOST_KEYS] = args->piece_keys, chunk->columns[ROOST_VALUES] = args->firsts;
+  chunk->columns[ROOST_KEYS] = args->piece_keys, chunk->columns[ROOST_VALUES] = args->pieces;
 }
 
-static roost_status serve(const roost_errand *errand, roost_local local, roost_table_rows rows) {
+static roost_status serve(roost_errand *errand, roost_local local, roost_table_rows rows) {
   roost_piece_args args = ((const retrieval *)errand)->args;
-  roost_context *ctx = errand->call->ctx;
-  args.piece_keys = rows.columns[ROOST_KEYS], args.firsts = rows.columns[ROOST_VALUES],
-  args.answers = rows.columns[ROOST_ANSWERS];
-  const roost_status status =
-      roost_multimap_view_of(ctx, local.multimap, ROOST_BACKEND_AUTO, (roost_view_room){0}, &args.view);
-  return status == ROOST_OK ? roost_parallel_for(ctx, &roost_fill_pieces, 0, (int64_t)rows.count, &args)
-                            : status;
+  args.pieces = rows.columns[ROOST_VALUES], args.answers = rows.columns[ROOST_ANSWERS];
+  args.pool = roost_multimap_values(local.multimap), args.count = (int64_t)rows.count;
+  return roost_parallel_for(errand->call->ctx, &roost_fill_pieces, 0, args.count, &args);
 }
 
 static void deliver(roost_errand *errand, uint64_t first, roost_table_rows answers, const uint32_t *places) {
@@ -71,31 +68,39 @@ static uint32_t piece_length(roost_call *call, uint64_t n, uint64_t total, size_
       1, roost_min(roost_ceil_div(sums[1], roost_max(sums[0], 1)), MAX_PIECE_BYTES / value_size));
 }
 
-static void fetch(roost_call *call, roost_sharded *sharded, roost_keys keys, const int64_t *offsets,
-                  void *values, uint64_t total) {
-  const size_t size = sharded->plan.value_size, key_bytes = keys.count * keys.size;
-  void *own_keys = stand_in(call, keys.data, key_bytes), *own_values = stand_in(call, values, total * size);
+/* Gives the offsets of the keys' pieces of this length, and their total. */
+static uint64_t cut(roost_call *call, roost_piece_args args, uint32_t length, uint64_t n, int64_t *offsets) {
+  uint64_t total = 0;
+  args.length = length, args.counts = offsets;
+  run(call, &roost_count_pieces, n, &args);
+  (void)ROOST_CALL_STEP(call, roost_offsets_from_counts(call->ctx, offsets, sizeof *offsets, n, offsets,
+                                                        sizeof *offsets, &total));
+  return total;
+}
+
+static void fetch(roost_call *call, roost_sharded *sharded, roost_piece_args args, uint64_t n,
+                  uint64_t total) {
+  const size_t key_bytes = n * args.key_size, value_bytes = total * args.value_size;
+  char *own_keys = stand_in(call, args.keys, key_bytes),
+       *own_values = stand_in(call, args.values, value_bytes);
+  int64_t *pieces = roost_call_alloc(call, (n + 1) * sizeof *pieces);
   retrieval job = {
       .errand = {.call = call, .sharded = sharded, .serve = serve, .supply = supply, .deliver = deliver},
-      .args = {(uint32_t)keys.size, (uint32_t)size, piece_length(call, keys.count, total, size),
-               own_keys ? own_keys : keys.data, offsets,
-               roost_call_alloc(call, (keys.count + 1) * sizeof *offsets),
-               .values = own_values ? own_values : values}};
-  int64_t *pieces = job.args.pieces;
-  if (own_keys) (void)ROOST_CALL_STEP(call, roost_copy(call->ctx, own_keys, keys.data, key_bytes));
-  run(call, &roost_count_pieces, keys.count, &job.args);
-  (void)ROOST_CALL_STEP(call, roost_offsets_from_counts(call->ctx, pieces, sizeof *pieces, keys.count, pieces,
-                                                        sizeof *pieces, &job.errand.rows.count));
-  job.pieces = (roost_segments){pieces, sizeof *pieces, keys.count, job.errand.rows.count, false};
-  job.errand.sizes[ROOST_VALUES] = sizeof *job.args.firsts,
-  job.errand.sizes[ROOST_ANSWERS] = job.args.length * size;
+      .args = args};
+  if (own_keys) (void)ROOST_CALL_STEP(call, roost_copy(call->ctx, own_keys, args.keys, key_bytes));
+  job.args.keys = own_keys ? own_keys : args.keys, job.args.values = own_values ? own_values : args.values;
+  job.args.length = piece_length(call, n, total, args.value_size);
+  job.errand.rows.count = cut(call, args, job.args.length, n, pieces);
+  job.pieces = (roost_segments){pieces, sizeof *pieces, n, job.errand.rows.count, false};
+  job.errand.sizes[ROOST_VALUES] = sizeof *args.pieces,
+  job.errand.sizes[ROOST_ANSWERS] = (size_t)job.args.length * args.value_size;
   roost_route(&job.errand);
-  if (own_values) (void)ROOST_CALL_STEP(call, roost_copy(call->ctx, values, own_values, total * size));
+  if (own_values) (void)ROOST_CALL_STEP(call, roost_copy(call->ctx, args.values, own_values, value_bytes));
   roost_call_free(call, job.args.rows), roost_call_free(call, pieces);
   roost_call_free(call, own_keys), roost_call_free(call, own_values);
 }
 
-static void write_offsets(roost_call *call, const int64_t *offsets, uint64_t n, roost_values out) {
+static void write_offsets(roost_call *call, int64_t *offsets, uint64_t n, roost_values out) {
   const size_t bytes = (n + 1) * out.offset_size;
   const roost_piece_args args = {
       .offsets = offsets, .short_offsets = out.offset_size == 4 ? roost_call_alloc(call, bytes) : NULL};
@@ -107,24 +112,32 @@ static void write_offsets(roost_call *call, const int64_t *offsets, uint64_t n, 
   roost_call_free(call, args.short_offsets);
 }
 
+static roost_status serve_runs(roost_errand *errand, roost_local local, roost_table_rows rows) {
+  return roost_multimap_locate(errand->call->ctx, local.multimap, rows.columns[ROOST_KEYS], rows.count,
+                               rows.columns[ROOST_ANSWERS]);
+}
+
 static void retrieve(roost_call *call, roost_sharded *sharded, const void *keys, uint64_t n, roost_values out,
                      uint64_t *told) {
-  const roost_sharding *plan = &sharded->plan;
-  int64_t *offsets = roost_call_alloc(call, (n + 1) * sizeof *offsets);
-  uint64_t total = 0;
-  roost_sharded_count_into(call, sharded, keys, n, offsets);
-  if (ROOST_CALL_STEP(call, roost_offsets_from_counts(call->ctx, offsets, sizeof *offsets, n, offsets,
-                                                      sizeof *offsets, &total))) {
-    if (told) *told = total;
-    write_offsets(call, offsets, n, out);
-  }
+  roost_errand errand = roost_errand_for(call, sharded, keys, n);
+  const roost_piece_args args = {(uint32_t)sharded->plan.key_size,
+                                 (uint32_t)sharded->plan.value_size,
+                                 .keys = keys,
+                                 .values = out.values,
+                                 .runs = roost_call_alloc(call, n * sizeof *args.runs),
+                                 .offsets = roost_call_alloc(call, (n + 1) * sizeof *args.offsets)};
+  errand.rows.columns[ROOST_ANSWERS] = args.runs, errand.sizes[ROOST_ANSWERS] = sizeof *args.runs,
+  errand.serve = serve_runs;
+  roost_route(&errand);
+  const uint64_t total = cut(call, args, 1, n, args.offsets);
+  if (told && call->status == ROOST_OK) *told = total;
+  write_offsets(call, args.offsets, n, out);
   if ((out.values && total > out.room) || (out.offset_size == 4 && total > INT32_MAX))
     roost_call_fail(call, ROOST_ERROR_SHORT,
                     "the keys have %" PRIu64 " values, more than the room or the offsets hold", total);
-  if (roost_call_agree(call, NULL, 0) && plan->value_size)
-    fetch(call, sharded, (roost_keys){.data = keys, plan->key_size, out.values ? n : 0}, offsets, out.values,
-          out.values ? total : 0);
-  roost_call_free(call, offsets);
+  if (roost_call_agree(call, NULL, 0) && args.value_size)
+    fetch(call, sharded, args, out.values ? n : 0, out.values ? total : 0);
+  roost_call_free(call, args.runs), roost_call_free(call, args.offsets);
 }
 
 roost_status roost_sharded_retrieve(roost_context *ctx, roost_sharded *sharded, const void *keys, uint64_t n,

@@ -226,7 +226,8 @@ void roost_route(roost_errand *errand) {
                              [WANTS_ANSWERS].value = columns[ROOST_ANSWERS] || errand->deliver,
                              [WANTS_FLAGS].value = columns[ROOST_FLAGS] != NULL};
   if (!roost_call_agree(call, terms, TERMS) || !terms[MOST_ROWS].value) return;
-  errand->chunk_rows = roost_min(~terms[CHUNK_ROWS].value, terms[MOST_ROWS].value);
+  errand->most_rows = terms[MOST_ROWS].value;
+  errand->chunk_rows = roost_min(~terms[CHUNK_ROWS].value, errand->most_rows);
   errand->sizes[ROOST_ANSWERS] *= terms[WANTS_ANSWERS].value,
       errand->sizes[ROOST_FLAGS] *= terms[WANTS_FLAGS].value;
   router self = {.errand = errand, .call = call, .sharded = sharded};
@@ -235,7 +236,6 @@ void roost_route(roost_errand *errand) {
     return;
   }
   roost_boxes_open(errand, &self.boxes);
-  if (roost_call_agree(call, NULL, 0))
-    exchange(&self, roost_ceil_div(terms[MOST_ROWS].value, errand->chunk_rows));
+  if (roost_call_agree(call, NULL, 0)) exchange(&self, roost_ceil_div(errand->most_rows, errand->chunk_rows));
   roost_boxes_close(errand, &self.boxes);
 }

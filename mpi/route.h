@@ -14,6 +14,9 @@ typedef struct roost_table_rows {
 
 typedef struct roost_errand roost_errand;
 
+/* Does the work of some rows on their shard. */
+typedef roost_status roost_server(roost_errand *errand, roost_local local, roost_table_rows rows);
+
 /* Replaces the keys, the values and the count of the chunk that starts at row `first`. It may not grow. */
 typedef void roost_supplier(roost_errand *errand, uint64_t first, roost_table_rows *chunk);
 
@@ -25,12 +28,12 @@ struct roost_errand {
    * an array for it, or there is a `deliver`. */
   size_t sizes[ROOST_COLUMNS];
   roost_term terms[2];
-  roost_status (*serve)(const roost_errand *errand, roost_local local, roost_table_rows rows);
+  roost_server *serve;
   /* These may be NULL. The second is called for a chunk that would swamp an owner. The third takes answers in
    * the owners' order. */
   roost_supplier *supply, *relieve;
   void (*deliver)(roost_errand *errand, uint64_t first, roost_table_rows answers, const uint32_t *places);
-  uint64_t chunk_rows; /* the most; set before any of those is called */
+  uint64_t most_rows, chunk_rows; /* of any rank, and of any chunk; set before any of those is called */
 };
 
 /* Collective. */

@@ -77,6 +77,18 @@ ROOST_API roost_status roost_multimap_retrieve_window(roost_context *ctx, const 
                                                       const void *keys, uint64_t n, roost_values out,
                                                       uint64_t first);
 
+/* Where a key's values are in the array that roost_multimap_values gives. */
+typedef struct roost_value_run {
+  uint32_t first, count;
+} roost_value_run;
+
+/* For reading values where they are, on the device, until the next change. `runs` is aligned to 8 bytes. A
+ * multimap that has given a view room needs a tidy first. Waits if an array is on the host. `multimap` must
+ * not be NULL for the second. */
+ROOST_API roost_status roost_multimap_locate(roost_context *ctx, const roost_multimap *multimap,
+                                             const void *keys, uint64_t n, roost_value_run *runs);
+ROOST_API const void *roost_multimap_values(const roost_multimap *multimap);
+
 /* Gives the numbers of distinct keys and of pairs, on the host. Either may be NULL. Waits. */
 ROOST_API roost_status roost_multimap_size(roost_context *ctx, const roost_multimap *multimap, uint64_t *keys,
                                            uint64_t *pairs);

@@ -84,3 +84,21 @@ roost_status roost_multimap_size(roost_context *ctx, const roost_multimap *multi
                                  uint64_t *pairs) {
   ROOST_CALL(ctx, size(ctx, multimap, keys, pairs));
 }
+
+/* A run is a key's word. */
+static roost_status locate(roost_context *ctx, const roost_multimap *multimap, const void *keys, uint64_t n,
+                           roost_value_run *runs) {
+  ROOST_TRY(roost_multimap_check(ctx, multimap));
+  ROOST_REQUIRE(!multimap->chains, "views may have added pairs, so the multimap needs a tidy first");
+  ROOST_REQUIRE(runs || !n, "runs is NULL");
+  return roost_map_look_up(ctx, multimap->runs.table, keys, n, (roost_mask){NULL, 0}, runs, NULL);
+}
+
+roost_status roost_multimap_locate(roost_context *ctx, const roost_multimap *multimap, const void *keys,
+                                   uint64_t n, roost_value_run *runs) {
+  ROOST_CALL(ctx, locate(ctx, multimap, keys, n, runs));
+}
+
+const void *roost_multimap_values(const roost_multimap *multimap) {
+  return multimap->runs.pool;
+}

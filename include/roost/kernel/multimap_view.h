@@ -123,14 +123,6 @@ ROOST_INLINE bool roost_multimap_view_next(roost_multimap_view view, roost_curso
   return true;
 }
 
-/* Gives the cursor's next `*count` values as an array, where they are. Those are all but the ones that views
- * have added. */
-ROOST_INLINE const void *roost_multimap_view_run(roost_multimap_view view, roost_cursor cursor,
-                                                 uint64_t *count) {
-  *count = roost_count_in(cursor.run);
-  return view.pool + (uint64_t)roost_place_in(cursor.run) * view.value_size;
-}
-
 /* It takes constant time. */
 ROOST_INLINE uint64_t roost_multimap_view_count(roost_multimap_view view, const void *key, size_t key_size) {
   return roost_cursor_count(roost_multimap_view_find(view, key, key_size));
