@@ -6,6 +6,8 @@
 
 enum {
   SAMPLE_ROWS = 2048,
+  /* A map that is given a capacity does not estimate each chunk's keys first. */
+  FIRST_CAPACITY = 4096,
   /* Combining costs about as much as sending a row, so it pays if this share of the keys at most is left. */
   PAYING_SHARE = 2,
   /* A sample shows few of the repeats that a whole chunk has. */
@@ -33,7 +35,7 @@ static void combine(roost_errand *errand, uint64_t first, roost_table_rows *chun
   accumulation *job = (accumulation *)errand;
   roost_call *call = errand->call;
   const roost_sharding *plan = &errand->sharded->plan;
-  const roost_map_options options = {sizeof options, plan->key_size, plan->value_size,
+  const roost_map_options options = {sizeof options, plan->key_size, plan->value_size, FIRST_CAPACITY,
                                      .key_type = (roost_key_type)plan->key_type};
 
   uint64_t distinct = 0;

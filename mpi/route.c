@@ -9,8 +9,8 @@
 #include <roost/kernel/base.h>
 
 enum {
-  /* A CPU's chunks stay in its cache. A GPU needs large ones to split them by region. */
-  CPU_CHUNK_BYTES = 2 << 20,
+  /* Larger chunks make better batches for a shard, and take more memory. */
+  CPU_CHUNK_BYTES = 16 << 20,
   GPU_CHUNK_BYTES = 128 << 20,
   /* With many ranks, a chunk grows so that messages stay long. */
   MESSAGE_BYTES = 32 << 10,

@@ -418,6 +418,11 @@ static void mistakes_are_refused(void **state) {
                                                 (roost_values){(int32_t[]){0, 2, 3}, 4, values, 2}, 2),
                  "after the 3 values");
   assert_string_equal(values, "..");
+  _Alignas(8) roost_value_run runs[2];
+  assert_ok(roost_multimap_locate(ctx, two.multimap, "bc", 2, runs));
+  assert_true(runs[0].count == 1 && runs[1].count == 0 &&
+              roost_multimap_options_of(two.multimap).value_size == 1);
+  assert_memory_equal(download((const char *)roost_multimap_values(two.multimap) + runs[0].first, 1), "z", 1);
   assert_invalid(roost_multimap_insert(ctx, two.multimap, "a", NULL, 1), "values is NULL");
   assert_invalid(roost_multimap_insert(ctx, set.multimap, "a", "x", 1), "multiset");
   assert_invalid(roost_multimap_count(ctx, two.multimap, "a", 1, offsets, 2, NULL), "count_size is 2");

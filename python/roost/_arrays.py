@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._dtypes import BFLOAT16, DType, Shape
+from ._dtypes import BFLOAT16, FLOAT64, DType, Shape
 
 HOST = -1
 LEGACY_STREAM = 1
@@ -113,6 +113,10 @@ class Site:
         if array.dtype is BFLOAT16 and "ml_dtypes" in sys.modules:
             return result.view(sys.modules["ml_dtypes"].bfloat16)
         return result
+
+    def float_dtype(self) -> DType:
+        """The widest that the library has."""
+        return FLOAT64
 
     def on(self, device: int) -> Site:
         """The library's site for a device at this moment, or LISTS if it has no arrays there."""

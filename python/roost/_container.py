@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _files, _keys, _locks, _native
 from ._arrays import LISTS, NUMPY, Site, device_name
-from ._dtypes import dtype_from, name_of, plain
+from ._dtypes import NUMBERS, dtype_from, name_of, plain
 from ._files import PathLike, Saved
 from ._foreign import site_on
 from ._keys import Layout, layout_of
@@ -55,7 +55,17 @@ def read_layout(dtype: Any, shape: Any, name: str) -> Layout:
 class Container:
     """Threads may share a container, and take turns."""
 
-    __slots__ = ("__weakref__", "_device", "_handle", "_home", "_last", "_layouts", "_lock", "_view_context")
+    __slots__ = (
+        "__weakref__",
+        "_device",
+        "_handle",
+        "_has_numbers",
+        "_home",
+        "_last",
+        "_layouts",
+        "_lock",
+        "_view_context",
+    )
 
     # The C library's name for it, and how many of a key and a value it has.
     _kind: ClassVar[str]
@@ -70,6 +80,7 @@ class Container:
             raise TypeError(f"this {type(self).__name__} has been made already")
         self._device = device
         self._layouts = layouts
+        self._has_numbers = all(layout.dtype in NUMBERS for layout in layouts)
         self._lock = _locks.new_lock()
         # The site of the latest call, and that of the latest write, whose library gets the contents.
         self._last = site_on(device)
@@ -105,7 +116,7 @@ class Container:
 
     def _here(self) -> Site:
         """For a call that has no arrays."""
-        return self._home.on(self._device)
+        return self._home.on(self._device) if self._has_numbers else LISTS
 
     def _combine(self, call: Callable[..., Any], other: Self) -> Self:
         if not isinstance(other, Container) or other._kind != self._kind:

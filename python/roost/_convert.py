@@ -145,7 +145,9 @@ def converted(
     if not size:
         return site.empty(array.shape, dtype), 0, None
     if array.dtype not in NUMBERS or dtype not in NUMBERS:
-        items, fits = _numpy_only.converted(to_numpy(array), dtype, name, rules & AS_KEY, rules & NAN_MISFITS)
+        items, fits = _numpy_only.converted(
+            to_numpy(array), dtype, name, rules & AS_KEY, rules & NAN_MISFITS, rules & MAY_ROUND
+        )
         bits = np.packbits(fits.reshape(-1, row).all(axis=1), bitorder="little") if row else None
         return (
             from_numpy(items, site),

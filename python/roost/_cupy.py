@@ -10,14 +10,14 @@ from ._dtypes import BFLOAT16, NUMBERS, DType, Shape, plain
 from ._foreign import checked
 
 _PER_THREAD_STREAM = 2
-# A host that has run this many inputs ahead of the GPU waits, or their memory would pile up.
-_MOST_HELD = 32
+# A host that has run this far ahead of the GPU waits, or its inputs would pile up.
+_MOST_HELD, _MOST_HELD_BYTES = 64, 1 << 30
 _MOST_SITES = 32
 
 # Set once the first array has come, so that importing Roost does not import CuPy.
 cupy: Any = None
 _sites: dict[tuple[int, int], Site] = {}
-_held: deque[tuple[Site, object]] = deque()
+_held: deque[tuple[Site, Any]] = deque()
 
 
 class _CupySite(Site):
@@ -62,18 +62,18 @@ class _Input:
 
     def __del__(self) -> None:
         _held.append(self.entry)
-        release_inputs(_MOST_HELD)
+        release_inputs(wait=False)
 
 
-def release_inputs(most_left: int) -> None:
-    """Drops those whose work is done, and waits for any others past a number."""
+def release_inputs(wait: bool) -> None:
+    """Drops those whose stream is idle, or waits and drops all."""
     while _held:
         try:
             entry = _held.popleft()
         except IndexError:
             return
         try:
-            if len(_held) >= most_left:
+            if wait:
                 _native.sync(entry[0].queue)
                 continue
             if _native.is_idle(entry[0].queue):
@@ -85,6 +85,10 @@ def release_inputs(most_left: int) -> None:
 
 
 def _read(given: Any, name: str) -> Array:
+    if _held:
+        # The last call's inputs may be as large as they like, so that the next call can be queued behind it.
+        earlier = [array.nbytes for _, array in list(_held)[:-2]]
+        release_inputs(wait=len(earlier) > _MOST_HELD or sum(earlier) > _MOST_HELD_BYTES)
     memory, dtype = given.data, given.dtype
     site = _site_on(memory.device_id)
     strides = None if given.flags.c_contiguous else given.strides

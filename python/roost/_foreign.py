@@ -8,8 +8,8 @@ import numpy as np
 
 from . import _native
 from ._arrays import HOST, LEGACY_STREAM, LISTS, NUMPY, Array, Site, strided_array
-from ._convert import MAY_ROUND, cast
-from ._dtypes import BFLOAT16, NUMBERS, DType, Shape, is_float, name_of
+from ._convert import cast
+from ._dtypes import BFLOAT16, FLOAT64, NUMBERS, DType, Shape, name_of
 
 _DL_CPU, _DL_CUDA, _DL_PINNED, _DL_MANAGED = 1, 2, 3, 13
 _DL_CODES = {"i": 0, "u": 1, "f": 2, BFLOAT16.kind: 4, "c": 5, "b": 6}
@@ -67,13 +67,19 @@ class _ForeignSite(Site):
         self.namespace = namespace
         self.is_jax = getattr(namespace, "__name__", None) == "jax.numpy"
 
+    def _kept_as(self, dtype: DType) -> DType:
+        if self.is_jax and dtype != BFLOAT16:
+            dtype = sys.modules["jax"].dtypes.canonicalize_dtype(dtype)
+        return dtype
+
+    def float_dtype(self) -> DType:
+        return self._kept_as(FLOAT64)
+
     def give(self, array: Array) -> Any:
         if array.dtype not in NUMBERS:
             raise TypeError(f"DLPack has no dtype {array.dtype}")
-        if self.is_jax and array.dtype != BFLOAT16:
-            # Unless it has 64-bit types, JAX would cut the result short without a word.
-            dtype = sys.modules["jax"].dtypes.canonicalize_dtype(array.dtype)
-            array = cast(array, dtype, "without jax_enable_x64, the result", MAY_ROUND * is_float(dtype))
+        # Unless it has 64-bit types, JAX would cut the result short without a word.
+        array = cast(array, self._kept_as(array.dtype), "without jax_enable_x64, the result")
         return self.namespace.from_dlpack(DeviceArray(array)) if self.namespace else DeviceArray(array)
 
     def on(self, device: int) -> Site:

@@ -7,7 +7,7 @@ from typing import Any
 from . import _native
 from ._arrays import Array, Site
 from ._container import Container
-from ._convert import MAY_ROUND, cast
+from ._convert import MAY_ROUND, cast, to_numpy
 from ._dtypes import BOOL, DType, Shape
 from ._keys import Layout
 from ._reading import read, read_both
@@ -98,7 +98,7 @@ class Searchable(Keyed):
         found = self.contains(key)
         if found.shape:
             raise ValueError(f"`in` takes one key of shape {self.key_shape}; use contains() for more")
-        return bool(found)
+        return bool(to_numpy(read(found, "found")))
 
 
 class Valued(Searchable):

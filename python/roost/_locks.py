@@ -25,8 +25,18 @@ def holding(locks: Iterable[Any]) -> ExitStack:
         return stack.pop_all()
 
 
+def _all_locks() -> set[Any]:
+    return {reference() for reference in _locks.valuerefs()} - {None}
+
+
 def _hold_all() -> None:
-    _forking.held = holding(filter(None, [reference() for reference in _locks.valuerefs()]))
+    """Another thread may make a container while this one waits, so it starts again until none has."""
+    while True:
+        locks = _all_locks()
+        _forking.held = holding(locks)
+        if _all_locks() <= locks:
+            return
+        _release_all()
 
 
 def _release_all() -> None:

@@ -36,7 +36,9 @@ def check_comparable(a: DType, b: DType, name: str) -> None:
         raise TypeError(f"{name} has dtype {name_of(a)}, which does not compare with {name_of(b)}")
 
 
-def converted(items: Items, dtype: DType, name: str, as_key: int, nan_misfits: int) -> tuple[Items, Items]:
+def converted(
+    items: Items, dtype: DType, name: str, as_key: int, nan_misfits: int, may_round: int
+) -> tuple[Items, Items]:
     """Gives the items in a dtype, and which have kept their value."""
     check_comparable(items.dtype, dtype, name)
     with np.errstate(all="ignore"):
@@ -45,6 +47,8 @@ def converted(items: Items, dtype: DType, name: str, as_key: int, nan_misfits: i
         fits = back == items
         if dtype.kind == "u" or items.dtype.kind == "u":
             fits &= result == items
+        if may_round and dtype.kind in "fc" and (dtype.kind == "c" or items.dtype.kind != "c"):
+            fits |= np.isfinite(result)
         if not nan_misfits:
             fits |= (items != items) & (result != result)
         return (_canonical(result) if as_key else result), np.asarray(fits)
@@ -65,7 +69,7 @@ def sort_keys(items: Items, descending: bool) -> Items:
     if items.dtype.kind in "Mm":
         return np.asarray(np.subtract(items.view(np.int64), 0 if descending else 1))
     ranks = np.unique(items, return_index=True, return_inverse=True, equal_nan=False)[2].reshape(items.shape)
-    return np.where(items != items, -1, ranks) if descending and items.dtype.kind in "fc" else ranks
+    return np.where(items != items, -1, ranks) if descending else ranks
 
 
 def count_times(times: Items) -> int:

@@ -11,6 +11,7 @@ from . import _cupy, _foreign, _native, _torch
 from ._arrays import HOST, LISTS, NUMPY, Array, Site, device_name
 from ._convert import moved
 from ._dtypes import NUMBERS, plain
+from ._lists import exact_array
 
 
 def read(given: Any, name: str) -> Array:
@@ -19,16 +20,21 @@ def read(given: Any, name: str) -> Array:
     return _reader_for(kind)(given, name)
 
 
-def read_both(first: Any, second: Any, names: tuple[str, str]) -> tuple[Array, Array]:
-    """Gives both on one site, which is that of the first array that is no list."""
+def read_both(first: Any, second: Any, names: tuple[str, str], alike: bool = False) -> tuple[Array, Array]:
+    """Gives both on one site, which is that of the first array that is no list.
+
+    An empty list has no dtype of its own, so if the two are `alike` it gets the other's.
+    """
     a, b = read(first, names[0]), read(second, names[1])
     if a.site is b.site is not LISTS:
         return a, b
-    if b.site is LISTS:
-        return a, _beside(b, a)
+    if alike and b.site is LISTS and not b.size:
+        return a, a.site.empty(b.shape, a.dtype)
+    if alike and a.site is LISTS and not a.size:
+        return b.site.empty(a.shape, b.dtype), b
     if a.site is LISTS:
-        return _beside(a, b), b
-    if a.site.device != b.site.device:
+        return moved(a, b.site), b
+    if b.site is not LISTS and a.site.device != b.site.device:
         raise ValueError(
             f"{names[0]} is on device {device_name(a.site.device)}, "
             f"but {names[1]} is on {device_name(b.site.device)}"
@@ -56,11 +62,6 @@ def read_device(given: Any) -> int:
     raise ValueError(f"device is {given!r}; it must be 'cpu', 'cuda' or 'cuda:N'")
 
 
-def _beside(listed: Array, other: Array) -> Array:
-    """An empty list has no dtype of its own."""
-    return other.site.empty(listed.shape, other.dtype) if 0 in listed.shape else moved(listed, other.site)
-
-
 def _read_numpy(given: Any, name: str, site: Site = NUMPY) -> Array:
     dtype, flags = given.dtype, given.flags
     if dtype not in NUMBERS or not flags.aligned:
@@ -76,23 +77,17 @@ def _read_masked(given: Any, name: str) -> Array:
 
 
 def _read_list(given: Any, name: str) -> Array:
-    if isinstance(given, set | frozenset):
-        given = list(given)
-    array = np.asarray(given)
-    # NumPy makes floats of a list that mixes signs, or integers and floats.
-    if array.dtype.kind in "fc" and (np.abs(array) >= 2**53).any():
-        exact = np.asarray(given, object)
-        if ((array.astype(object) != exact) & (array == array)).any():
-            raise ValueError(f"{name} has numbers that no one dtype holds exactly")
-    return _read_numpy(array, name, LISTS)
+    return _read_numpy(exact_array(given, name), name, LISTS)
 
 
 def _read_other(given: Any, name: str) -> Array:
-    if hasattr(given, "__dlpack__"):
+    if hasattr(given, "__dlpack__") and hasattr(given, "__dlpack_device__"):
         return _foreign.read_dlpack(given, name)
     if hasattr(given, "__cuda_array_interface__"):
         return _foreign.read_cuda_interface(given, name)
-    return _read_numpy(np.asarray(given), name)
+    # A pandas column of integers with a gap, for one, becomes floats.
+    is_float = getattr(getattr(given, "dtype", None), "kind", None) == "f"
+    return _read_numpy(np.asarray(given) if is_float else exact_array(given, name), name)
 
 
 @lru_cache

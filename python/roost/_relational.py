@@ -7,8 +7,8 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from . import _native
 from ._arrays import Array
-from ._convert import dense, head, picked
-from ._dtypes import BOOL, C_OPS, FLOAT64, INT64, arithmetic_type, op_from, sum_dtype
+from ._convert import MAY_ROUND, cast, dense, head, picked
+from ._dtypes import BFLOAT16, BOOL, C_OPS, FLOAT64, INT64, arithmetic_type, op_from, sum_dtype
 from ._keys import Layout, column_of, columns_of, layout_of
 from ._reading import read, read_both
 
@@ -64,7 +64,7 @@ def unique(
         axis = normalize_axis_index(axis, len(rows.shape))
         rows = rows.with_axis_moved(axis, 0)
         layout, each = layout_of(rows.dtype, rows.shape[1:]), rows.shape[:1]
-    equal_nan = equal_nan and not layout.shape and not layout.dtype.names
+    equal_nan = equal_nan and not layout.shape and (layout.dtype.kind != "V" or layout.dtype == BFLOAT16)
     inverse = site.empty(each, INT64) if return_inverse else None
     keys, index, counts = _group(
         dense(rows), layout, prod(each), equal_nan, return_index, inverse, return_counts
@@ -76,12 +76,14 @@ def unique(
     return tuple([site.give(result) for result in (keys, index, inverse, counts) if result])
 
 
-def isin(x: Any, test: Any, assume_unique: bool = False, invert: bool = False) -> Any:
+def isin(
+    x: Any, test: Any, assume_unique: bool = False, invert: bool = False, *, kind: str | None = None
+) -> Any:
     """As `numpy.isin`: whether each element is among those of `test`. A NaN never is.
 
-    Different dtypes compare exactly, by value. `assume_unique` makes no difference.
+    Different dtypes compare exactly, by value. `assume_unique` and `kind` make no difference.
     """
-    keys, among = read_both(x, test, ("x", "test"))
+    keys, among = read_both(x, test, ("x", "test"), alike=True)
     site, count = keys.site, prod(keys.shape)
     layout = layout_of(keys.dtype, ())
     first, second, _memory = columns_of(keys, among, layout, (count, prod(among.shape)), "test", False)
@@ -103,7 +105,7 @@ def join(
     """
     if how not in _JOINS:
         raise ValueError(f"how is {how!r}; it must be one of {', '.join(_JOINS)}")
-    probing, built = read_both(left, right, ("left", "right"))
+    probing, built = read_both(left, right, ("left", "right"), alike=True)
     site, name = probing.site, "right"
     if not (probing.shape and built.shape) or probing.shape[1:] != built.shape[1:]:
         raise ValueError(f"left has shape {probing.shape} and right {built.shape}, so their keys differ")
@@ -143,7 +145,8 @@ def aggregated(values: Array, ids: Array, groups: int, op: str) -> Array:
         width,
         *steps,
     )
-    return dense(results.with_axis_moved(last, 0))
+    results = dense(results.with_axis_moved(last, 0))
+    return cast(results, site.float_dtype(), "a mean", MAY_ROUND) if op == "mean" else results
 
 
 def group_reduce(

@@ -61,11 +61,14 @@ class _Stream:
 class _CupyAllocator(_Allocator):
     def take(self, size: int, stream: int) -> tuple[int, object]:
         cuda = self.library.cuda
-        with (
-            cuda.Device(self.device),
-            cuda.Stream.from_external(_Stream(stream)) if stream else cuda.Stream.null,
-        ):
-            memory = cuda.alloc(size)
+        with cuda.Device(self.device):
+            # After a `with`, CuPy would forget a stream that the caller has set by `use`.
+            current = cuda.get_current_stream()
+            (cuda.Stream.from_external(_Stream(stream)) if stream else cuda.Stream.null).use()
+            try:
+                memory = cuda.alloc(size)
+            finally:
+                current.use()
         return memory.ptr, memory
 
 
@@ -97,7 +100,7 @@ def set_allocator(library: Literal["roost", "torch", "cupy"]) -> None:
 
 def trim() -> None:
     """Gives back the memory that Roost keeps between calls. It waits for the GPUs that have been used."""
-    _cupy.release_inputs(0)
+    _cupy.release_inputs(wait=True)
     _native.configure(_threads, None if _allocator == "roost" else partial(_allocator_for, _allocator))
 
 

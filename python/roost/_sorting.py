@@ -1,5 +1,6 @@
 """Sorts, which are all stable, and operations on sorted arrays. NaN and NaT come last in both directions."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
@@ -19,7 +20,7 @@ from ._convert import (
     picked,
     to_numpy,
 )
-from ._dtypes import BFLOAT16, C_TYPES, FLOAT32, INT64, DType
+from ._dtypes import BFLOAT16, C_TYPES, FLOAT32, INT64, DType, name_of
 from ._reading import read, read_both
 from ._segments import checked_offsets
 
@@ -136,17 +137,22 @@ def segment_sort(values: Any, offsets: Any, *, descending: bool = False, return_
 
 def _in_common(first: Array, second: Array, names: tuple[str, str]) -> tuple[Array, Array]:
     """Gives both dense, in one dtype that holds all their values."""
-    dtypes = [first.dtype, second.dtype]
-    if first.dtype != second.dtype:
-        dtypes = [FLOAT32 if dtype == BFLOAT16 else dtype for dtype in dtypes]
-        _numpy_only.check_comparable(dtypes[1], dtypes[0], names[1])
-        dtypes[0] = np.result_type(*dtypes)
-    return cast(first, dtypes[0], names[0]), cast(second, dtypes[0], names[1])
+    if first.dtype == second.dtype:
+        return dense(first), dense(second)
+    dtypes = [FLOAT32 if dtype == BFLOAT16 else dtype for dtype in (second.dtype, first.dtype)]
+    _numpy_only.check_comparable(dtypes[0], dtypes[1], names[1])
+    for dtype in (np.result_type(*dtypes), *dtypes):
+        with suppress(ValueError):
+            return cast(first, dtype, names[0]), cast(second, dtype, names[1])
+    raise ValueError(
+        f"{names[0]} has dtype {name_of(first.dtype)} and {names[1]} {name_of(second.dtype)}, "
+        "and no dtype holds the values of both"
+    )
 
 
 def merge(a: Any, b: Any, *, descending: bool = False) -> Any:
     """Makes one sorted vector of two. Of equal elements, those of `a` come first."""
-    first, second = _in_common(*read_both(a, b, ("a", "b")), ("a", "b"))
+    first, second = _in_common(*read_both(a, b, ("a", "b"), alike=True), ("a", "b"))
     _check_vector(first, "a")
     _check_vector(second, "b")
     site, shape = first.site, (first.size + second.size,)
@@ -177,7 +183,7 @@ def _search(haystack: Array, needles: Array, side: Literal["left", "right"]) -> 
 
 
 def _arranged(haystack: Array, sorter: Any) -> Array:
-    indices = as_indices(moved(read(sorter, "sorter"), haystack.site), "sorter")
+    indices = as_indices(moved(read_both(haystack, sorter, ("a", "sorter"))[1], haystack.site), "sorter")
     if indices.shape != haystack.shape:
         raise ValueError(f"sorter has shape {indices.shape}, but a has {haystack.shape}")
     # The gather checks the indices.
@@ -191,7 +197,7 @@ def searchsorted(a: Any, v: Any, side: Literal["left", "right"] = "left", sorter
     """As `numpy.searchsorted`: where each of `v` would go in the sorted vector `a`."""
     if side not in _SIDES:
         raise ValueError(f"side is {side!r}; it must be left or right")
-    haystack, needles = read_both(a, v, ("a", "v"))
+    haystack, needles = read_both(a, v, ("a", "v"), alike=True)
     _check_vector(haystack, "a")
     if sorter is not None:
         haystack = _arranged(haystack, sorter)

@@ -37,6 +37,18 @@ def test_other_forms_give_numpy_arrays(wrap):
     assert_same(roost.sort(wrap(np.array([3, 0, 1, 0, 2])[::-2])), [1, 2, 3])
 
 
+def test_lists_keep_their_values():
+    for given in (
+        [2**63 + 1, 1],
+        [np.uint64(2**60 + 1), 1],
+        [np.int64(2**53 + 1), np.uint64(2**53)],
+        [1e300, np.inf],
+    ):
+        assert roost.unique(given).tolist() == [np.asarray(item).item() for item in given]
+    assert roost.isin(np.ones(1, "f2"), np.float16(1)).all()
+    assert roost.group_reduce(np.array([], "U3"), [])[1].dtype == "f8"
+
+
 def test_inputs_are_not_copied():
     x, table = np.arange(1 << 20), roost.HashSet("i8")
     tracemalloc.start()
@@ -79,6 +91,10 @@ def test_every_float16_converts_both_ways(lib):
         (np.array([None]), TypeError, "x has dtype object"),
         ([2**70], TypeError, "x has dtype object"),
         ([-1, 2**63 + 1], ValueError, "no one dtype"),
+        ([np.int64(2**53 + 1), 0.5], ValueError, "no one dtype"),
+        ([1, "a"], ValueError, "no one dtype"),
+        ([np.datetime64("3000-01-01"), np.datetime64(1, "ns")], ValueError, "no one dtype"),
+        (pd.Series([2**53 + 1, None], dtype="Int64"), ValueError, "no one dtype"),
         (np.ma.array([1], mask=[True]), TypeError, "masked"),
         (np.array(["a"], np.dtypes.StringDType()), TypeError, "fixed-width"),
         (None, TypeError, "x has dtype object"),
@@ -114,9 +130,9 @@ def test_no_memory_is_an_exception():
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
 def test_what_is_special_to_torch(device):
     torch = Torch(device).torch
-    x = torch.tensor([1.5, -0.0, 0.0, torch.nan, 1.5, -3], dtype=torch.bfloat16, device=device)
-    assert roost.unique(x, return_counts=True)[1].tolist() == [2, 2, 1, 1]
-    torch.testing.assert_close(roost.sort(x), x.sort().values, equal_nan=True)
+    x = torch.tensor([1.5, -0.0, 0.0, torch.nan, 1.5, -torch.nan], dtype=torch.bfloat16, device=device)
+    assert roost.unique(x, return_counts=True)[1].tolist() == [2, 2, 2]
+    assert roost.argsort(x).tolist() == [1, 2, 0, 4, 3, 5]
     table = roost.HashMap(torch.int64, torch.bfloat16, device=torch.device(device))
     values = torch.randn(1000, device=device) * 1e-38
     table.insert(torch.arange(1000, device=device), values)
@@ -140,5 +156,11 @@ def test_jax_without_64_bits_loses_nothing(device):
         assert_same(lib.get(roost.argsort(x)), np.array([1, 0, 2], "i4"))
         with pytest.raises(ValueError, match="jax_enable_x64"):
             roost.group_reduce(x, x)
+        with pytest.raises(ValueError, match="jax_enable_x64"):
+            roost.merge(x, lib.put(np.array([0.5], "f4")))
+        assert_same(
+            lib.get(roost.segment_reduce([0, 0, 1], lib.put(np.array([0, 3], "i4")), "mean")),
+            np.float32([1 / 3]),
+        )
         brain = lib.put(np.array([2, 1, 2], lib.jax.numpy.bfloat16))
         assert lib.get(roost.unique(brain)).tolist() == [2, 1]

@@ -32,7 +32,7 @@ def test_work_is_queued_on_the_current_stream(torch):
     descending = torch.arange(len(x), 0, -1, device="cuda")
     torch.cuda.synchronize()
     with torch.cuda.stream(stream):
-        roost.sort(x.add_(0))
+        roost.sort(x.add_(x))
         torch.cuda._sleep(DELAY)
         result = roost.sort(x.add_(descending))
         assert not stream.query()
@@ -69,6 +69,16 @@ def test_an_input_of_another_stream_is_not_reused_early(name, torch, cupy):
     torch.cuda.synchronize()
     assert lib.get(result).tolist() == list(range(100_000))
     assert not any(other.any() for other in others)
+
+
+def test_finished_inputs_are_not_held(cupy):
+    pool = cupy.get_default_memory_pool()
+    roost.trim()
+    before = pool.used_bytes()
+    for _ in range(10):
+        roost.sort(cupy.arange(1 << 24))
+        cupy.cuda.Device().synchronize()
+    assert pool.used_bytes() - before <= 8 << 24
 
 
 def test_streams_may_come_and_go(cupy):

@@ -17,8 +17,7 @@ def test_sorts_agree_with_numpy(lib, data):
 
 @given(data=st.data())
 def test_descending_is_stable_with_nans_last(lib, data):
-    dtype = draw_dtype(data, lib)
-    x = draw_array(data, np.dtype("f4") if dtype.names else dtype, (60,))
+    x = draw_array(data, draw_dtype(data, lib), (60,))
     sound = np.flatnonzero(x == x)[::-1]
     expected = sound[np.argsort(x[sound], stable=True)][::-1]
     order = lib.get(roost.argsort(lib.put(x), descending=True))
@@ -52,6 +51,7 @@ def test_mixed_dtypes_keep_their_values(lib):
     assert lib.get(roost.searchsorted(a, [2.5, 300, -300])).tolist() == [2, 3, 0]
     assert_same(lib.get(roost.merge(a, lib.put(np.array([1.5], "f4")))), np.array([1, 1.5, 2, 3], "f4"))
     assert lib.get(roost.merge(lib.put(np.array([3, 1])), [2], descending=True)).tolist() == [3, 2, 1]
+    assert lib.get(roost.merge(lib.put(np.array([2**63 + 1], "u8")), [1])).tolist() == [1, 2**63 + 1]
     with pytest.raises(ValueError, match="a has dtype int64"):
         roost.merge(lib.put(np.array([2**53 + 1])), [0.5])
     with pytest.raises(IndexError):

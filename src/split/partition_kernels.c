@@ -33,18 +33,24 @@ ROOST_INLINE uint32_t take_turn(uint32_t *counter) {
   ROOST_TEAM_FOR (team, row, (uint64_t)(team)->index * (args)->tile_rows,                                    \
                   roost_min(((uint64_t)(team)->index + 1) * (args)->tile_rows, (args)->rows))
 
+ROOST_INLINE uint32_t owner_of(roost_coder coder, uint64_t hash) {
+  return roost_hash_scale((uint32_t)(hash >> 32), coder.cells);
+}
+
+/* Integers get a loop of their own, which does not ask of each key whether it is a float. */
 ROOST_INLINE void find_owners(roost_column keys, uint32_t word_size, const roost_team *team,
                               const roost_partition_args *args) {
-  const roost_coder coder = args->coder;
-  uint32_t *const places = args->places, *const counters = (uint32_t *)team->scratch;
-  FOR_TILE(team, row, args) {
-    const uint64_t word = word_size ? roost_word_get(keys.from, (uint64_t)row, word_size) : 0,
-                   hash = word_size ? roost_key_hash(coder, &word, word_size)
-                                    : roost_key_hash(coder, (const char *)keys.from + row * keys.from_size,
-                                                     keys.from_size);
-    const uint32_t owner = places[row] = roost_hash_scale((uint32_t)(hash >> 32), coder.cells);
-    take_turn(counters + owner);
+  const roost_coder coder = args->coder, plain = {coder.seed, 0, ROOST_KEY_BYTES, 0, 0, false, false};
+  uint32_t *const places = args->places;
+  if (word_size && coder.key_type == ROOST_KEY_BYTES) {
+    FOR_TILE (team, row, args)
+      places[row] =
+          owner_of(coder, roost_hash_of_word(plain, roost_word_get(keys.from, (uint64_t)row, word_size)));
+    return;
   }
+  FOR_TILE (team, row, args)
+    places[row] = owner_of(
+        coder, roost_key_hash(coder, (const char *)keys.from + row * keys.from_size, keys.from_size));
 }
 
 ROOST_INLINE uint32_t *count_of(const roost_partition_args *args, int64_t owner, int64_t tile) {
@@ -57,6 +63,9 @@ ROOST_INLINE void count_tile(const roost_team *team, const roost_partition_args 
     counters[owner] = 0;
   roost_team_barrier(team);
   WITH_COLUMN(find_owners, args->keys, team, args);
+  const uint32_t *const owners = args->places;
+  FOR_TILE (team, row, args)
+    take_turn(counters + owners[row]);
   roost_team_barrier(team);
   ROOST_TEAM_FOR (team, owner, 0, args->coder.cells)
     *count_of(args, owner, team->index) = counters[owner];
@@ -80,7 +89,8 @@ ROOST_SCAN_KERNEL(roost_place_owners, count_at, place_count, roost_partition_arg
 ROOST_INLINE void move_column(roost_column column, uint32_t word_size, const roost_team *team,
                               const roost_partition_args *args) {
   const uint32_t *const places = args->places;
-  FOR_TILE(team, row, args) move_item(column, word_size, places[row], (uint64_t)row);
+  FOR_TILE (team, row, args)
+    move_item(column, word_size, places[row], (uint64_t)row);
 }
 
 /* A thread has the same rows in each loop. */
@@ -89,7 +99,8 @@ ROOST_INLINE void move_tile(const roost_team *team, const roost_partition_args *
   ROOST_TEAM_FOR (team, owner, 0, args->coder.cells)
     cursors[owner] = *count_of(args, owner, team->index);
   roost_team_barrier(team);
-  FOR_TILE(team, row, args) places[row] = take_turn(cursors + places[row]);
+  FOR_TILE (team, row, args)
+    places[row] = take_turn(cursors + places[row]);
   WITH_COLUMN(move_column, args->keys, team, args);
   if (args->values.to) WITH_COLUMN(move_column, args->values, team, args);
 }
