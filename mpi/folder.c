@@ -24,10 +24,14 @@ typedef struct file_name {
   char text[PATH_MAX + 64];
 } file_name;
 
-static file_name manifest_in(const char *path) {
+static file_name file_in(const char *path, const char *own) {
   file_name name;
-  (void)snprintf(name.text, sizeof name.text, "%s/manifest.roost", path);
+  (void)snprintf(name.text, sizeof name.text, "%s/%s", path, own);
   return name;
+}
+
+static file_name manifest_in(const char *path) {
+  return file_in(path, "manifest.roost");
 }
 
 static file_name shard_in(const char *path, uint64_t number, uint64_t shard) {
@@ -47,7 +51,7 @@ static void remove_shards(const char *path, uint64_t number, bool of_that) {
     if (strncmp(name, own.text + 1, start) == 0 &&
         strspn(name + start, "0123456789abcdef") == NUMBER_DIGITS && strstr(name, ".roost") &&
         (strncmp(name, own.text + 1, start + NUMBER_DIGITS) == 0) == of_that)
-      (void)unlinkat(dirfd(folder), name, 0);
+      (void)unlink(file_in(path, name).text);
   }
   if (folder) (void)closedir(folder);
 }

@@ -103,8 +103,7 @@ static bool partition(const router *self, roost_outbox *out, roost_table_rows ch
   for (uint64_t shard = 0; shard < plan->shards; shard++)
     most =
         roost_max(most, (uint64_t)(out->sent[shard] = (int)(out->offsets[shard + 1] - out->offsets[shard])));
-  const uint64_t due = chunk.count / plan->shards;
-  return most > due + due / EXCESS_SHARE + EXCESS_ROWS;
+  return most * plan->shards > chunk.count + chunk.count / EXCESS_SHARE + EXCESS_ROWS * plan->shards;
 }
 
 static void send_chunk(const router *self, roost_outbox *out, uint64_t first) {

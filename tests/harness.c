@@ -11,8 +11,7 @@ typedef struct variant {
   roost_path path;
   roost_isa isa;
   int threads;
-  bool spare; /* the others have its path, its instruction set and its threads, so the slow sanitizers leave
-                 it out */
+  bool spare; /* the others run nearly all of its code, so the slow sanitizers leave it out */
 } variant;
 
 /* The first of each back end is the default. */
@@ -20,7 +19,7 @@ static const variant variants[] = {
     {"cpu", ROOST_BACKEND_CPU, ROOST_PATH_AUTO, ROOST_ISA_BEST, 4, false},
     {"cpu, split", ROOST_BACKEND_CPU, ROOST_PATH_SPLIT, ROOST_ISA_BEST, 3, false},
     {"cpu, one thread", ROOST_BACKEND_CPU, ROOST_PATH_AUTO, ROOST_ISA_BEST, 1, true},
-    {"cpu, direct, AVX2", ROOST_BACKEND_CPU, ROOST_PATH_DIRECT, ROOST_ISA_AVX2, 2, false},
+    {"cpu, direct, AVX2", ROOST_BACKEND_CPU, ROOST_PATH_DIRECT, ROOST_ISA_AVX2, 2, true},
     {"cpu, direct, portable", ROOST_BACKEND_CPU, ROOST_PATH_DIRECT, ROOST_ISA_PORTABLE, 2, true},
     {"cpu, split, portable, one thread", ROOST_BACKEND_CPU, ROOST_PATH_SPLIT, ROOST_ISA_PORTABLE, 1, false},
     {"cuda", ROOST_BACKEND_CUDA, ROOST_PATH_AUTO, ROOST_ISA_BEST, 2, false},

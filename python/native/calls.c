@@ -27,10 +27,10 @@ static roost_status aggregate(call_frame *call) {
   roost_aggregate *columns = calloc(N(7) + 1, sizeof *columns);
   if (!columns) return ROOST_ERROR_NO_MEMORY;
   for (uint64_t i = 0; i < N(7); i++)
-    columns[i] = (roost_aggregate){AS(const char *, 3) + i * N(8),
+    columns[i] = (roost_aggregate){(const char *)P(3) + i * N(8),
                                    AS(roost_type, 4),
                                    AS(roost_op, 5),
-                                   AS(char *, 6) + i * N(9),
+                                   (char *)P(6) + i * N(9),
                                    {NULL, 0}};
   const roost_status status = roost_group_by_ids(call->ctx, P(0), 8, N(1), N(2), columns, N(7));
   free(columns);

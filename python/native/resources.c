@@ -89,9 +89,10 @@ bool resource_type_create(PyObject *module) {
 static bool read_device(PyObject *number, int *device) {
   const long read = PyLong_AsLong(number);
   *device = (int)read;
-  if (!PyErr_Occurred() && (read < HOST || read >= MAX_GPUS))
-    raise_status(ROOST_ERROR_NO_DEVICE, "there is no GPU with that number");
-  return !PyErr_Occurred();
+  if (PyErr_Occurred()) return false;
+  if (read >= HOST && read < MAX_GPUS) return true;
+  raise_status(ROOST_ERROR_NO_DEVICE, "there is no GPU with that number");
+  return false;
 }
 
 /* allocate(device, bytes) gives memory that is ready on the legacy stream. Even an empty array gets an

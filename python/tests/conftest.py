@@ -19,8 +19,13 @@ settings.register_profile(
 settings.load_profile("roost")
 
 
+def pytest_itemcollected(item):
+    if "cuda" in item.nodeid:
+        item.add_marker("cuda")
+
+
 def pytest_runtest_setup(item):
-    if "cuda" in item.nodeid and not has_gpu():
+    if item.get_closest_marker("cuda") and not has_gpu():
         pytest.skip("there is no GPU")
 
 

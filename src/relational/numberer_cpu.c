@@ -30,6 +30,7 @@ roost_numberer roost_numberer_take(roost_arena *arena, uint32_t room, bool with_
 ROOST_INLINE uint32_t home_of(const roost_numberer *numberer, uint64_t key) {
   const uint64_t word = key ^ numberer->seed, factor = 0x9e3779b97f4a7c15U,
                  high = (uint64_t)((__uint128_t)word * factor >> 64);
+  ROOST_ASSUME(numberer->bits);
   return (uint32_t)((word * factor ^ high) * 0xbf58476d1ce4e5b9U >> (64 - numberer->bits));
 }
 
