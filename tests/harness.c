@@ -21,7 +21,7 @@ static const variant variants[] = {
     {"cpu, one thread", ROOST_BACKEND_CPU, ROOST_PATH_AUTO, ROOST_ISA_BEST, 1, true},
     {"cpu, direct, AVX2", ROOST_BACKEND_CPU, ROOST_PATH_DIRECT, ROOST_ISA_AVX2, 2, true},
     {"cpu, direct, portable", ROOST_BACKEND_CPU, ROOST_PATH_DIRECT, ROOST_ISA_PORTABLE, 2, true},
-    {"cpu, split, portable, one thread", ROOST_BACKEND_CPU, ROOST_PATH_SPLIT, ROOST_ISA_PORTABLE, 1, false},
+    {"cpu, split, portable, one thread", ROOST_BACKEND_CPU, ROOST_PATH_SPLIT, ROOST_ISA_PORTABLE, 1, true},
     {"cuda", ROOST_BACKEND_CUDA, ROOST_PATH_AUTO, ROOST_ISA_BEST, 2, false},
     {"cuda, direct", ROOST_BACKEND_CUDA, ROOST_PATH_DIRECT, ROOST_ISA_BEST, 2, false},
     {"cuda, split", ROOST_BACKEND_CUDA, ROOST_PATH_SPLIT, ROOST_ISA_BEST, 2, false},
