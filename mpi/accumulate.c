@@ -18,7 +18,7 @@ typedef struct accumulation {
   roost_errand errand;
   roost_op op;
   roost_type type;
-  bool counts;
+
   bool combined, paid; /* this chunk, and the latest that was */
   void *ones, *keys, *values;
   roost_local sums;
@@ -28,7 +28,7 @@ static roost_status serve(roost_errand *errand, roost_local local, roost_table_r
   const accumulation *job = (const accumulation *)errand;
   void *const values = rows.columns[ROOST_VALUES];
   return roost_map_accumulate(errand->call->ctx, local.map, rows.columns[ROOST_KEYS], values, rows.count,
-                              job->counts && values ? ROOST_SUM : job->op, job->type);
+                              job->op == ROOST_COUNT && values ? ROOST_SUM : job->op, job->type);
 }
 
 static void combine(roost_errand *errand, uint64_t first, roost_table_rows *chunk) {
@@ -77,28 +77,24 @@ static void supply(roost_errand *errand, uint64_t first, roost_table_rows *chunk
   accumulation *job = (accumulation *)errand;
   job->combined = false;
   if (job->paid || starts_with_repeats(errand, *chunk)) combine(errand, first, chunk);
-  if (job->counts && !job->combined) chunk->columns[ROOST_VALUES] = ones_of(job);
+  if (job->op == ROOST_COUNT && !job->combined) chunk->columns[ROOST_VALUES] = ones_of(job);
 }
 
 roost_status roost_sharded_accumulate(roost_context *ctx, roost_sharded *sharded, const void *keys,
                                       const void *values, uint64_t n, roost_op op, roost_type type) {
   ROOST_SHARDED_CALL(call, ctx, sharded);
   roost_check_kind(&call, sharded, ROOST_SHARDED_MAP);
-  accumulation job = {.errand = roost_errand_for(&call, sharded, keys, n),
-                      .op = op,
-                      .type = type,
-                      .counts = op == ROOST_COUNT};
+  accumulation job = {.errand = roost_errand_for(&call, sharded, keys, n), .op = op, .type = type};
   roost_errand *errand = &job.errand;
-  if (job.counts)
+  if (op == ROOST_COUNT)
     (void)ROOST_CALL_REQUIRE(&call, !values, "values is not NULL, but a count takes none");
   else
     roost_errand_carry(errand, values);
   errand->sizes[ROOST_VALUES] = sharded->plan.value_size;
   errand->terms[0] = (roost_term){op, "op"}, errand->terms[1] = (roost_term){type, "type"};
-  errand->serve = serve;
+
   if (call.ranks > 1) errand->supply = supply, errand->relieve = combine;
-  (void)ROOST_CALL_STEP(&call, serve(errand, sharded->locals[0], (roost_table_rows){0}));
-  roost_route(errand);
+  roost_errand_run(errand, serve);
   roost_call_note(&call, roost_map_destroy(ctx, job.sums.map));
   roost_call_free(&call, job.ones), roost_call_free(&call, job.keys), roost_call_free(&call, job.values);
   return roost_call_end(&call);

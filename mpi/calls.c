@@ -35,8 +35,7 @@ static void take_flags(roost_errand *errand, uint8_t *flags, const char *name) {
   errand->rows.columns[ROOST_FLAGS] = flags;
 }
 
-/* With no rows, a shard still checks that it suits the call and the context. */
-static void run(roost_errand *errand, roost_server *serve) {
+void roost_errand_run(roost_errand *errand, roost_server *serve) {
   errand->serve = serve;
   if (errand->sharded->held)
     (void)ROOST_CALL_STEP(errand->call, serve(errand, errand->sharded->locals[0], (roost_table_rows){0}));
@@ -61,9 +60,9 @@ void roost_sharded_put(roost_call *call, roost_sharded *sharded, const void *key
   roost_errand_carry(&errand, values);
   take_flags(&errand, outcomes, "outcomes");
   if (sharded->plan.kind == ROOST_SHARDED_MULTIMAP && call->ranks > 1)
-    roost_errand_collect(errand);
+    roost_errand_collect(errand, serve_insert);
   else
-    run(&errand, serve_insert);
+    roost_errand_run(&errand, serve_insert);
 }
 
 roost_status roost_sharded_insert(roost_context *ctx, roost_sharded *sharded, const void *keys,
@@ -84,7 +83,7 @@ roost_status roost_sharded_assign(roost_context *ctx, roost_sharded *sharded, co
   roost_check_kind(&call, sharded, ROOST_SHARDED_MAP);
   roost_errand errand = roost_errand_for(&call, sharded, keys, n);
   roost_errand_carry(&errand, values);
-  run(&errand, serve_assign);
+  roost_errand_run(&errand, serve_assign);
   return roost_call_end(&call);
 }
 
@@ -103,7 +102,7 @@ roost_status roost_sharded_erase(roost_context *ctx, roost_sharded *sharded, con
   ROOST_SHARDED_CALL(call, ctx, sharded);
   roost_errand errand = roost_errand_for(&call, sharded, keys, n);
   take_flags(&errand, erased, "erased");
-  run(&errand, serve_erase);
+  roost_errand_run(&errand, serve_erase);
   return roost_call_end(&call);
 }
 
@@ -117,7 +116,7 @@ roost_status roost_sharded_contains(roost_context *ctx, roost_sharded *sharded, 
   ROOST_SHARDED_CALL(call, ctx, sharded);
   roost_errand errand = roost_errand_for(&call, sharded, keys, n);
   roost_check_array(&call, "found", errand.rows.columns[ROOST_FLAGS] = found, n);
-  run(&errand, serve_contains);
+  roost_errand_run(&errand, serve_contains);
   return roost_call_end(&call);
 }
 
@@ -136,7 +135,7 @@ roost_status roost_sharded_find(roost_context *ctx, roost_sharded *sharded, cons
                            "values is not NULL, but the container has none");
   errand.rows.columns[ROOST_ANSWERS] = values, errand.rows.columns[ROOST_FLAGS] = found;
   errand.sizes[ROOST_ANSWERS] = sharded->plan.value_size;
-  run(&errand, serve_find);
+  roost_errand_run(&errand, serve_find);
   return roost_call_end(&call);
 }
 
@@ -152,6 +151,6 @@ roost_status roost_sharded_count(roost_context *ctx, roost_sharded *sharded, con
   roost_errand errand = roost_errand_for(&call, sharded, keys, n);
   roost_check_array(&call, "counts", errand.rows.columns[ROOST_ANSWERS] = counts, n);
   errand.sizes[ROOST_ANSWERS] = sizeof *counts;
-  run(&errand, serve_count);
+  roost_errand_run(&errand, serve_count);
   return roost_call_end(&call);
 }

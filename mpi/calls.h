@@ -14,7 +14,10 @@ roost_errand roost_errand_for(roost_call *call, roost_sharded *sharded, const vo
 /* Checks the values too, and has them sent. */
 void roost_errand_carry(roost_errand *errand, const void *values);
 
-/* Collective. Inserts the errand's pairs into a multimap. */
-void roost_errand_collect(roost_errand errand);
+/* Collective. With no rows, a shard still checks that it suits the call and the context. */
+void roost_errand_run(roost_errand *errand, roost_server *serve);
+
+/* The same for a multimap's inserts, which `insert` then gets in large batches. */
+void roost_errand_collect(roost_errand errand, roost_server *insert);
 
 #endif

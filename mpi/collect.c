@@ -12,25 +12,22 @@ enum {
 
 typedef struct collection {
   roost_errand errand;
+  roost_server *insert;
   roost_table_rows held;
   uint64_t room;
 } collection;
-
-static roost_status insert(const roost_errand *errand, roost_table_rows rows) {
-  return roost_multimap_insert(errand->call->ctx, errand->sharded->locals->multimap, rows.columns[ROOST_KEYS],
-                               rows.columns[ROOST_VALUES], rows.count);
-}
 
 static roost_status collect(roost_errand *errand, roost_local local, roost_table_rows rows) {
   collection *job = (collection *)errand;
   roost_call *call = errand->call;
   const size_t *sizes = errand->sizes;
-  (void)local;
+  if (!rows.count) return job->insert(errand, local, rows);
   if (!job->room)
     job->room = roost_min(errand->most_rows + errand->most_rows / SPARE_SHARE,
                           MAX_BYTES / (sizes[ROOST_KEYS] + sizes[ROOST_VALUES]));
-  if (rows.count > job->room) return insert(errand, rows);
-  if (job->held.count + rows.count > job->room && roost_call_note(call, insert(errand, job->held)))
+  if (rows.count > job->room) return job->insert(errand, local, rows);
+  if (job->held.count + rows.count > job->room &&
+      roost_call_note(call, job->insert(errand, local, job->held)))
     job->held.count = 0;
   for (int i = ROOST_KEYS; i <= ROOST_VALUES && sizes[i]; i++) {
     if (!job->held.columns[i]) job->held.columns[i] = roost_call_alloc(call, job->room * sizes[i]);
@@ -42,12 +39,10 @@ static roost_status collect(roost_errand *errand, roost_local local, roost_table
   return ROOST_OK;
 }
 
-void roost_errand_collect(roost_errand errand) {
-  collection job = {.errand = errand};
-  job.errand.serve = collect;
-  (void)ROOST_CALL_STEP(errand.call, insert(&errand, job.held));
-  roost_route(&job.errand);
-  (void)ROOST_CALL_STEP(errand.call, insert(&errand, job.held));
+void roost_errand_collect(roost_errand errand, roost_server *insert) {
+  collection job = {.errand = errand, .insert = insert};
+  roost_errand_run(&job.errand, collect);
+  (void)ROOST_CALL_STEP(errand.call, insert(&errand, errand.sharded->locals[0], job.held));
   roost_call_free(errand.call, job.held.columns[ROOST_KEYS]),
       roost_call_free(errand.call, job.held.columns[ROOST_VALUES]);
 }

@@ -105,6 +105,29 @@ static void gather_undoes_scatter(void **state) {
       check_moves(ctx, size, index_size, 30000, false);
 }
 
+static void a_gather_takes_items_of_any_size_and_address(void **state) {
+  (void)state;
+
+  enum { ITEMS = 1000 };
+
+  uint32_t places[ITEMS];
+  uint64_t random = 1;
+  for (size_t i = 0; i < ITEMS; i++)
+    places[i] = (uint32_t)random_below(&random, ITEMS);
+  for (size_t size = 2; size <= ROOST_MAX_ITEM_BYTES; size += size / 2)
+    for (size_t shift = 0; shift < 2; shift++) {
+      const size_t bytes = ITEMS * size + shift;
+      uint8_t *items = scratch(bytes, 1), *to = upload(NULL, bytes);
+      for (size_t i = 0; i < bytes; i++)
+        items[i] = (uint8_t)random_next(&random);
+      assert_ok(
+          roost_gather(ctx, to + shift, (char *)upload(items, bytes) + shift, ITEMS, size, places, ITEMS, 4));
+      const uint8_t *got = download(to, bytes);
+      for (size_t i = 0; i < ITEMS; i++)
+        assert_memory_equal(got + shift + i * size, items + shift + places[i] * size, size);
+    }
+}
+
 static void an_index_out_of_range_is_a_fault(void **state) {
   (void)state;
   const uint64_t places[] = {1, 2, UINT64_MAX, 0};
@@ -181,7 +204,9 @@ static void bad_arguments_are_named(void **state) {
   assert_invalid(roost_reduce(ctx, words, 1, ROOST_OR, ROOST_I8, NULL), "result is NULL");
   assert_invalid(roost_exclusive_scan(ctx, NULL, words, 1, ROOST_OR, ROOST_I8, NULL), "to is NULL");
   assert_invalid(roost_gather(ctx, words, NULL, 1, 4, words, 1, 4), "from is NULL");
-  assert_invalid(roost_gather(ctx, words, words, 1, 3, words, 1, 4), "item_size is 3");
+  assert_invalid(roost_scatter(ctx, words, 1, words, 3, words, 1, 4), "item_size is 3");
+  assert_invalid(roost_gather(ctx, words, words, 1, 3, words, 1, 4), "overlaps");
+  assert_invalid(roost_gather(ctx, words, words, 1, 0, words, 1, 4), "item_size is 0");
   assert_invalid(roost_scatter(ctx, words, 1, words, 4, words, 1, 2), "index_size is 2");
   assert_invalid(roost_select(ctx, words, words, 4, NULL, 1, NULL), "flags is NULL");
   assert_status(roost_select_indices(ctx, words, 4, flags, (1ULL << 32) + 1, NULL), ROOST_ERROR_LIMIT,
@@ -196,6 +221,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(float_extremes_keep_nans_and_signed_zeros),
       cmocka_unit_test(selection_keeps_the_order),
       cmocka_unit_test(gather_undoes_scatter),
+      cmocka_unit_test(a_gather_takes_items_of_any_size_and_address),
       cmocka_unit_test(an_index_out_of_range_is_a_fault),
       cmocka_unit_test(sequences_of_every_type),
       cmocka_unit_test(chunks_join_up),

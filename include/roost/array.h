@@ -16,8 +16,8 @@
 ROOST_API roost_status roost_sequence(roost_context *ctx, void *array, uint64_t n, roost_type type,
                                       const void *first, const void *step);
 
-/* to[i] = from[indices[i]] for i below `n`. An index of `from_count` or more gives 0 and the fault
- * ROOST_ERROR_RANGE. */
+/* to[i] = from[indices[i]] for i below `n`. Its items may have 1 to ROOST_MAX_ITEM_BYTES bytes, at any
+ * address. An index of `from_count` or more gives zeros and the fault ROOST_ERROR_RANGE. */
 ROOST_API roost_status roost_gather(roost_context *ctx, void *to, const void *from, uint64_t from_count,
                                     size_t item_size, const void *indices, uint64_t n, size_t index_size);
 

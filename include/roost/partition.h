@@ -28,8 +28,7 @@ typedef struct roost_parts {
 ROOST_API roost_status roost_partition(roost_context *ctx, roost_owners owners, roost_keys keys,
                                        const void *values, size_t value_size, roost_parts parts);
 
-/* to[i] = answers[places[i]], for `n` answers of 1 to ROOST_MAX_ITEM_BYTES bytes. A place of `n` or more
- * gives zeros and the fault ROOST_ERROR_RANGE. */
+/* to[i] = answers[places[i]], for `n` answers, as roost_gather does it. */
 ROOST_API roost_status roost_unpartition(roost_context *ctx, void *to, const void *answers,
                                          size_t answer_size, const uint32_t *places, uint64_t n);
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from . import _native
-from ._container import Container
+from ._container import Container, Facts
 from ._convert import as_indices, dense
 from ._dtypes import BOOL, INT32, INT64, UINT32, UINT64
 from ._reading import read, read_count
@@ -18,18 +18,21 @@ class Bitset(Container):
     bitset of the same length.
     """
 
-    __slots__ = ()
+    __slots__ = ("_size",)
     _kind = "bitset"
     _parts = 0
 
     def __init__(self, size: int, *, device: Any = "cpu") -> None:
         self._create(device, [], read_count(size, "size"))
 
+    def _learn(self, facts: Facts) -> None:
+        self._size = facts.size
+
     def _details(self) -> dict[str, object]:
         return {"len": len(self), "count": self.count()}
 
     def __len__(self) -> int:
-        return self._facts().size
+        return self._size
 
     def _range(self, part: slice) -> tuple[int, int]:
         begin, end, step = part.indices(len(self))
@@ -44,17 +47,12 @@ class Bitset(Container):
         as_given = indices.dtype in (INT64, UINT64, UINT32) or (indices.dtype == INT32 and len(self) <= 2**31)
         indices = dense(indices) if as_given else as_indices(indices, "indices")
         bits = site.empty(indices.shape, BOOL) if gives_bits else None
-        with self._lock:
-            runner = self._turn(site)
-            self._home = site if changes else self._home
-            call(
-                runner.waiting,
-                self._handle,
-                indices.address,
-                indices.size,
-                indices.dtype.itemsize,
-                bits and bits.address,
-            )
+        words = (indices.address, indices.size, indices.dtype.itemsize, bits and bits.address)
+        if changes:
+            self._write(call, site, True, *words)
+        else:
+            with self._lock:
+                call(self._turn(site).waiting, self._handle, *words)
         return bits and site.give(bits)
 
     def _change(self, name: str, indices: Any, return_old: bool) -> Any:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -75,7 +76,7 @@ class Container:
         number = read_device(device)
         self._adopt(self._call_for("create")(site_on(number).queue, *words), number, layouts)
 
-    def _adopt(self, handle: _native.Resource, device: int, layouts: list[Layout]) -> None:
+    def _adopt(self, handle: _native.Resource, device: int, layouts: list[Layout]) -> Facts:
         if hasattr(self, "_handle"):
             raise TypeError(f"this {type(self).__name__} has been made already")
         self._device = device
@@ -87,8 +88,15 @@ class Container:
         self._home = LISTS
         self._view_context: _native.Resource | None = None
         self._handle = handle
+        facts = self._facts()
+        self._learn(facts)
+        return facts
+
+    def _learn(self, facts: Facts) -> None:
+        """Keeps those that never change, and that calls need."""
 
     @classmethod
+    @cache
     def _call_for(cls, name: str) -> Callable[..., Any]:
         call: Callable[..., Any] = getattr(_native, f"{cls._kind}_{name}")
         return call
@@ -113,6 +121,12 @@ class Container:
     def _run(self, call: Callable[..., Any], site: Site, *words: object) -> Any:
         with self._lock:
             return call(self._turn(site).queue, self._handle, *words)
+
+    def _write(self, call: Callable[..., Any], site: Site, may_fail: bool, *words: object) -> None:
+        with self._lock:
+            runner = self._turn(site)
+            self._home = site
+            call(runner.waiting if may_fail else runner.queue, self._handle, *words)
 
     def _here(self) -> Site:
         """For a call that has no arrays."""
@@ -179,8 +193,7 @@ class Container:
     def _around(cls, handle: _native.Resource, device: int, layouts: list[Layout]) -> Self:
         """Raises unless the layouts are the container's, since calls would go outside their arrays."""
         self = cls.__new__(cls)
-        self._adopt(handle, device, layouts)
-        facts = self._facts()
+        facts = self._adopt(handle, device, layouts)
         if len(layouts) != cls._parts or not self._suits(facts):
             raise ValueError(
                 f"the file has keys of {facts.key_size} bytes and values of {facts.value_size}, "

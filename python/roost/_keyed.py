@@ -1,29 +1,27 @@
 """The arguments and results of containers that have keys. Keys have any shape that ends in `key_shape`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from math import prod
 from typing import Any
 
 from . import _native
-from ._arrays import Array, Site
+from ._arrays import Array
 from ._container import Container
 from ._convert import MAY_ROUND, cast, to_numpy
 from ._dtypes import BOOL, DType, Shape
-from ._keys import Layout
 from ._reading import read, read_both
 
 # roost_outcome
 _REFUSED = 2
 
 
-def _leading(array: Array, layout: Layout, name: str) -> Shape:
-    leading = array.shape[: len(array.shape) - len(layout.shape)]
-    if array.shape == (0,):
-        return array.shape
-    if leading + layout.shape != array.shape:
-        raise ValueError(
-            f"{name}s has shape {array.shape}, which does not end in {name}_shape {layout.shape}"
-        )
+def _leading(keys: Array, key_shape: Shape) -> Shape:
+    leading = keys.shape[: len(keys.shape) - len(key_shape)]
+    if keys.shape == (0,):
+        return keys.shape
+    if leading + key_shape != keys.shape:
+        raise ValueError(f"keys has shape {keys.shape}, which does not end in key_shape {key_shape}")
     return leading
 
 
@@ -41,7 +39,7 @@ class Keyed(Container):
     def _keys(self, given: Any) -> tuple[Array, Shape]:
         """Gives them dense, and the shape of an array with one element for each."""
         keys, layout = read(given, "keys"), self._layouts[0]
-        each = _leading(keys, layout, "key") if layout.shape else keys.shape
+        each = _leading(keys, layout.shape) if layout.shape else keys.shape
         if keys.dtype is not layout.dtype or keys.strides is not None or layout.rules:
             keys = cast(keys, layout.dtype, "keys", layout.rules)
         return keys, each
@@ -54,12 +52,6 @@ class Keyed(Container):
         self._run(call, site, keys.address, prod(each), flags.address)
         return site.give(flags)
 
-    def _write(self, call: Callable[..., Any], site: Site, may_refuse: bool, *words: object) -> None:
-        with self._lock:
-            runner = self._turn(site)
-            self._home = site
-            call(runner.waiting if may_refuse else runner.queue, self._handle, *words)
-
     def _insert(
         self,
         call: Callable[..., Any],
@@ -70,19 +62,15 @@ class Keyed(Container):
         *values: int,
     ) -> Any:
         site, count = keys.site, prod(each)
-        outcomes = site.empty(each, BOOL) if with_outcomes else None
+        if not with_outcomes:
+            self._write(call, site, may_refuse, keys.address, count, *values, None)
+            return None
+        outcomes = site.empty(each, BOOL)
         with self._lock:
             # A FullError from an earlier kernel is not this call's to hide.
             self._turn(site)
-            try:
-                self._write(
-                    call, site, may_refuse, keys.address, count, *values, outcomes and outcomes.address
-                )
-            except _native.FullError:
-                if not outcomes:
-                    raise
-        if not outcomes:
-            return None
+            with suppress(_native.FullError):
+                self._write(call, site, may_refuse, keys.address, count, *values, outcomes.address)
         _native.flag_below(site.queue, outcomes.address, count, _REFUSED)
         return site.give(outcomes)
 

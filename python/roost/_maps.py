@@ -26,9 +26,8 @@ class _Table(Searchable):
         room = 0 if capacity is None else read_count(capacity, "capacity")
         self._create(device, layouts, key.size, key.key_type, value_size, room, bool(fixed))
 
-    def _adopt(self, handle: _native.Resource, device: int, layouts: list[Layout]) -> None:
-        super()._adopt(handle, device, layouts)
-        self._fixed = bool(self._facts().flag)
+    def _learn(self, facts: Facts) -> None:
+        self._fixed = bool(facts.flag)
 
     def _details(self) -> dict[str, object]:
         return {"len": len(self), "capacity": self.capacity, "fixed": self._fixed}
@@ -53,10 +52,6 @@ class _Table(Searchable):
     def __len__(self) -> int:
         size: int = self._run(_native.map_size, self._here())
         return size
-
-    def contains(self, keys: Any) -> Any:
-        """Gives a boolean for each key."""
-        return self._flags(_native.map_contains, keys)
 
     def erase(self, keys: Any) -> Any:
         """Removes the keys. Gives a boolean for each, which is true once for each key that was there."""
@@ -160,9 +155,9 @@ class HashSet(_Table):
     ) -> None:
         self._create_table([read_layout(key_dtype, key_shape, "key")], capacity, fixed, device)
 
-    def _adopt(self, handle: _native.Resource, device: int, layouts: list[Layout]) -> None:
-        super()._adopt(handle, device, layouts)
-        self._has_ids = self._facts().value_size == _ID_BYTES
+    def _learn(self, facts: Facts) -> None:
+        super()._learn(facts)
+        self._has_ids = facts.value_size == _ID_BYTES
 
     def _suits(self, facts: Facts) -> bool:
         return super()._suits(facts._replace(value_size=0) if self._has_ids else facts)

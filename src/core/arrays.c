@@ -92,16 +92,18 @@ static roost_status inspect_mask(const roost_context *ctx, roost_mask mask, stag
 }
 
 static roost_status inspect(roost_context *ctx, const roost_bulk_call *call, staging *stage) {
+  roost_status (*const check)(const roost_array *, uint64_t) =
+      call->unaligned ? roost_array_check_unaligned : roost_array_check;
   for (int i = 0; i < ROOST_MAX_ARRAYS; i++) {
     const roost_array *array = &call->arrays[i];
-    ROOST_TRY((call->unaligned ? roost_array_check_unaligned : roost_array_check)(array, call->rows));
+    ROOST_TRY(check(array, call->rows));
     ROOST_TRY(roost_array_locate(ctx, array, &stage->on_host[i]));
     stage->row_bytes += array->item_size;
     if (stage->on_host[i]) stage->staged_row_bytes += array->item_size;
   }
   ROOST_TRY(inspect_mask(ctx, call->mask, stage));
   bool whole_on_host = false;
-  ROOST_TRY(roost_array_check(&call->whole, call->whole_items));
+  ROOST_TRY(check(&call->whole, call->whole_items));
   if (call->whole_items) ROOST_TRY(roost_array_locate(ctx, &call->whole, &whole_on_host));
   stage->whole = call->whole.data;
   stage->staged_whole_bytes = whole_on_host ? call->whole_items * call->whole.item_size : 0;

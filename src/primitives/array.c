@@ -1,9 +1,11 @@
 /* The ready-made calls: their checks, and their kernels run over each chunk of the arrays. */
 #include "core/arrays.h"
+#include "core/whole.h"
 #include "primitives/builtin.h"
 #include "primitives/run.h"
 
 #include <roost/array.h>
+#include <roost/partition.h>
 
 enum { TO, FROM, INDICES, FLAGS };
 
@@ -79,34 +81,60 @@ roost_status roost_sequence(roost_context *ctx, void *array, uint64_t n, roost_t
   ROOST_CALL(ctx, sequence(ctx, array, n, type, first, step));
 }
 
-/* The indices point into `to` if it `scatters`, and otherwise into `from`. */
-static roost_status move(roost_context *ctx, bool scatters, void *to, const void *from, uint64_t limit,
-                         size_t item_size, const void *indices, uint64_t n, size_t index_size) {
-  const roost_movers *movers;
-  ROOST_TRY(movers_for(ctx, item_size, &movers));
+/* The indices point into the array numbered `indexed`, which has `limit` items. */
+static roost_status move(roost_context *ctx, const roost_kernel *kernel, int indexed, void *to,
+                         const void *from, uint64_t limit, size_t item_size, const void *indices, uint64_t n,
+                         size_t index_size) {
   ROOST_TRY(roost_index_size_check("index_size", index_size));
   array_call call = {
-      .run.kernel = scatters ? movers->scatter : movers->gather,
-      .bulk.arrays = {[TO] = {"to", to, (uint32_t)item_size, ROOST_OUTPUT},
-                      [FROM] = {"from", (void *)from, (uint32_t)item_size, ROOST_INPUT},
-                      [INDICES] = {"indices", (void *)indices, (uint32_t)index_size, ROOST_INPUT}},
+      .run.kernel = kernel,
+      .bulk = {.arrays = {[TO] = {"to", to, (uint32_t)item_size, ROOST_OUTPUT},
+                          [FROM] = {"from", (void *)from, (uint32_t)item_size, ROOST_INPUT},
+                          [INDICES] = {"indices", (void *)indices, (uint32_t)index_size, ROOST_INPUT}},
+               .whole_items = limit,
+               .unaligned = kernel == builtins(ctx)->gather_any},
       .args = {.limit = limit,
                .index_size = (uint32_t)index_size,
+               .item_size = (uint32_t)item_size,
                .fault = &ctx->mailbox->faults[ROOST_FAULT_INDEX]}};
-  call.bulk.whole = call.bulk.arrays[scatters ? TO : FROM];
-  call.bulk.whole_items = limit;
-  call.bulk.arrays[scatters ? TO : FROM].item_size = 0;
+  const roost_whole apart[] = {roost_whole_output("to", to, item_size, indexed == TO ? limit : n),
+                               roost_whole_input("from", from, item_size, indexed == FROM ? limit : n)};
+  ROOST_TRY(roost_array_check(&call.bulk.arrays[INDICES], n));
+  ROOST_TRY(roost_whole_check_apart(apart, 2, false));
+  call.bulk.whole = call.bulk.arrays[indexed];
+  call.bulk.arrays[indexed].item_size = 0;
   return run_call(ctx, &call, n);
+}
+
+static roost_status gather(roost_context *ctx, void *to, const void *from, uint64_t from_count,
+                           size_t item_size, const void *indices, uint64_t n, size_t index_size) {
+  ROOST_TRY(roost_wide_size_check("item_size", item_size));
+  const bool words = 8 % item_size == 0 && ((uintptr_t)to | (uintptr_t)from) % item_size == 0;
+  const roost_builtins *kernels = builtins(ctx);
+  return move(ctx, words ? kernels->movers[roost_ceil_log2(item_size)].gather : kernels->gather_any, FROM, to,
+              from, from_count, item_size, indices, n, index_size);
 }
 
 roost_status roost_gather(roost_context *ctx, void *to, const void *from, uint64_t from_count,
                           size_t item_size, const void *indices, uint64_t n, size_t index_size) {
-  ROOST_CALL(ctx, move(ctx, false, to, from, from_count, item_size, indices, n, index_size));
+  ROOST_CALL(ctx, gather(ctx, to, from, from_count, item_size, indices, n, index_size));
+}
+
+roost_status roost_unpartition(roost_context *ctx, void *to, const void *answers, size_t answer_size,
+                               const uint32_t *places, uint64_t n) {
+  ROOST_CALL(ctx, gather(ctx, to, answers, n, answer_size, places, n, sizeof *places));
+}
+
+static roost_status scatter(roost_context *ctx, void *to, uint64_t to_count, const void *from,
+                            size_t item_size, const void *indices, uint64_t n, size_t index_size) {
+  const roost_movers *movers;
+  ROOST_TRY(movers_for(ctx, item_size, &movers));
+  return move(ctx, movers->scatter, TO, to, from, to_count, item_size, indices, n, index_size);
 }
 
 roost_status roost_scatter(roost_context *ctx, void *to, uint64_t to_count, const void *from,
                            size_t item_size, const void *indices, uint64_t n, size_t index_size) {
-  ROOST_CALL(ctx, move(ctx, true, to, from, to_count, item_size, indices, n, index_size));
+  ROOST_CALL(ctx, scatter(ctx, to, to_count, from, item_size, indices, n, index_size));
 }
 
 typedef enum combining { REDUCE, INCLUSIVE, EXCLUSIVE } combining;

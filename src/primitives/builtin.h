@@ -15,7 +15,7 @@ typedef struct roost_builtin_args {
   uint64_t offset;      /* of this range in the whole call */
   uint64_t first, step; /* of a sequence: integers, or the bits of doubles */
   uint32_t *fault;
-  uint32_t index_size;
+  uint32_t index_size, item_size;
   bool inclusive;
 } roost_builtin_args;
 
@@ -31,6 +31,7 @@ typedef struct roost_movers {
 typedef struct roost_builtins {
   roost_combiners combiners[ROOST_ARITHMETICS];
   roost_movers movers[4]; /* by the logarithm of the item size */
+  const roost_kernel *gather_any;
 } roost_builtins;
 
 ROOST_ISA_DECLARE(const roost_builtins, roost_builtins);

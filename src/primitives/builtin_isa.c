@@ -1,5 +1,6 @@
 #include "primitives/builtin.h"
 
+#include "core/column.h"
 #include "primitives/own_kernels.h"
 
 typedef roost_builtin_args args_type;
@@ -23,6 +24,15 @@ ROOST_INLINE bool index_of(int64_t i, const args_type *args, uint64_t *index) {
   if (ROOST_UNLIKELY(*index >= args->limit)) roost_fault_raise(args->fault);
   return *index < args->limit;
 }
+
+ROOST_INLINE void pull_any(int64_t i, const args_type *args) {
+  uint64_t index;
+  const bool inside = index_of(i, args, &index);
+  const roost_column items = {args->from, args->to, inside ? args->item_size : 0, args->item_size};
+  roost_column_move(items, (uint64_t)i, index);
+}
+
+ROOST_FOR_KERNEL(gather_any, pull_any, args_type);
 
 /* Shared memory allows no more blocks. Knowing that, the compiler finds registers for all of a group's loads.
  */
@@ -76,4 +86,5 @@ const roost_builtins ROOST_ISA_NAME(roost_builtins) = {
     {{MOVES(u8), NULL, NULL},
      {MOVES(u16), NULL, NULL},
      {MOVES(u32), &float_sequence_u32, &select_indices_u32},
-     {MOVES(u64), &float_sequence_u64, &select_indices_u64}}};
+     {MOVES(u64), &float_sequence_u64, &select_indices_u64}},
+    &gather_any};

@@ -4,7 +4,7 @@
 #include "primitives/run.h"
 
 #include <inttypes.h>
-#include <roost/array.h>
+
 #include <roost/partition.h>
 
 enum { KEYS_TO, VALUES_TO, OFFSETS, PLACES, KEYS, VALUES, ARRAYS };
@@ -39,11 +39,6 @@ static roost_status partition_arrays(roost_context *ctx, void *const *arrays, vo
   return roost_borrow(ctx, "a partition's counts", partition_in, args);
 }
 
-static roost_status check_rows(uint64_t rows) {
-  if (rows <= ROOST_MAX_PARTITION_ROWS) return ROOST_OK;
-  return ROOST_FAIL(ROOST_ERROR_LIMIT, "%" PRIu64 " rows are past the limit of 2^32 - 1", rows);
-}
-
 static roost_status partition(roost_context *ctx, roost_owners owners, roost_keys keys, const void *values,
                               size_t value_size, roost_parts parts) {
   ROOST_REQUIRE(owners.count, "owners.count is 0");
@@ -56,7 +51,8 @@ static roost_status partition(roost_context *ctx, roost_owners owners, roost_key
                     (keys.type == ROOST_KEY_FLOAT && (keys.size == 4 || keys.size == 8)),
                 "keys must be bytes, or floats of 4 or 8 bytes");
   ROOST_REQUIRE(!keys.valid.bits, "keys.valid is not NULL, but a null has no owner");
-  ROOST_TRY(check_rows(keys.count));
+  if (keys.count > ROOST_MAX_PARTITION_ROWS)
+    return ROOST_FAIL(ROOST_ERROR_LIMIT, "%" PRIu64 " rows are past the limit of 2^32 - 1", keys.count);
   const roost_whole arrays[ARRAYS] = {
       [KEYS_TO] = roost_whole_unaligned(roost_whole_output("parts.keys", parts.keys, keys.size, keys.count)),
       [VALUES_TO] =
@@ -81,32 +77,4 @@ static roost_status partition(roost_context *ctx, roost_owners owners, roost_key
 roost_status roost_partition(roost_context *ctx, roost_owners owners, roost_keys keys, const void *values,
                              size_t value_size, roost_parts parts) {
   ROOST_CALL(ctx, partition(ctx, owners, keys, values, value_size, parts));
-}
-
-static roost_status fetch_arrays(roost_context *ctx, void *const *arrays, void *state) {
-  roost_partition_args *args = state;
-  args->values.to = arrays[0], args->values.from = arrays[1], args->places = arrays[2];
-  args->fault = &ctx->mailbox->faults[ROOST_FAULT_INDEX];
-  return roost_run_own(ctx, &roost_fetch_answers, args->rows, args, NULL);
-}
-
-static roost_status unpartition(roost_context *ctx, void *to, const void *answers, size_t size,
-                                const uint32_t *places, uint64_t n) {
-  ROOST_TRY(roost_wide_size_check("answer_size", size));
-  ROOST_TRY(check_rows(n));
-  const roost_whole arrays[] = {roost_whole_unaligned(roost_whole_output("to", to, size, n)),
-                                roost_whole_unaligned(roost_whole_input("answers", answers, size, n)),
-                                roost_whole_input("places", places, sizeof *places, n)};
-  ROOST_TRY(roost_whole_check_apart(arrays, 3, false));
-  roost_partition_args args = {.values = {.from_size = (uint32_t)size, .to_size = (uint32_t)size}, .rows = n};
-  return roost_whole_run(ctx, arrays, 3, fetch_arrays, &args);
-}
-
-/* A gather is made for each size of a word. */
-roost_status roost_unpartition(roost_context *ctx, void *to, const void *answers, size_t answer_size,
-                               const uint32_t *places, uint64_t n) {
-  if (answer_size && 8 % answer_size == 0 && ((uintptr_t)to | (uintptr_t)answers) % answer_size == 0 &&
-      n <= ROOST_MAX_PARTITION_ROWS && to != answers)
-    return roost_gather(ctx, to, answers, n, answer_size, places, n, sizeof *places);
-  ROOST_CALL(ctx, unpartition(ctx, to, answers, answer_size, places, n));
 }

@@ -15,14 +15,11 @@ typedef struct roost_partition_args {
   uint32_t *counts; /* by owner, and then by tile */
   uint32_t *places;
   int64_t *offsets;
-  uint32_t *fault;
+
 } roost_partition_args;
 
 ROOST_DECLARE_KERNEL(roost_count_owners);
 ROOST_DECLARE_KERNEL(roost_place_owners);
 ROOST_DECLARE_KERNEL(roost_move_to_owners);
-
-/* The answers are the values. */
-ROOST_DECLARE_KERNEL(roost_fetch_answers);
 
 #endif

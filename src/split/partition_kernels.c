@@ -106,15 +106,3 @@ ROOST_INLINE void move_tile(const roost_team *team, const roost_partition_args *
 }
 
 ROOST_TEAM_KERNEL(roost_move_to_owners, move_tile, roost_partition_args);
-
-ROOST_INLINE void fetch_answer(int64_t row, const roost_partition_args *args) {
-  roost_column answers = args->values;
-  uint64_t place = args->places[row];
-  if (ROOST_UNLIKELY(place >= args->rows)) {
-    answers.from_size = 0;
-    roost_fault_raise(args->fault);
-  }
-  roost_column_move(answers, (uint64_t)row, place);
-}
-
-ROOST_FOR_KERNEL(roost_fetch_answers, fetch_answer, roost_partition_args);
