@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(test_support STATIC arithmetic.c columns.c harness.c model.c ordered.c shapes.c twin.c)
+add_library(test_support STATIC arithmetic.c columns.c harness.c ledger.c model.c ordered.c shapes.c twin.c)
 target_link_libraries(test_support PUBLIC roost::roost PkgConfig::cmocka Threads::Threads m)
 
 # Each test runs once per back end. It exits with 77 if there is no GPU. Tests run at once, so idle threads sleep.
@@ -70,6 +70,11 @@ endforeach()
 target_compile_definitions(test_multimap PRIVATE SAVED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/saved")
 roost_add_suite(parallel_errors cpu cuda)
 roost_add_kernels(test_parallel_errors error_kernels.c)
+# With the library inside the program, the linker can hand its own allocations to the test too.
+roost_add_suite(famine cpu cuda)
+target_sources(test_famine PRIVATE famine.c)
+target_link_libraries(test_famine PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,roost_static>)
+target_link_options(test_famine PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
 roost_add_suite(hash cpu)
 roost_add_suite(huge cuda)
 if(ROOST_CUDA)

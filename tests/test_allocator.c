@@ -1,58 +1,8 @@
 /* A caller's allocator: what it sees, how much is asked of it, and what happens when it fails. */
+#include "ledger.h"
 #include "twin.h"
 
-enum { MAX_BLOCKS = 16, ROWS = 200000 };
-
-/* Takes its memory from the variant's context. */
-typedef struct ledger {
-  roost_context *user; /* whose stream every call must name */
-  void *blocks[MAX_BLOCKS];
-  size_t sizes[MAX_BLOCKS];
-  size_t held, peak, largest;
-  uint64_t calls, failing_call, only_call, wrong_streams;
-} ledger;
-
-static void *allocate(void *state, size_t bytes, void *stream) {
-  ledger *book = state;
-  book->wrong_streams += stream != roost_context_stream(book->user);
-  if (++book->calls == book->failing_call || (book->largest && bytes > book->largest)) return NULL;
-  if (book->only_call && book->calls != book->only_call) return NULL;
-  size_t at = 0;
-  while (book->blocks[at])
-    at++;
-  assert_ok(roost_alloc(ctx, bytes, &book->blocks[at]));
-  assert_ok(roost_sync(ctx));
-  book->sizes[at] = bytes;
-  book->held += bytes;
-  if (book->held > book->peak) book->peak = book->held;
-  return book->blocks[at];
-}
-
-static void release(void *state, void *memory, void *stream) {
-  ledger *book = state;
-  book->wrong_streams += stream != roost_context_stream(book->user);
-  size_t at = 0;
-  while (book->blocks[at] != memory)
-    at++;
-  assert_ok(roost_context_set_stream(ctx, stream));
-  assert_ok(roost_free(ctx, memory));
-  assert_ok(roost_context_set_stream(ctx, NULL));
-  book->blocks[at] = NULL;
-  book->held -= book->sizes[at];
-}
-
-static roost_context *open_with(ledger *book, size_t scratch_limit) {
-  roost_context_options options = variant_options();
-  options.allocator = (roost_allocator){allocate, release, book};
-  options.scratch_limit = scratch_limit;
-  return book->user = open_context(options);
-}
-
-static void close_with(ledger *book) {
-  assert_ok(roost_context_destroy(book->user));
-  assert_int_equal(book->held, 0);
-  assert_int_equal(book->wrong_streams, 0);
-}
+enum { ROWS = 200000 };
 
 static void a_map_keeps_the_allocator_that_made_it(void **state) {
   (void)state;

@@ -10,8 +10,10 @@ enum { MAX_OPTIONS_SIZE = 1024 };
 static _Thread_local const char *current_call = "roost";
 static _Thread_local char message[512];
 
-void roost_error_scope(const char *call) {
+const char *roost_error_scope(const char *call) {
+  const char *before = current_call;
   current_call = call;
+  return before;
 }
 
 void roost_error_set(const char *format, ...) {

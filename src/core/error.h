@@ -20,8 +20,8 @@
     if (!(condition)) return ROOST_FAIL(ROOST_ERROR_INVALID, __VA_ARGS__);                                   \
   } while (0)
 
-/* Names the public call that this thread's next messages start with. */
-ROOST_INTERNAL void roost_error_scope(const char *call);
+/* Names the public call that this thread's next messages start with. Returns the name before. */
+ROOST_INTERNAL const char *roost_error_scope(const char *call);
 
 ROOST_INTERNAL void roost_error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -8,9 +8,12 @@ static roost_status no_memory(size_t bytes, const char *what) {
   return ROOST_FAIL(ROOST_ERROR_NO_MEMORY, "no memory for %s of %zu bytes", what, bytes);
 }
 
+/* An allocator may itself call Roost, which would leave its own name in later messages. */
 roost_status roost_allocate(roost_context *ctx, const roost_allocator *allocator, size_t bytes,
                             const char *what, void **out) {
+  const char *call = roost_error_scope("roost");
   *out = bytes <= ROOST_MAX_BYTES ? allocator->allocate(allocator->user, bytes, ctx->stream) : NULL;
+  roost_error_scope(call);
   if (!*out) return no_memory(bytes, what);
   if ((uintptr_t)*out % ROOST_ALIGNMENT == 0) return ROOST_OK;
   roost_release(ctx, allocator, *out);
@@ -20,7 +23,10 @@ roost_status roost_allocate(roost_context *ctx, const roost_allocator *allocator
 }
 
 void roost_release(roost_context *ctx, const roost_allocator *allocator, void *memory) {
-  if (memory) allocator->release(allocator->user, memory, ctx->stream);
+  if (!memory) return;
+  const char *call = roost_error_scope("roost");
+  allocator->release(allocator->user, memory, ctx->stream);
+  roost_error_scope(call);
 }
 
 roost_status roost_set_bytes(roost_context *ctx, void *array, size_t bytes, uint8_t byte) {
