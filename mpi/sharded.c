@@ -18,7 +18,7 @@ uint64_t roost_sharded_draw(void) {
 
 static uint64_t share_of(const roost_sharding *plan) {
   const double mean = (double)plan->capacity / (double)plan->shards,
-               most = mean + DEVIATIONS * sqrt(mean) + DEVIATIONS * DEVIATIONS;
+               most = mean + (double)DEVIATIONS * (sqrt(mean) + (double)DEVIATIONS);
   return most < (double)plan->capacity ? (uint64_t)most : plan->capacity;
 }
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Says which Debian packages a job lacks, and installs them. The jobs are build, test, lint and ci.
+# Says which Debian packages a job lacks, and installs them. The jobs are build, test, lint, fuzz and ci.
 set -eu
 
 missing=
@@ -39,11 +39,15 @@ for job in "$@"; do
     need libomp-22-dev dpkg -s libomp-22-dev
     need shellcheck command -v shellcheck
     ;;
+  fuzz)
+    need clang-22 command -v clang-22
+    need libclang-rt-22-dev dpkg -s libclang-rt-22-dev
+    ;;
   ci)
     need ninja-build command -v ninja
     ;;
   *)
-    echo "usage: $0 build|test|lint|ci..." >&2
+    echo "usage: $0 build|test|lint|fuzz|ci..." >&2
     exit 2
     ;;
   esac

@@ -88,7 +88,7 @@ static void mistakes_change_nothing(void **state) {
   uint64_t key = 1, estimate, bits[4];
   for (uint64_t i = 0; i < 2; i++) {
     assert_ok(roost_bloom_create(
-        ctx, &(roost_bloom_options){sizeof(roost_bloom_options), 8, .bytes = 32 << i}, &filters[i]));
+        ctx, &(roost_bloom_options){sizeof(roost_bloom_options), 8, .bytes = 32U << i}, &filters[i]));
     assert_ok(roost_hyperloglog_create(
         ctx, &(roost_hyperloglog_options){sizeof(roost_hyperloglog_options), 8, .seed = i}, &sketches[i]));
     assert_ok(roost_bloom_insert(ctx, filters[i], &key, i));

@@ -35,7 +35,7 @@ static double mean_steps(roost_shape shape, uint64_t seed, pattern kind, uint64_
     steps += 1 + (probe.step + (probe.region != home) * table.region_bytes) / roost_slot_size(shape);
   }
   free(taken);
-  return (double)steps / KEYS;
+  return (double)steps / (double)KEYS;
 }
 
 static void patterns_probe_like_random_keys(void **state) {

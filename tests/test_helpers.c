@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-enum { INDICES = 4003, WORDS = 20000 };
+#define INDICES 4003
+
+enum { WORDS = 20000 };
 
 #define CHECK_NUMBER(got, first)                                                                             \
   assert_true((got).sum == 2 * INDICES && (got).sum_returns == (double)INDICES * (INDICES - 1));             \

@@ -74,7 +74,7 @@ static void estimates_have_no_bias(void **state) {
     double sum = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++)
       sum += estimate_of(keys, count, 10, roost_mix(seed));
-    assert_true(fabs(sum / SEEDS / (double)count - 1) < 0.008);
+    assert_true(fabs(sum / (double)SEEDS / (double)count - 1) < 0.008);
   }
 }
 

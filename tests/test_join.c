@@ -95,8 +95,9 @@ static void a_right_side_of_distinct_keys(void **state) {
   for (uint64_t population = ROWS; population >= ROWS - 1; population--) {
     for (size_t i = 0; i < ROWS; i++)
       words[i] = key_of(2 * (i % population), 8);
-    const column right = {
-        .keys = {upload(words, ROWS * sizeof *words), 8, ROWS}, .words = words, .inverse = scratch(ROWS, 8)};
+    const column right = {.keys = {.data = upload(words, ROWS * sizeof *words), 8, ROWS},
+                          .words = words,
+                          .inverse = scratch(ROWS, 8)};
     roost_join *join;
     assert_ok(roost_join_create(ctx, right.keys, true, &join));
     for (roost_join_kind kind = ROOST_JOIN_INNER; kind <= ROOST_JOIN_ANTI; kind++) {

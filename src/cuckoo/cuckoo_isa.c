@@ -124,7 +124,7 @@ ROOST_INLINE void write(roost_filter filter, const roost_filter_job *job, const 
   turn_to_others(filter, left.codes, kept);
   ROOST_FOR_CODES (filter, left.codes, kept, i) {
     const uint64_t code = codes[left.rows[i]], other = left.codes[i];
-    if (filter.is_set && (has(filter, code) | has(filter, other))) continue;
+    if (filter.is_set && ((int)has(filter, code) | has(filter, other))) continue;
     const bool placed =
         !erases && ((filter.is_set && flip(filter, code, false)) || flip(filter, other, false));
     report(job, first + left.rows[i], placed ? ROOST_INSERTED : write_slowly(job, code));

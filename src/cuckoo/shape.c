@@ -28,7 +28,7 @@ static double fill_limit(uint32_t slots) {
 
 /* The keys that a region takes on average. */
 static double region_keys(uint32_t tag_bits, uint32_t slots) {
-  const double most = fill_limit(slots) * 8 * ROOST_REGION_BYTES / tag_bits,
+  const double most = fill_limit(slots) * 8 * (double)ROOST_REGION_BYTES / tag_bits,
                root = sqrt(most + DEVIATIONS * DEVIATIONS / 4) - DEVIATIONS / 2;
   return root * root;
 }

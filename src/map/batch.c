@@ -52,8 +52,8 @@ static void *item_at(void *array, size_t row, uint32_t size) {
 
 /* Rows `first` on of the chunk, as they are. */
 static roost_batch batch_of(const roost_map *map, const roost_chunk *chunk, uint32_t first, uint32_t count) {
-  return (roost_batch){.rows = {item_at(chunk->arrays[KEYS], first, map->key_size),
-                                item_at(chunk->arrays[VALUES], first, map->value_size)},
+  return (roost_batch){.rows = {.keys = item_at(chunk->arrays[KEYS], first, map->key_size),
+                                .values = item_at(chunk->arrays[VALUES], first, map->value_size)},
                        .flags = item_at(chunk->arrays[FLAGS], first, 1),
                        .count = count,
                        .scratch_budget = chunk->scratch_budget,

@@ -45,7 +45,7 @@ static roost_status place_batch(roost_context *ctx, const roost_batch *batch, vo
 static roost_build_args args_of(const roost_runs *runs, roost_pairs pairs) {
   return (roost_build_args){.table = runs->table->table,
                             .shape = runs->table->shape,
-                            .rows = {(void *)pairs.keys.data, (void *)pairs.values},
+                            .rows = {.keys = (void *)pairs.keys.data, .values = (void *)pairs.values},
                             .count = (uint32_t)pairs.keys.count,
                             .valid = pairs.keys.valid,
                             .pool = runs->pool,
@@ -125,7 +125,7 @@ static roost_status run_owners(roost_context *ctx, const roost_runs *runs, roost
   const roost_write job = {.table = runs->table->table,
                            .shape = runs->table->shape,
                            .count = (uint32_t)pairs.keys.count,
-                           .rows = {{(void *)pairs.keys.data}}};
+                           .rows = {{.keys = (void *)pairs.keys.data}}};
   roost_findings findings = {0};
   if (job.count > ROOST_MAX_SAMPLES && (!on_cpu || job.count > runs->table->capacity))
     ROOST_TRY(roost_growth_foresee(ctx, runs->table, &job, ROOST_MAX_SAMPLES, &findings));

@@ -34,7 +34,7 @@ roost_status roost_numbering_open(roost_context *ctx, roost_grouping *grouping) 
   const roost_keys keys = grouping->keys;
   if (ctx->backend != ROOST_BACKEND_CPU || keys.size > 8 || keys.valid.bits || keys.count > INT32_MAX)
     return ROOST_OK;
-  roost_numbering job = {.args = {keys.data, (uint32_t)keys.size, keys.count},
+  roost_numbering job = {.args = {.keys = keys.data, (uint32_t)keys.size, keys.count},
                          .words = keys.data,
                          .word_size = keys.size <= 4 ? 4 : 8,
                          .with_counts = grouping->with_counts,
