@@ -11,6 +11,8 @@ roost_add_kernels(roost-bench filter_kernels.c loop_kernels.c segment_kernels.c 
 target_link_libraries(roost-bench PRIVATE roost::roost OpenMP::OpenMP_C OpenMP::OpenMP_CXX m)
 set_source_files_properties(boost.cpp tables_boost.cpp bitsets_openmp.c filters_openmp.c openmp.c segments_openmp.c
   sorts_gnu.cpp PROPERTIES COMPILE_OPTIONS "${ROOST_PEER_FLAGS}")
+# Clang finds libstdc++'s parallel mode using what libstdc++ deprecates.
+set_property(SOURCE sorts_gnu.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-deprecated-declarations)
 list(TRANSFORM ROOST_PEER_FLAGS PREPEND "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>" OUTPUT_VARIABLE kernel_flags)
 set_source_files_properties(loop_kernels.c segment_kernels.c PROPERTIES COMPILE_OPTIONS "${kernel_flags}")
 

@@ -129,6 +129,8 @@ static void retrieve(roost_call *call, roost_sharded *sharded, const void *keys,
   errand.rows.columns[ROOST_ANSWERS] = args.runs, errand.sizes[ROOST_ANSWERS] = sizeof *args.runs,
   errand.serve = serve_runs;
   roost_route(&errand);
+  /* An owner that has failed has sent junk for runs. */
+  roost_call_agree(call, NULL, 0);
   const uint64_t total = cut(call, args, 1, n, args.offsets);
   if (told && call->status == ROOST_OK) *told = total;
   write_offsets(call, args.offsets, n, out);

@@ -65,6 +65,7 @@ static void *allocate(void *state, size_t bytes, void *stream) {
   (void)stream;
   if (++own->calls == own->failing_call) return NULL;
   assert_ok(roost_alloc(ctx, bytes ? bytes : 1, &memory));
+  assert_ok(roost_fill(ctx, memory, bytes, &(uint8_t){0x7f}, 1));
   assert_ok(roost_sync(ctx));
   own->held++;
   return memory;
@@ -114,7 +115,7 @@ void any_allocation_may_fail_on_one_rank(void **state) {
     options.allocator = (roost_allocator){allocate, release, &own};
     roost_context *limited = open_context(options);
     const roost_status status = use_containers(limited);
-    assert_true(status == ROOST_OK || status == ROOST_ERROR_NO_MEMORY);
+    if (status != ROOST_OK) assert_status(status, ROOST_ERROR_NO_MEMORY, "memory");
     assert_int_equal(sum_of_ranks(status), status * (uint64_t)ranks);
     assert_ok(roost_context_destroy(limited));
     assert_int_equal(own.held, 0);

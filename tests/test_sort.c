@@ -91,6 +91,48 @@ static void random_segments_agree_with_the_model(void **state) {
   }
 }
 
+/* A GPU keeps no order among equal keys in a tile that has no -0 and no NaN. */
+static void zeros_and_nans_keep_their_order_however_rare(void **state) {
+  (void)state;
+
+  enum { COUNT = 100000 };
+
+  for (uint64_t turn = 0, random = 1; turn < 8; turn++) {
+    const roost_ordering order = {turn % 2 ? ROOST_F32 : ROOST_F64, turn / 2 % 2};
+    const uint32_t size = type_sizes[order.type];
+    uint64_t *keys = scratch(COUNT, sizeof *keys);
+    for (size_t i = 0; i < COUNT; i++) {
+      const uint64_t draw = random_below(&random, 20000);
+      keys[i] = roost_word_from_real(turn >= 4 && draw == 0 ? -0.0
+                                     : draw < 2000          ? 0
+                                                            : (double)draw - 11000,
+                                     size);
+      if (turn >= 4 && draw == 1) keys[i] = ones(size) - i;
+    }
+    check_trial((trial){order, KEYS_ALONE, 0, turn % 3 == 0, whole(COUNT, false)}, keys,
+                model_argsort(order, keys, NULL, COUNT), COUNT);
+  }
+}
+
+static void short_segments_agree_with_the_model(void **state) {
+  (void)state;
+
+  enum { SEGMENTS = 3000 };
+
+  for (uint64_t seed = 0; seed < shape_seeds(24); seed++) {
+    uint64_t *sizes = scratch(SEGMENTS, sizeof *sizes), random = seed;
+    for (size_t i = 0; i < SEGMENTS; i++)
+      sizes[i] = random_below(&random, i % 50 ? 2 + seed % 24 : 33);
+    const layout of = shape_of(sizes, SEGMENTS);
+    const roost_ordering order = random_ordering(&random);
+    const uint64_t *keys = random_keys_of(&random, order.type, of.total);
+    const placed on = place_exactly(of, 4);
+    check_trial(random_trial(&random, order, on), keys, model_argsort(order, keys, of.ids, of.total),
+                of.total);
+    guarded_finish(on.offsets, NULL);
+  }
+}
+
 /* Each of a GPU's kernels meets long pieces, leaves that are even and crowded, and a gap of empty segments.
  */
 static void each_width_takes_each_spread(void **state) {
@@ -185,6 +227,8 @@ static void mistakes_are_refused(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(nans_come_last_and_zeros_keep_their_order),
+      cmocka_unit_test(zeros_and_nans_keep_their_order_however_rare),
+      cmocka_unit_test(short_segments_agree_with_the_model),
       cmocka_unit_test(each_width_takes_each_spread),
       cmocka_unit_test(random_arrays_agree_with_the_model),
       cmocka_unit_test(random_segments_agree_with_the_model),

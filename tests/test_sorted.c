@@ -108,6 +108,36 @@ static void joins_agree_with_the_model(void **state) {
   }
 }
 
+/* The right side has the multiples of 3, and the left each number twice, with some beyond both ends. */
+static void a_join_on_distinct_keys_finds_each_match(void **state) {
+  (void)state;
+
+  enum { RIGHT = 20000, LEFT = 6 * RIGHT + 20 };
+
+  for (int turn = 0; turn < 4; turn++) {
+    const roost_ordering order = {turn % 2 ? ROOST_I32 : ROOST_I64, false};
+    const size_t size = type_sizes[order.type], index_size = 4U << turn / 2;
+    uint64_t *lefts = sequence(0, LEFT), *rights = sequence(0, RIGHT),
+             *rows[] = {scratch(LEFT, 8), scratch(LEFT, 8)}, pairs = 0, told;
+    for (size_t i = 0; i < RIGHT; i++)
+      rights[i] = 3 * i + 3;
+    for (size_t i = 0; i < LEFT; i++) {
+      lefts[i] /= 2;
+      if (lefts[i] % 3 == 0 && lefts[i] / 3 - 1 < RIGHT)
+        rows[0][pairs] = i, rows[1][pairs++] = lefts[i] / 3 - 1;
+    }
+    const roost_sorted left = {given_items(lefts, LEFT, size, false), LEFT},
+                       right = {given_items(rights, RIGHT, size, false), RIGHT};
+    const guarded out[] = {guarded_make(NULL, pairs, index_size, false),
+                           guarded_make(NULL, pairs, index_size, false)};
+    assert_ok(roost_join_sorted(ctx, left, right, order,
+                                (roost_join_rows){out[0].data, out[1].data, index_size, pairs}, &told));
+    assert_int_equal(told, 2 * RIGHT);
+    for (int i = 0; i < 2; i++)
+      assert_items(out[i], rows[i], pairs);
+  }
+}
+
 static void a_join_may_have_2_to_the_32_rows(void **state) {
   (void)state;
   const roost_sorted equal = {upload(NULL, 4 << 16), 1 << 16};
@@ -247,6 +277,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(merges_agree_with_the_model),
       cmocka_unit_test(searches_agree_with_the_model),
       cmocka_unit_test(joins_agree_with_the_model),
+      cmocka_unit_test(a_join_on_distinct_keys_finds_each_match),
       cmocka_unit_test(a_join_may_have_2_to_the_32_rows),
       cmocka_unit_test(runs_agree_with_the_model),
       cmocka_unit_test(inserted_items_can_be_removed_again),

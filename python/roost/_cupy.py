@@ -13,11 +13,13 @@ _PER_THREAD_STREAM = 2
 # A host that has run this far ahead of the GPU waits, or its inputs would pile up.
 _MOST_HELD, _MOST_HELD_BYTES = 64, 1 << 30
 _MOST_SITES = 32
+# An input of this size gets an event, so that it is dropped even if its stream is never seen idle.
+_EVENT_BYTES = 1 << 20
 
 # Set once the first array has come, so that importing Roost does not import CuPy.
 cupy: Any = None
-_sites: dict[tuple[int, int], Site] = {}
-_held: deque[tuple[Site, Any]] = deque()
+_sites: dict[tuple[int, int], "_CupySite"] = {}
+_held: deque[tuple[Site, Any, Any]] = deque()
 
 
 class _CupySite(Site):
@@ -25,6 +27,13 @@ class _CupySite(Site):
         # Another thread could not be ordered after a thread's own stream.
         super().__init__(device, stream.ptr or LEGACY_STREAM, stream.ptr == _PER_THREAD_STREAM, stream)
         self.cupy_device = cupy.cuda.Device(device)
+        self.cupy_stream = stream
+
+    def mark(self) -> Any:
+        """An event after the work so far, or None if the stream is being captured."""
+        with self.cupy_device:
+            stream = self.cupy_stream
+            return None if stream.is_capturing() else stream.record(cupy.cuda.Event(disable_timing=True))
 
     def empty(self, shape: Shape, dtype: DType) -> Array:
         if dtype not in NUMBERS:
@@ -41,7 +50,7 @@ class _CupySite(Site):
         return LISTS if device == HOST else _site_on(device)
 
 
-def _site_on(device: int) -> Site:
+def _site_on(device: int) -> _CupySite:
     stream = cupy.cuda.get_current_stream(device)
     site = _sites.get((device, stream.ptr))
     if site is None:
@@ -57,16 +66,17 @@ class _Input:
 
     __slots__ = ("entry",)
 
-    def __init__(self, site: Site, array: object) -> None:
+    def __init__(self, site: _CupySite, array: Any) -> None:
         self.entry = (site, array)
 
     def __del__(self) -> None:
-        _held.append(self.entry)
+        site, array = self.entry
+        _held.append((site, array, site.mark() if array.nbytes >= _EVENT_BYTES else None))
         release_inputs(wait=False)
 
 
 def release_inputs(wait: bool) -> None:
-    """Drops those whose stream is idle, or waits and drops all."""
+    """Drops those whose work is done, or waits and drops all."""
     while _held:
         try:
             entry = _held.popleft()
@@ -76,7 +86,7 @@ def release_inputs(wait: bool) -> None:
             if wait:
                 _native.sync(entry[0].queue)
                 continue
-            if _native.is_idle(entry[0].queue):
+            if _native.is_idle(entry[0].queue) or (entry[2] and entry[2].done):
                 continue
         except _native.DeviceError:
             pass  # The stream is being captured, or the next call will report the error.
@@ -87,7 +97,7 @@ def release_inputs(wait: bool) -> None:
 def _read(given: Any, name: str) -> Array:
     if _held:
         # The last call's inputs may be as large as they like, so that the next call can be queued behind it.
-        earlier = [array.nbytes for _, array in list(_held)[:-2]]
+        earlier = [array.nbytes for _, array, _ in list(_held)[:-2]]
         release_inputs(wait=len(earlier) > _MOST_HELD or sum(earlier) > _MOST_HELD_BYTES)
     memory, dtype = given.data, given.dtype
     site = _site_on(memory.device_id)

@@ -2,7 +2,7 @@
 #include "filter/cuda.cuh"
 
 /* A direct insert, as split/cost.h counts it. */
-#define CACHED_INSERT 60.0
+#define CACHED_INSERT 120.0
 #define UNCACHED_INSERT 230.0
 
 /* Four lanes take a key at a time, so that its four words are one request. */

@@ -4,7 +4,8 @@
 #include "filter/cuda.cuh"
 
 /* A direct write, as split/cost.h counts it. */
-#define CACHED_WRITE 120.0
+#define CACHED_INSERT 150.0
+#define CACHED_ERASE 120.0
 #define UNCACHED_WRITE 290.0
 
 template <bool Usual> ROOST_DEVICE roost_filter filter_of(const roost_filter_job &job) {
@@ -77,7 +78,10 @@ static __global__ void __launch_bounds__(ROOST_WINDOW_THREADS)
 template <bool Usual> static roost_filter_kernels write_kernels(roost_filter filter, bool erases) {
   uint32_t bytes = 0;
   const void *owner = roost_cuckoo_owner_kernel(filter, erases, &bytes);
-  return roost_write_kernels((const void *)write_kernel<Usual>, owner, bytes, CACHED_WRITE, UNCACHED_WRITE);
+  roost_filter_kernels kernels = roost_write_kernels((const void *)write_kernel<Usual>, owner, bytes,
+                                                     erases ? CACHED_ERASE : CACHED_INSERT, UNCACHED_WRITE);
+  kernels.crowded_rows = erases ? 0 : (uint64_t)filter.coder.cells * roost_bucket_slots(filter) / 4 * 3;
+  return kernels;
 }
 
 roost_filter_kernels roost_cuckoo_write_kernels(roost_filter filter, bool erases) {

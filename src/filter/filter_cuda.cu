@@ -8,6 +8,9 @@ enum {
   FEW_OWNER_THREADS = 768
 };
 
+/* Those searches are long chains of accesses, which a direct kernel waits for at its end. */
+#define CROWDED_TAIL 150e6
+
 static roost_status direct(roost_context *ctx, const roost_filter_op *op, const roost_filter_job *job) {
   const roost_filter_kernels &kernels = op->kernels;
   const roost_grid grid = roost_grid_of(ctx, roost_ceil_div(job->count, kernels.block_rows), kernels.threads,
@@ -83,9 +86,10 @@ static bool wants_split(const roost_context *ctx, const roost_filter_op *op, con
       op->reads ? 3 * ROOST_PASS_START + rows * (2 * row_bytes + 5 + kernels.cached) + bytes
                 : (passes + 1) * ROOST_PASS_START + rows * passes * (2 * row_bytes + ROOST_PASS_WORK) +
                       rows * 2 * row_bytes * roost_idleness(ctx, codes.regions) + 2.2 * bytes;
-  return split_cost < rows * roost_direct_cost(ctx->hardware.cache_bytes >> op->reads,
-                                               roost_filter_bytes(job->filter), kernels.cached,
-                                               kernels.uncached);
+  const double tail = kernels.crowded_rows && job->count >= kernels.crowded_rows ? CROWDED_TAIL : 0;
+  return split_cost < tail + rows * roost_direct_cost(ctx->hardware.cache_bytes >> op->reads,
+                                                      roost_filter_bytes(job->filter), kernels.cached,
+                                                      kernels.uncached);
 }
 
 const roost_filter_backend roost_filter_cuda = {wants_split, direct, split};

@@ -15,6 +15,16 @@ roost_keys roost_keys_at(roost_keys keys, void *const *arrays) {
   return keys;
 }
 
+bool roost_keys_are_few(const roost_context *ctx, roost_keys keys) {
+  const uint64_t most_bytes = 32 << 20;
+  return ctx->backend == ROOST_BACKEND_CUDA && ctx->path == ROOST_PATH_AUTO &&
+         keys.count <= most_bytes / (keys.size + sizeof(uint64_t));
+}
+
+uint64_t roost_keys_first_capacity(const roost_context *ctx, roost_keys keys, uint64_t usual) {
+  return roost_keys_are_few(ctx, keys) ? keys.count : roost_min(keys.count, usual);
+}
+
 roost_status roost_keys_map(roost_context *ctx, roost_keys keys, size_t value_size, uint64_t capacity,
                             roost_map **map) {
   const roost_map_options options = {.key_size = keys.size,

@@ -21,4 +21,11 @@ roost_status roost_keys_map(roost_context *ctx, roost_keys keys, size_t value_si
 /* Writes the keys to the map, and fails if it cannot grow for them. */
 roost_status roost_keys_write(roost_context *ctx, roost_keys keys, roost_write_call call, const void *values);
 
+/* Whether a GPU clears a table for all the rows sooner than it could tell the host how many keys they have. A
+ * forced path takes the way of many rows. */
+ROOST_INTERNAL bool roost_keys_are_few(const roost_context *ctx, roost_keys keys);
+
+/* For a map that is to get the keys: room for all the rows if they are few, and else for at most `usual`. */
+ROOST_INTERNAL uint64_t roost_keys_first_capacity(const roost_context *ctx, roost_keys keys, uint64_t usual);
+
 #endif

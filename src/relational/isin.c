@@ -12,7 +12,7 @@ static roost_status look(roost_context *ctx, void *const *arrays, void *state) {
                    set = roost_keys_at(given[1], arrays + SET);
   roost_map *map;
   if (keys.count == 0) return ROOST_OK;
-  ROOST_TRY(roost_keys_map(ctx, set, 0, roost_min(set.count, SMALL_SET), &map));
+  ROOST_TRY(roost_keys_map(ctx, set, 0, roost_keys_first_capacity(ctx, set, SMALL_SET), &map));
   roost_status status = roost_keys_write(ctx, set, (roost_write_call){.map = map}, NULL);
   if (status == ROOST_OK)
     status = roost_map_look_up(ctx, map, keys.data, keys.count, keys.valid, NULL, arrays[FOUND]);

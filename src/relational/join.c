@@ -48,7 +48,7 @@ static roost_status map_rows(roost_context *ctx, roost_keys keys, roost_runs *ru
 static roost_status try_distinct(roost_context *ctx, roost_keys right, roost_runs *runs) {
   roost_keys start = right;
   start.count /= TRIED_SHARE;
-  if (right.count > SMALL_SIDE) {
+  if (right.count > SMALL_SIDE && !roost_keys_are_few(ctx, right)) {
     ROOST_TRY(map_rows(ctx, start, runs));
     if (!runs->table) return ROOST_OK;
     roost_map_free(ctx, runs->table);

@@ -20,6 +20,14 @@ typedef struct roost_match_args {
 ROOST_INTERNAL const roost_kernel *roost_count_matches_for(const roost_match_args *args);
 ROOST_DECLARE_KERNEL(roost_write_matches);
 
+/* If the right keys all differ, `firsts` has each left row's match or -1. A reduction over the right rows
+ * counts their repeats, one over the left rows counts the pairs, and a scan writes them. */
+typedef struct roost_only_match_kernels {
+  const roost_kernel *repeats, *count, *write;
+} roost_only_match_kernels;
+
+ROOST_INTERNAL roost_only_match_kernels roost_only_match_kernels_for(const roost_match_args *args);
+
 typedef struct roost_run_args {
   roost_key_order order;
   roost_sorted keys;

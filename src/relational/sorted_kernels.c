@@ -42,17 +42,50 @@ ROOST_INLINE uint64_t count_narrow(int64_t row, const roost_match_args *args) {
 ROOST_SCAN_KERNEL(roost_count_any_matches, count_any, write_offset, roost_match_args, roost_sum_u64);
 ROOST_SCAN_KERNEL(roost_count_narrow_matches, count_narrow, write_offset, roost_match_args, roost_sum_u64);
 
+static bool is_narrow(const roost_match_args *args) {
+  return args->order.size == 4 && !args->order.is_float && args->index_size == 4 &&
+         args->left.count <= UINT32_MAX;
+}
+
 const roost_kernel *roost_count_matches_for(const roost_match_args *args) {
-  return args->order.size == 4 && !args->order.is_float && args->index_size == 4 ? &roost_count_narrow_matches
-                                                                                 : &roost_count_any_matches;
+  return is_narrow(args) ? &roost_count_narrow_matches : &roost_count_any_matches;
+}
+
+#define ONLY_MATCHES(name, order, size, sum)                                                                 \
+  ROOST_INLINE uint64_t repeats_##name(int64_t row, const roost_match_args *args) {                          \
+    return roost_image_at(order, args->right.keys, (uint64_t)row) ==                                         \
+           roost_image_at(order, args->right.keys, (uint64_t)row + 1);                                       \
+  }                                                                                                          \
+  ROOST_INLINE roost_##sum matched_##name(int64_t row, const roost_match_args *args) {                       \
+    return roost_index_get(args->firsts, row, size) >= 0;                                                    \
+  }                                                                                                          \
+  ROOST_INLINE void write_##name(int64_t row, roost_##sum before, roost_##sum through,                       \
+                                 const roost_match_args *args) {                                             \
+    if (through != before)                                                                                   \
+      write_pair(args->rows, (int64_t)before, row, roost_index_get(args->firsts, row, size));                \
+  }                                                                                                          \
+  ROOST_REDUCE_KERNEL(roost_count_##name##_repeats, repeats_##name, roost_match_args, roost_sum_u64);        \
+  ROOST_REDUCE_KERNEL(roost_count_##name##_pairs, matched_##name, roost_match_args, roost_sum_u64);          \
+  ROOST_SCAN_KERNEL(roost_write_##name##_pairs, matched_##name, write_##name, roost_match_args, roost_##sum)
+
+ROOST_INLINE void write_pair(roost_join_rows rows, int64_t at, int64_t left, int64_t right) {
+  if (rows.left) roost_index_set(rows.left, at, rows.index_size, left);
+  if (rows.right) roost_index_set(rows.right, at, rows.index_size, right);
+}
+
+ONLY_MATCHES(any, args->order, args->index_size, sum_u64);
+ONLY_MATCHES(narrow, roost_integer_order(args->order, 4), 4, sum_u32);
+
+roost_only_match_kernels roost_only_match_kernels_for(const roost_match_args *args) {
+  const roost_only_match_kernels any = {&roost_count_any_repeats, &roost_count_any_pairs,
+                                        &roost_write_any_pairs},
+                                 narrow = {&roost_count_narrow_repeats, &roost_count_narrow_pairs,
+                                           &roost_write_narrow_pairs};
+  return is_narrow(args) ? narrow : any;
 }
 
 ROOST_INLINE void write_match(int64_t at, int64_t row, int64_t rank, const roost_match_args *args) {
-  const roost_join_rows rows = args->rows;
-  if (rows.right)
-    roost_index_set(rows.right, at, rows.index_size,
-                    (int64_t)first_match(args, args->index_size, row) + rank);
-  if (rows.left) roost_index_set(rows.left, at, rows.index_size, row);
+  write_pair(args->rows, at, row, (int64_t)first_match(args, args->index_size, row) + rank);
 }
 
 ROOST_SEGMENT_FOR_KERNEL(roost_write_matches, write_match, roost_match_args);

@@ -23,8 +23,8 @@ roost_status roost_grouping_open(roost_context *ctx, roost_grouping *grouping) {
   if (grouping->numbering) return ROOST_OK;
   ROOST_TRY(roost_allocate(ctx, &ctx->allocator, keys.count * sizeof *grouping->tallies, "the rows' tallies",
                            (void **)&grouping->tallies));
-  ROOST_TRY(roost_keys_map(ctx, keys, sizeof *grouping->tallies, roost_min(keys.count, FIRST_CAPACITY),
-                           &grouping->map));
+  ROOST_TRY(roost_keys_map(ctx, keys, sizeof *grouping->tallies,
+                           roost_keys_first_capacity(ctx, keys, FIRST_CAPACITY), &grouping->map));
   ROOST_TRY(run(ctx, &roost_start_tallies, keys.count, &(roost_unique_args){.tallies = grouping->tallies}));
   ROOST_TRY(roost_keys_write(
       ctx, keys, (roost_write_call){.map = grouping->map, .update = ROOST_UPDATE_TALLY}, grouping->tallies));
@@ -89,7 +89,8 @@ roost_status roost_grouping_write(roost_context *ctx, roost_grouping *grouping, 
   roost_arena needed = {NULL, 0};
   lay_out_entries(grouping, &measured, &needed);
   /* The entries' arrays take the place of the rows' tallies. */
-  const bool few = grouping->count && grouping->count <= keys.count / ROWS_PER_ENTRY &&
+  const bool few = grouping->count && !roost_keys_are_few(ctx, keys) &&
+                   grouping->count <= keys.count / ROWS_PER_ENTRY &&
                    needed.used <= keys.count * sizeof *args.tallies;
   return few ? number_by_entries(ctx, grouping, &args) : number_by_rows(ctx, grouping, &args);
 }

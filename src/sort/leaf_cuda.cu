@@ -10,7 +10,9 @@ enum {
   /* Comparing a row with this many others costs about as much as a pass of the radix sort. */
   NEIGHBOURS_PER_PASS = 12,
   /* Nine of ten warps meet no larger bin. */
-  USUAL_NEIGHBOURS = 4
+  USUAL_NEIGHBOURS = 4,
+  /* In segments of this mean length, comparing a row with all the others costs less than bins do. */
+  SHORT_SEGMENT = 12
 };
 
 /* A thread's rows are THREADS apart. All the threads stop after the same pair of items, so no test diverges.
@@ -155,6 +157,24 @@ ROOST_DEVICE void rank_in_bins(const room<Key> &in, const spread<Key> &by, uint3
   }
 }
 
+/* The same where each row is still in its own place, and its segment serves as its bin. */
+template <class Key, class Put>
+ROOST_DEVICE void rank_in_segments(const room<Key> &in, uint32_t count, Put put) {
+#pragma unroll 1
+  for (uint32_t row = threadIdx.x; row < count; row += THREADS) {
+    const Key image = in.images[row];
+    const roost_stretch_in_leaf segment = roost_segment_around(in.heads, row / ROOST_WARP, roost_lane());
+    uint32_t place = segment.begin;
+#pragma unroll 1
+    for (uint32_t first = segment.begin; first < segment.end; first += USUAL_NEIGHBOURS)
+      ROOST_FOR_ITEMS (i, USUAL_NEIGHBOURS) {
+        const uint32_t before = precedes(in.images[first + i], first + i, image, row);
+        if (!i || first + i < segment.end) place -= before;
+      }
+    put(place, image, row);
+  }
+}
+
 /* Sorts the sources by the low bytes of their images' distances, and then by those of their segments' starts.
  */
 template <class Key>
@@ -195,16 +215,14 @@ ROOST_DEVICE void sort_sources(const room<Key> &in, const spread<Key> &by, uint3
   __syncthreads();
 }
 
-template <class Key, roost_sort_mode Mode, class Put>
-ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, Put put) {
-  constexpr bool stable = Mode != ROOST_SORT_LOOSE;
+/* Gives the range of the images. Passes a barrier. */
+template <class Key, roost_sort_mode Mode>
+ROOST_DEVICE roost_range load_leaf(const roost_sort_plan &plan, roost_leaf leaf, Key *images) {
   const roost_key_order order = roost_order_in<Key, Mode>(plan.job);
   const room<Key> in = room_of<Key>(plan);
   const uint32_t count = leaf.count;
   const void *const keys =
       roost_pin_global((const char *)plan.job.keys[leaf.shelf] + (size_t)leaf.begin * order.size);
-  Key images[ITEMS] = {};
-  uint32_t entries[ITEMS] = {};
   roost_extremes<Key> seen;
   if (order.size >= 4) {
     FOR_ROWS (item, count)
@@ -218,21 +236,31 @@ ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, Put pu
   if (leaf.cuts) roost_heads_clear(in.heads, count);
   FOR_ROWS (item, count)
     roost_extremes_add(&seen, images[item] = (Key)roost_image_of(order, images[item]));
-  const roost_range range = roost_block_range(seen);
+  return roost_block_range(seen);
+}
+
+template <bool Stable, class Key, class Put>
+ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, const Key *images,
+                            roost_range range, Put put) {
+  const room<Key> in = room_of<Key>(plan);
+  const uint32_t count = leaf.count;
+  uint32_t entries[ITEMS] = {};
   const uint32_t key_passes = (roost_range_bits(range) + RADIX_BITS - 1) / RADIX_BITS,
                  passes = key_passes + (key_passes && leaf.cuts ? 2 : 0);
   spread<Key> by = {};
   /* A bin then has one key, and its rows need no order. */
-  const bool plain = !stable && !leaf.cuts && range.most - range.least < leaf.count / 4U;
-  const bool binned = passes && count >= USUAL_NEIGHBOURS;
+  const bool plain = !Stable && !leaf.cuts && range.most - range.least < leaf.count / 4U;
+  const bool short_segments = passes && leaf.cuts && roost_heads_mark(in.heads, plan.job, leaf) &&
+                              leaf.cuts * SHORT_SEGMENT >= count,
+             binned = passes && count >= USUAL_NEIGHBOURS && !short_segments;
   if (passes) by = spread_of<Key>(range, count, in.heads);
-  if (passes && leaf.cuts) roost_heads_mark(in.heads, plan.job, leaf);
   if (binned)
     (leaf.cuts ? enter_bins<true>(by, in.counters, count, images, entries)
                : enter_bins<false>(by, in.counters, count, images, entries));
   if (!binned || line_up(in.counters, plan.leaf_rows, plain ? count : NEIGHBOURS_PER_PASS * passes)) {
     FOR_ROWS (item, count)
       in.images[row_of(item)] = images[item];
+    if (short_segments) return __syncthreads(), rank_in_segments(in, count, put);
     sort_sources(in, by, leaf.count, key_passes, passes);
 #pragma unroll 2
     for (uint32_t place = threadIdx.x; place < leaf.count; place += THREADS)
@@ -243,36 +271,47 @@ ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, Put pu
     entries[item] = in.counters[entries[item] >> 16] + (entries[item] & 0xffff);
   FOR_ROWS (item, count) {
     in.images[entries[item]] = images[item];
-    if (stable) in.sources[entries[item]] = (uint16_t)row_of(item);
+    if (Stable) in.sources[entries[item]] = (uint16_t)row_of(item);
   }
   __syncthreads();
 #pragma unroll 2
   for (uint32_t place = threadIdx.x; plain && place < leaf.count; place += THREADS)
     put(place, in.images[place], place);
   if (!plain)
-    (leaf.cuts ? rank_in_bins<stable, true>(in, by, leaf.count, put)
-               : rank_in_bins<stable, false>(in, by, leaf.count, put));
+    (leaf.cuts ? rank_in_bins<Stable, true>(in, by, leaf.count, put)
+               : rank_in_bins<Stable, false>(in, by, leaf.count, put));
 }
 
-/* An integer of 4 or 8 bytes is made again from its image. Other keys move as values do. */
+/* A key is made again from its image, unless keys with other bits may have that too. It then moves as a value
+ * does. */
 template <class Key, roost_sort_mode Mode>
 ROOST_DEVICE void sort_leaf(const roost_sort_plan &plan, roost_leaf leaf) {
   const roost_sort_job &job = plan.job;
+  const roost_key_order order = roost_order_in<Key, Mode>(job);
   uint32_t *const counters = room_of<Key>(plan).counters;
-  Key *const to = roost_pin_global((Key *)job.keys[ROOST_SHELF_TO] + leaf.begin);
+  char *const to = roost_pin_global((char *)job.keys[ROOST_SHELF_TO] + (size_t)leaf.begin * order.size);
   if (Mode != ROOST_SORT_LOOSE)
     roost_items_prefetch(job.values[leaf.shelf], leaf.begin, leaf.count, job.cargo.size);
-  rank_rows<Key, Mode>(plan, leaf, [&](uint32_t place, Key image, uint32_t row) {
-    if (Mode != ROOST_SORT_ANY) to[place] = image ^ (Key)job.order.flip;
-    if (Mode != ROOST_SORT_LOOSE) half_of(counters, row, true) = (uint16_t)place;
+  Key images[ITEMS] = {};
+  const roost_range range = load_leaf<Key, Mode>(plan, leaf, images);
+  const bool moves_keys = roost_range_is_ambiguous(order, range.least, range.most);
+  const auto put_key = [&](uint32_t place, Key image, uint32_t) {
+    roost_key_set(to, place, order.size, (Key)roost_key_of(order, image));
+  };
+  if (!roost_has_values<Mode>(job) && !moves_keys) {
+    rank_rows<false>(plan, leaf, images, range, put_key);
+    return __syncthreads();
+  }
+  rank_rows<true>(plan, leaf, images, range, [&](uint32_t place, Key image, uint32_t row) {
+    if (!moves_keys) put_key(place, image, row);
+    half_of(counters, row, true) = (uint16_t)place;
   });
 #pragma unroll 1
-  for (uint32_t left = Mode; left > 0; left--) {
-    void *const *const arrays = left == ROOST_SORT_ANY ? job.keys : job.values;
+  for (uint32_t left = 1 + moves_keys; left > 0; left--) {
+    void *const *const arrays = left > 1 ? job.keys : job.values;
     roost_cargo_permute(
-        left == ROOST_SORT_ANY ? roost_cargo_of(job.order.size, 0) : job.cargo, arrays[ROOST_SHELF_TO],
-        arrays[leaf.shelf], leaf.begin, leaf.count,
-        [&](uint32_t row) { return half_of(counters, row, true); },
+        left > 1 ? roost_cargo_of(job.order.size, 0) : job.cargo, arrays[ROOST_SHELF_TO], arrays[leaf.shelf],
+        leaf.begin, leaf.count, [&](uint32_t row) { return half_of(counters, row, true); },
         [&](uint32_t place) { return leaf.begin + place; });
   }
   __syncthreads();

@@ -120,12 +120,18 @@ template <class Key, roost_sort_mode Mode>
 ROOST_DEVICE void roost_tile_order(const roost_sort_plan &plan, roost_split_room room,
                                    const roost_tile_keys<Key, Mode> &keys, uint32_t count,
                                    const roost_digit *digit, uint2 *targets) {
-  constexpr bool loose = Mode == ROOST_SORT_LOOSE;
+  const bool has_values = roost_has_values<Mode>(plan.job);
+  const auto first_bin_of = roost_binner<Key, Mode>(plan, *digit);
+  bool odd = false;
+  roost_block_set(room.counters, 4 * (Mode == ROOST_SORT_LOOSE ? 1 : blockDim.x / ROOST_WARP) << plan.bits,
+                  0);
+  if (Mode == ROOST_SORT_ANY && !has_values)
+    roost_for_keys(keys, [&](Key key) { odd |= roost_key_is_odd(roost_order_in<Key, Mode>(plan.job), key); });
+  /* Nobody can see the order of equal keys that have the same bits and no values. */
+  const bool loose =
+      Mode == ROOST_SORT_ANY ? !__syncthreads_or(odd || has_values) : (__syncthreads(), !has_values);
   const uint32_t rows = loose ? 1 : blockDim.x / ROOST_WARP;
   uint32_t *const mine = room.counters + (loose ? 0 : roost_warp() << plan.bits);
-  const auto first_bin_of = roost_binner<Key, Mode>(plan, *digit);
-  roost_block_set(room.counters, 4 * rows << plan.bits, 0);
-  __syncthreads();
   roost_for_keys(keys, [&](Key key) { atomicAdd(mine + first_bin_of(key), 1); });
   __syncthreads();
   const roost_bin_pair bins = roost_counters_arrange(room.counters, rows, plan.bits);
@@ -136,8 +142,7 @@ ROOST_DEVICE void roost_tile_order(const roost_sort_plan &plan, roost_split_room
   const bool skewed = __syncthreads_or(max(bins.length.x, bins.length.y) > count / ROOST_SKEW_SHARE);
   const auto put = [&](Key key, uint32_t item, uint32_t place) {
     ((Key *)room.buffer)[place] = key;
-    if (Mode == ROOST_SORT_STABLE || (!loose && plan.job.cargo.size))
-      room.places[keys.share.first + item * ROOST_WARP] = (uint16_t)place;
+    if (has_values) room.places[keys.share.first + item * ROOST_WARP] = (uint16_t)place;
   };
   if (!loose)
     roost_for_keys(
@@ -159,7 +164,7 @@ ROOST_DEVICE void roost_tile_move(const roost_sort_plan &plan, const roost_long_
   const roost_sort_job &job = plan.job;
   const roost_key_order order = roost_order_in<Key, Mode>(job);
   const roost_split_room room = roost_split_room_of(plan, Mode);
-  const bool has_values = Mode == ROOST_SORT_STABLE || (Mode == ROOST_SORT_ANY && job.cargo.size);
+  const bool has_values = roost_has_values<Mode>(job);
   const uint32_t shelf = piece.shelf, begin = piece.begin + at, count = min(piece.count - at, plan.tile_rows);
   const uint64_t later = begin + (uint64_t)plan.ahead * plan.tile_rows;
   roost_tile_keys<Key, Mode> keys;

@@ -61,6 +61,33 @@ ROOST_INLINE uint64_t roost_image_of(roost_key_order order, uint64_t key) {
                          : roost_f32_image((uint32_t)key, (uint32_t)order.flip);
 }
 
+ROOST_INLINE uint64_t roost_sign_of(roost_key_order order) {
+  return order.size == 8 ? (uint64_t)1 << 63 : 1U << 31;
+}
+
+ROOST_INLINE uint64_t roost_infinity_of(roost_key_order order) {
+  return order.size == 8 ? 0x7ff0000000000000U : 0x7f800000U;
+}
+
+/* Whether keys with different bits may have one of these images. */
+ROOST_INLINE bool roost_range_is_ambiguous(roost_key_order order, uint64_t least, uint64_t most) {
+  const uint64_t zero = roost_sign_of(order);
+  return order.is_float && ((least <= zero && zero <= most) || most > zero + roost_infinity_of(order));
+}
+
+/* Of any two such keys, one is odd: -0, or a NaN. */
+ROOST_INLINE bool roost_key_is_odd(roost_key_order order, uint64_t key) {
+  return order.is_float &&
+         (key == roost_sign_of(order) || (key & ~roost_sign_of(order)) > roost_infinity_of(order));
+}
+
+/* For an image that is not ambiguous. */
+ROOST_INLINE uint64_t roost_key_of(roost_key_order order, uint64_t image) {
+  const uint64_t sign = roost_sign_of(order);
+  if (!order.is_float) return image ^ order.flip;
+  return (image & sign ? image - sign : sign | (sign - image)) ^ (order.flip & sign);
+}
+
 ROOST_INLINE uint64_t roost_image_at(roost_key_order order, const void *keys, uint64_t index) {
   return roost_image_of(order, roost_key_get(keys, index, order.size));
 }

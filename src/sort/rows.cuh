@@ -21,6 +21,10 @@ ROOST_DEVICE roost_key_order roost_order_in(const roost_sort_job &job) {
           any && (sizeof(Key) == 8 || job.order.is_float), job.order.flip};
 }
 
+template <roost_sort_mode Mode> ROOST_DEVICE bool roost_has_values(const roost_sort_job &job) {
+  return Mode == ROOST_SORT_STABLE || (Mode == ROOST_SORT_ANY && job.cargo.size);
+}
+
 /* A thread's rows are `first`, `first + 32` and so on. */
 struct roost_share {
   uint32_t first;

@@ -90,23 +90,27 @@ static roost_status search_for_each(roost_context *ctx, const roost_search_args 
 
 /* A merge reads the whole haystack, which is not worth it for few needles. It takes equal keys from side a
  * first. */
+roost_merge_job roost_bounds_job(roost_sorted haystack, roost_sorted needles, roost_bound bound,
+                                 void *indices, size_t index_size) {
+  const bool upper = bound == ROOST_UPPER_BOUND;
+  const roost_sorted a = upper ? haystack : needles, b = upper ? needles : haystack;
+  return (roost_merge_job){.a = a.keys,
+                           .b = b.keys,
+                           .a_count = (int64_t)a.count,
+                           .count = (int64_t)(a.count + b.count),
+                           .bounds = indices,
+                           .bound_size = (uint32_t)index_size,
+                           .bounds_of_b = upper};
+}
+
 roost_status roost_bounds_of_sorted(roost_context *ctx, roost_key_order order, roost_sorted haystack,
                                     roost_sorted needles, roost_bound bound, void *indices,
                                     size_t index_size) {
-  const uint64_t keys_per_search = 16;
-  if (needles.count <= haystack.count / keys_per_search)
+  if (roost_needles_are_few(haystack, needles))
     return search_for_each(ctx, &(roost_search_args){order, haystack, needles.keys, needles.count, bound,
                                                      indices, (uint32_t)index_size});
-  const bool upper = bound == ROOST_UPPER_BOUND;
-  const roost_sorted a = upper ? haystack : needles, b = upper ? needles : haystack;
   return roost_merge_once(ctx, roost_merge_kernel_for(order), &order,
-                          (roost_merge_job){.a = a.keys,
-                                            .b = b.keys,
-                                            .a_count = (int64_t)a.count,
-                                            .count = (int64_t)(a.count + b.count),
-                                            .bounds = indices,
-                                            .bound_size = (uint32_t)index_size,
-                                            .bounds_of_b = upper});
+                          roost_bounds_job(haystack, needles, bound, indices, index_size));
 }
 
 static roost_status search_each(roost_context *ctx, void *const *arrays, void *state) {

@@ -30,6 +30,15 @@ roost_status roost_merger_run(roost_context *ctx, const roost_merger *merger, ro
 roost_status roost_merge_once(roost_context *ctx, const roost_kernel *kernel, const void *args,
                               roost_merge_job job);
 
+/* Whether a search for each costs less than a pass over the haystack. */
+static inline bool roost_needles_are_few(roost_sorted haystack, roost_sorted needles) {
+  const uint64_t keys_per_search = 16;
+  return needles.count <= haystack.count / keys_per_search;
+}
+
+roost_merge_job roost_bounds_job(roost_sorted haystack, roost_sorted needles, roost_bound bound,
+                                 void *indices, size_t index_size);
+
 /* roost_search_sorted on the device. */
 roost_status roost_bounds_of_sorted(roost_context *ctx, roost_key_order order, roost_sorted haystack,
                                     roost_sorted needles, roost_bound bound, void *indices,

@@ -167,16 +167,30 @@ ROOST_INLINE uint64_t roost_word_add(void *word, uint32_t size, uint64_t amount)
   return roost_word_add_in(word, size, amount, ROOST_RELAXED);
 }
 
-/* The lanes of a warp that run this code together. A CPU's thread is alone.
+/* A bit for this thread's lane. A CPU's thread is alone. */
+ROOST_INLINE uint32_t roost_own_lane(void) {
+  uint32_t own = 1;
+#ifdef __CUDA_ARCH__
+  asm("mov.u32 %0, %%lanemask_eq;" : "=r"(own));
+#endif
+  return own;
+}
+
+/* The same word, which CUDA's assembler must now keep for each lane. In a loop of atomic loads, the one of
+ * CUDA 13.0 may keep a kernel's parameter in a register that the warp shares while it lets other lanes run,
+ * and they overwrite it. scripts/check_yields.py finds such code. */
+ROOST_INLINE uint32_t roost_own_copy(uint32_t word) {
+  return roost_own_lane() ? word : 0;
+}
+
+/* The lanes of a warp that run this code together.
  *
  * The lane's own bit keeps CUDA's assembler from taking the mask for the same in all lanes. It would then
  * test one lane's mask for all, though groups with different masks can merge on their way to a vote, and a
  * lane could pass a vote at which the rest of its group waits for ever. */
 ROOST_INLINE uint32_t roost_lanes_here(void) {
 #ifdef __CUDA_ARCH__
-  uint32_t own;
-  asm("mov.u32 %0, %%lanemask_eq;" : "=r"(own));
-  return __activemask() | own;
+  return __activemask() | roost_own_lane();
 #else
   return 1;
 #endif

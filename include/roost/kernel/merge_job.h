@@ -55,6 +55,7 @@ typedef struct roost_merge_job {
   void *bounds; /* if not NULL, gets for each item of one side how many of the other's come before it */
   uint32_t bound_size;
   bool bounds_of_b;
+  bool marks_misses; /* an item of `a` that equals none of b's gets -1 for its bound */
 } roost_merge_job;
 
 /* Two sorted stretches. Their merge starts at item `first` of the output. */

@@ -31,23 +31,27 @@ ROOST_INLINE void roost_cpu_take(roost_comparer items, const roost_merge_job *jo
 }
 
 /* A bound is written at each step, and the last one stands. */
-ROOST_INLINE void roost_cpu_bound(const roost_merge_job *job, roost_merge_pair part) {
+ROOST_INLINE void roost_cpu_bound(roost_comparer items, const roost_merge_job *job, roost_merge_pair part) {
+  const bool misses =
+      job->marks_misses && (part.b == job->count - job->a_count ||
+                            items.less((const char *)job->a + (size_t)part.a * items.size,
+                                       (const char *)job->b + (size_t)part.b * items.size, items.args));
   roost_index_set(job->bounds, job->bounds_of_b ? part.b : part.a, job->bound_size,
-                  job->bounds_of_b ? part.a : part.b);
+                  (job->bounds_of_b ? part.a : part.b) | -(int64_t)misses);
 }
 
 ROOST_INLINE void roost_cpu_walk(roost_comparer items, const roost_merge_job *job, roost_merge_pair part,
                                  bool plain) {
   const int64_t a_end = part.a + part.a_count, b_end = part.b + part.b_count;
   while (part.a < a_end && part.b < b_end) {
-    if (!plain && job->bounds) roost_cpu_bound(job, part);
+    if (!plain && job->bounds) roost_cpu_bound(items, job, part);
     roost_cpu_take(items, job, &part,
                    items.less((const char *)job->b + (size_t)part.b * items.size,
                               (const char *)job->a + (size_t)part.a * items.size, items.args),
                    plain);
   }
   for (const bool from_b = part.a == a_end; part.a < a_end || part.b < b_end;) {
-    if (!plain && job->bounds && from_b == job->bounds_of_b) roost_cpu_bound(job, part);
+    if (!plain && job->bounds && from_b == job->bounds_of_b) roost_cpu_bound(items, job, part);
     roost_cpu_take(items, job, &part, from_b, plain);
   }
 }

@@ -129,16 +129,27 @@ ROOST_DEVICE void roost_tile_move_values(const roost_merge_job &job, roost_merge
                      at + (at < a_count ? part.a : part.b - a_count));
 }
 
-template <uint32_t Threads, class Index>
-ROOST_DEVICE void roost_tile_write_bounds(const roost_merge_job &job, roost_merge_pair part,
-                                          const uint16_t *others) {
+/* To mark misses, the tile has b's next item after its own, if there is one. */
+template <uint32_t Threads, class Index, class T>
+ROOST_DEVICE void roost_tile_write_bounds(roost_comparer items, const roost_merge_job &job,
+                                          roost_merge_pair part, const T *tile, const uint16_t *others) {
   const bool of_b = job.bounds_of_b;
   Index *const bounds = (Index *)job.bounds + (of_b ? part.b : part.a);
-  const Index before = (Index)(of_b ? part.a : part.b - part.a_count);
+  const Index before = (Index)(of_b ? part.a : part.b - part.a_count), end = (Index)(job.count - job.a_count);
+  const uint32_t count = (uint32_t)(of_b ? part.b_count : part.a_count);
   others += of_b ? part.a_count : 0;
+  if (job.marks_misses) {
 #pragma unroll 4
-  for (uint32_t at = threadIdx.x, count = (uint32_t)(of_b ? part.b_count : part.a_count); at < count;
-       at += Threads)
+    for (uint32_t at = threadIdx.x; at < count; at += Threads) {
+      /* If the items are out of order, some notes are junk. */
+      const uint32_t other = min((uint32_t)others[at], count + (uint32_t)part.b_count);
+      const Index bound = before + (Index)other;
+      bounds[at] = (bound == end) | items.less(tile + at, tile + other, items.args) ? -1 : bound;
+    }
+    return;
+  }
+#pragma unroll 4
+  for (uint32_t at = threadIdx.x; at < count; at += Threads)
     bounds[at] = before + others[at];
 }
 
@@ -183,15 +194,16 @@ ROOST_DEVICE void roost_gpu_merge(roost_comparer items, const roost_merge_job &j
   const roost_halves halves = {0, (uint32_t)part.a_count, count};
   uint16_t *const others = (uint16_t *)roost_pin_shared(notes);
   roost_tile_fill<Threads>(tile, (const T *)job.a + part.a, halves.b);
-  roost_tile_fill<Threads>(tile + halves.b, (const T *)job.b + part.b, count - halves.b);
+  const bool peeks = !Sorts && job.marks_misses && part.b + part.b_count < job.count - job.a_count;
+  roost_tile_fill<Threads>(tile + halves.b, (const T *)job.b + part.b, count - halves.b + peeks);
   roost_block_load_finish();
   if (!Sorts && job.bounds) {
     roost_tile_merge<Threads, Items, true>(
         items, tile, halves, steps,
         [&](uint32_t, T, uint32_t place, uint32_t other) { others[place] = (uint16_t)other; });
     __syncthreads();
-    return job.bound_size == 4 ? roost_tile_write_bounds<Threads, int32_t>(job, part, others)
-                               : roost_tile_write_bounds<Threads, int64_t>(job, part, others);
+    return job.bound_size == 4 ? roost_tile_write_bounds<Threads, int32_t>(items, job, part, tile, others)
+                               : roost_tile_write_bounds<Threads, int64_t>(items, job, part, tile, others);
   }
   if (Sorts && job.step == ROOST_MERGE_SORT) {
     roost_tile_sort<Threads, Items>(items, tile, count);

@@ -38,6 +38,7 @@ ROOST_INLINE roost_tally *roost_shards_take(roost_table table, uint64_t capacity
   if (ROOST_UNLIKELY(roost_word_peek(&table.state->full, 8))) return NULL;
   const uint64_t room = capacity - roost_word_peek(&table.state->tally.size, 8);
   uint64_t own, *turn = roost_shard_turn(probe, &own);
+  table.shard_bits = roost_own_copy(table.shard_bits);
   bool full = look_first; /* worth finding out only then */
   for (uint32_t tries = 0, index; tries < 1U << table.shard_bits; tries++, look_first = true) {
     roost_shard *shard = roost_shard_of_turn(table, *turn, &index);
