@@ -123,6 +123,7 @@ if(ROOST_MPI)
     set_tests_properties(bench.mpi PROPERTIES RESOURCE_LOCK gpu)
   endif()
 endif()
+add_subdirectory(manual)
 # The longest start first, so that none is left to run alone.
 set_tests_properties(map_erase.cpu map_keys.cpu map_random.cpu map_room.cpu parallel.cpu PROPERTIES COST 20)
 if(ROOST_PYTHON)
