@@ -17,6 +17,7 @@ if(CMAKE_CUDA_COMPILER)
 endif()
 
 option(ROOST_CUDA "Build the CUDA back end" ${has_nvcc})
+option(ROOST_AVX512 "On x86-64, also build code for CPUs with AVX-512" ON)
 option(ROOST_EXAMPLES "Build the examples, which need zlib" ${PROJECT_IS_TOP_LEVEL})
 option(ROOST_BENCH "Build roost-bench, with Boost beside it if 1.84 or newer is found" ${PROJECT_IS_TOP_LEVEL})
 find_package(MPI QUIET COMPONENTS C)

@@ -35,3 +35,7 @@ target_link_libraries(voxels PRIVATE roost::roost m)
 
 add_executable(quickstart quickstart.c)
 target_link_libraries(quickstart PRIVATE roost::roost)
+if(ROOST_MPI)
+  add_executable(sharded sharded.c)
+  target_link_libraries(sharded PRIVATE roost::mpi)
+endif()

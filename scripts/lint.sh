@@ -21,7 +21,10 @@ tidy() {
   xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet --extra-arg=-Xclang --extra-arg=-analyzer-config \
     --extra-arg=-Xclang --extra-arg=max-nodes="$nodes" FILE "$@"
 }
-git ls-files -z '*.c' '*.cpp' ':!*kernels.c' | tidy 30000 -p "$build"
+# The database has an _isa.c file once for each instruction set, and these are the same text for all.
+alike=$(git grep -L -e __AVX -e line_isa.h -e bounds.h -- '*_isa.c')
+git ls-files '*.c' '*.cpp' ':!*kernels.c' | grep -vxF "$alike" | tr '\n' '\0' | tidy 30000 -p "$build"
+echo "$alike" | tr '\n' '\0' | tidy 30000 -- -Iinclude -Isrc -DROOST_ISA=portable -fopenmp
 # The compilation database has nvcc's options for these, which Clang does not know.
 git ls-files -z '*kernels.c' | tidy 30000 -- -Iinclude -Isrc
 cuda=$(dirname "$(dirname "$(command -v nvcc)")")

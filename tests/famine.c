@@ -52,7 +52,7 @@ static uint64_t take_digest(supplies *with) {
 }
 
 static uint64_t look(const container_kind *kind, supplies *with, void *container, const uint64_t *keys) {
-  if (!container) return 0;
+  if (!kind || !container) return 0;
   supplies own = *with;
   own.container = container;
   assert_ok(kind->look(&own, keys));
@@ -109,7 +109,7 @@ static outcome attempt(famine_trial trial, supplies *with, roost_path path, cons
     void *container = i ? with->made : with->container;
     got.after = roost_mix(got.after + look(trial.kind, with, container, with->old)) +
                 look(trial.kind, with, container, with->fresh);
-    if (container) assert_ok(trial.kind->destroy(with->ctx, container));
+    if (trial.kind && container) assert_ok(trial.kind->destroy(with->ctx, container));
   }
   close_with(&book);
   return got;

@@ -64,6 +64,14 @@ bool on_gpu(void) {
   return running->backend == ROOST_BACKEND_CUDA;
 }
 
+bool is_left_out(size_t number) {
+  bool thinned = running->spare;
+#ifdef __SANITIZE_ADDRESS__
+  thinned = true;
+#endif
+  return thinned && number % 3 != (size_t)(running - variants) % 3;
+}
+
 void *scratch(size_t count, size_t size) {
   scratch_block *block = calloc(1, sizeof *block + count * size);
   if (!block) abort();

@@ -16,14 +16,6 @@ extern "C" {
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* The sanitizers are slow, so under them a long test takes fewer of its shapes or seeds, such as every third.
- */
-#ifdef __SANITIZE_ADDRESS__
-#define THINNING 3
-#else
-#define THINNING 1
-#endif
-
 #define assert_ok(call) assert_status(call, ROOST_OK, "")
 /* The call gives the status, and a message that holds `words`. */
 #define assert_status(call, status, words) check_status(call, status, words, __FILE__, __LINE__)
@@ -46,6 +38,10 @@ extern roost_context *ctx;
 roost_context_options variant_options(void);
 roost_context *open_context(roost_context_options options);
 bool on_gpu(void);
+
+/* Whether a long test leaves this one of its shapes or seeds out. The CPU's spare variants, and all under the
+ * slow sanitizers, take every third, each from another start. */
+bool is_left_out(size_t number);
 
 /* Host memory, zeroed, that lasts until the end of the test. */
 void *scratch(size_t count, size_t size);

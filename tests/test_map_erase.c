@@ -124,8 +124,9 @@ static uint64_t *keys_of_regions(const twin *both, uint32_t first_region, size_t
 /* The keys spill through two more regions, and past the table's end. */
 static void an_overfull_region_keeps_each_key_once(void **state) {
   (void)state;
-  for (size_t shape = THINNING > 1; shape < 8; shape += shape ? 6 : 1) {
-    const size_t slots = shape ? 2048 : 4096, count = slots * 5 / 2;
+  for (size_t turn = 0; turn < 3; turn++) {
+    if (is_left_out(turn)) continue;
+    const size_t shape = (size_t[]){0, 1, 7}[turn], slots = shape ? 2048 : 4096, count = slots * 5 / 2;
     twin both = open_tight(shape, 5 * slots);
     uint64_t *keys = keys_of_regions(&both, table_of(&both).regions - 1, count);
     twin_insert(&both, keys, count);

@@ -84,7 +84,8 @@ static void large_tables_take_even_and_lopsided_batches(void **state) {
 
   enum { ROWS = 700001 };
 
-  for (size_t shape = 0; shape < SHAPES; shape += THINNING) {
+  for (size_t shape = 0; shape < SHAPES; shape++) {
+    if (is_left_out(shape)) continue;
     roost_map_options options = shape_options(shape);
     options.capacity = 7000000;
     twin both = twin_open(options);
@@ -111,6 +112,7 @@ static void threads_that_meet_on_a_key_store_it_once(void **state) {
   for (size_t i = 0; i < ROWS; i++)
     keys[i] = i % STRETCH + i / STRETCH / 4 * STRETCH;
   for (size_t shape = 0; shape < SHAPES; shape++) {
+    if (is_left_out(shape)) continue;
     roost_map_options options = fixed_options(shape, ROWS / 2);
     guarded rows = guarded_make(keys, ROWS, options.key_size, false),
             values = guarded_make(keys, ROWS, options.value_size, false);

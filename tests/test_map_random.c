@@ -5,7 +5,7 @@
 #include <math.h>
 #include <roost/kernel/hash.h>
 
-enum { DEFAULT_SEEDS = THINNING > 1 ? ALL_SHAPES : 2 * ALL_SHAPES, STEPS = 8, MAX_ROW_BITS = 18 };
+enum { DEFAULT_SEEDS = 2 * ALL_SHAPES, STEPS = 8, MAX_ROW_BITS = 18 };
 
 typedef enum spread { DISTINCT, UNIFORM, ZIPF, ONE_KEY, SORTED, HALF_MARKS, SPREADS } spread;
 
@@ -126,7 +126,7 @@ static void random_sequences_agree_with_the_model(void **state) {
   options.scratch_limit = ROOST_MIN_SCRATCH_LIMIT;
   roost_context *limited = open_context(options);
   for (uint64_t seed = 0; seed < seeds; seed++)
-    run_sequence(seed, limited);
+    if (wanted || !is_left_out(seed)) run_sequence(seed, limited);
   assert_ok(roost_context_destroy(limited));
 }
 

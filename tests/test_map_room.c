@@ -57,6 +57,7 @@ static void a_far_overfull_batch_fills_a_map_exactly(void **state) {
   enum { ROWS = 500000 };
 
   for (size_t shape = 0; shape < SHAPES; shape++) {
+    if (is_left_out(shape)) continue;
     roost_map_options options = fixed_options(shape, shape % 2 ? 100000 : ROWS - 1);
     options.max_load = shape < 3 ? ROOST_MAP_MAX_LOAD : 0.1;
     twin both = twin_open(options);

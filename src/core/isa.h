@@ -12,7 +12,9 @@
 
 #define ROOST_ISA_DECLARE(type, name) extern type name##_portable, name##_avx2, name##_avx512
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(ROOST_WITHOUT_AVX512)
+#define ROOST_ISA_PICK(ctx, name) ((ctx)->isa >= ROOST_ISA_AVX2 ? &name##_avx2 : &name##_portable)
+#elif defined(__x86_64__)
 #define ROOST_ISA_PICK(ctx, name)                                                                            \
   ((ctx)->isa == ROOST_ISA_AVX512 ? &name##_avx512                                                           \
    : (ctx)->isa == ROOST_ISA_AVX2 ? &name##_avx2                                                             \

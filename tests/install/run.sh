@@ -10,7 +10,8 @@ cd "$work"
 mv staged prefix
 lib=$(dirname "$(find "$work/prefix" -name libroost.a)")
 
-cmake -S "$here" -B user -DCMAKE_PREFIX_PATH="$work/prefix"
+# One architecture builds faster than all.
+CUDAARCHS=75 cmake -S "$here" -B user -DCMAKE_PREFIX_PATH="$work/prefix"
 cmake --build user
 cmake -S "$here" -B without_nvcc -DCMAKE_PREFIX_PATH="$work/prefix" -DROOST_KERNELS_CUDA=OFF
 cmake --build without_nvcc --target collisions
@@ -23,6 +24,12 @@ source=$here/../../examples/quickstart.c
   c++ -Wall -Werror -x c++ "$source" $(pkg-config --cflags --libs roost) -Wl,-rpath,"$lib" -o user/with_cxx
   cc "$source" "$lib/libroost.a" -Wl,--as-needed $(pkg-config --static --cflags --libs roost) -o user/with_archive
 }
+
+if [ -e prefix/include/roost/mpi.h ]; then
+  cmake -S "$here/mpi" -B sharded -DCMAKE_PREFIX_PATH="$work/prefix"
+  cmake --build sharded
+  test "$("$here/../mpirun.sh" mpirun 2 sharded/sharded | uniq)" = "2 ranks have key 7 4 times"
+fi
 
 for program in user/with_*; do
   test "$("$program")" = "$(printf 'key 7: found 1, sum 40\nkey 8: found 0, sum 0')"
@@ -49,6 +56,13 @@ programs="user/collisions without_nvcc/collisions by_cc"
 for program in $programs; do
   test "$("./$program" | grep -c ' 7028 collisions')" = 2
   test "$("./$program" --backend cpu | grep -c ' 7028 collisions')" = 2
+done
+
+# Each header that the manual names stands alone.
+for header in prefix/include/roost/*.h prefix/include/roost/kernel/*_view.h; do
+  [ "$header" != prefix/include/roost/mpi.h ] || continue
+  cc -std=c11 -pedantic -Wall -Wextra -Werror -fsyntax-only -Iprefix/include "$header"
+  c++ -std=c++17 -Wall -Wextra -Werror -fsyntax-only -Iprefix/include -x c++ "$header"
 done
 
 # The shared libraries export what the headers declare, and nothing else.
