@@ -6,7 +6,7 @@
  *
  * A `result`, `total` or `count` may be on the device, or on the host, in which case the call waits. A
  * reduction or a scan groups its values alike on every run on one device, whatever the number of CPU threads,
- * so floats get the same bits. On a GPU those two and a selection need up to 1 MiB of scratch memory. */
+ * so floats get the same bits. On a GPU those two and a selection need up to 513 KiB of scratch memory. */
 #ifndef ROOST_PARALLEL_H
 #define ROOST_PARALLEL_H
 
