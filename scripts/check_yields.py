@@ -41,7 +41,9 @@ def parse(address: str, guard: str, name: str, rest: str) -> Instruction:
     writes = set(_UNIFORM.findall(",".join(operands[:outputs])))
     reads = set(_UNIFORM.findall(guard + ",".join(operands[outputs:])))
     if re.search(r"ULDC.64|LDCU.64|UIMAD.WIDE", name):
-        writes = {each for register in writes for each in (pair_of(register) if "R" in register else {register})}
+        writes = {
+            each for register in writes for each in (pair_of(register) if "R" in register else {register})
+        }
     reads |= {each for register in re.findall(r"desc\[(UR\d+)", rest) for each in pair_of(register)}
     target = re.search(r"0x([0-9a-f]+)\s*$", rest) if root in ("BRA", "CALL") else None
     ends = root in ("BRA", "EXIT", "RET") and not guard and len(operands) == 1
@@ -83,10 +85,13 @@ def written_after(code: list[Instruction], start: int) -> set[str]:
 def main() -> None:
     faults = 0
     for path in sys.argv[1:]:
-        listing = subprocess.run(["cuobjdump", "-sass", path], stdout=subprocess.PIPE, text=True, check=True).stdout
+        listing = subprocess.run(
+            ["cuobjdump", "-sass", path], stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
         for kernel in listing.split("Function : ")[1:]:
             for address, kept in exposed([parse(*line) for line in _LINE.findall(kernel)]):
-                print(f"{path}: {kernel.split()[0]} keeps {', '.join(sorted(kept))} across the YIELD at {address:#x}")
+                registers = ", ".join(sorted(kept))
+                print(f"{path}: {kernel.split()[0]} keeps {registers} across the YIELD at {address:#x}")
                 faults += 1
     sys.exit(faults > 0)
 

@@ -12,6 +12,7 @@ scripts/venv.sh "$build/venv" lint
 "$build/venv/bin/ruff" format --no-cache --check
 "$build/venv/bin/ruff" check --no-cache
 "$build/venv/bin/mypy" --cache-dir "$build/mypy"
+"$build/venv/bin/python" bench/chart.py | cmp - docs/speed.svg
 
 jobs=$(getconf _NPROCESSORS_ONLN)
 # Functions are long once their helpers are inlined, so the analyser has a budget for each.

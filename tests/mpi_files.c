@@ -94,6 +94,21 @@ void a_save_loads_on_any_number_of_ranks(void **state) {
   remove_folder(at);
 }
 
+/* Two ranks saved the keys 0 to 99 in a filter, whose keys stay with the owners that they had then. */
+void a_save_of_format_1_loads(void **state) {
+  (void)state;
+
+  enum { KEYS = 100 };
+
+  uint8_t found[KEYS];
+  roost_sharded *loaded;
+  assert_ok(roost_sharded_load(ctx, MPI_COMM_WORLD, SAVED_FILES "/sharded-1", &loaded));
+  assert_int_equal(size_of_sharded(loaded), KEYS);
+  assert_ok(roost_sharded_contains(ctx, loaded, sequence(0, KEYS), KEYS, found));
+  assert_null(memchr(found, 0, KEYS));
+  assert_ok(roost_sharded_destroy(ctx, loaded));
+}
+
 /* The last rank's file is cut short by a limit on its size. */
 void a_failed_save_leaves_the_last_one(void **state) {
   (void)state;

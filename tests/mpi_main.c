@@ -56,6 +56,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(options_must_be_the_same),
                                      cmocka_unit_test(any_allocation_may_fail_on_one_rank),
                                      cmocka_unit_test(a_save_loads_on_any_number_of_ranks),
+                                     cmocka_unit_test(a_save_of_format_1_loads),
                                      cmocka_unit_test(a_failed_save_leaves_the_last_one),
                                      cmocka_unit_test(processes_share_one_table)};
   int provided;

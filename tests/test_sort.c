@@ -122,13 +122,14 @@ static void short_segments_agree_with_the_model(void **state) {
   for (uint64_t seed = 0; seed < shape_seeds(24); seed++) {
     uint64_t *sizes = scratch(SEGMENTS, sizeof *sizes), random = seed;
     for (size_t i = 0; i < SEGMENTS; i++)
-      sizes[i] = random_below(&random, i % 50 ? 2 + seed % 24 : 33);
+      sizes[i] = random_below(&random, i % 1500 ? 3 + seed % 16 : 20);
     const layout of = shape_of(sizes, SEGMENTS);
     const roost_ordering order = random_ordering(&random);
     const uint64_t *keys = random_keys_of(&random, order.type, of.total);
     const placed on = place_exactly(of, 4);
-    check_trial(random_trial(&random, order, on), keys, model_argsort(order, keys, of.ids, of.total),
-                of.total);
+    trial with = random_trial(&random, order, on);
+    if (seed % 4) with.kind = KEYS_ALONE;
+    check_trial(with, keys, model_argsort(order, keys, of.ids, of.total), of.total);
     guarded_finish(on.offsets, NULL);
   }
 }

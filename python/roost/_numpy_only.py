@@ -14,14 +14,16 @@ _X87_FRACTION_BITS, _X87_BYTES = 63, 10
 
 def has_one_form(dtype: DType) -> bool:
     """Whether equal items are sure to have equal bytes."""
-    return dtype.kind not in "fc" and dtype.names is None
+    return dtype.kind not in "bfc" and dtype.names is None
 
 
 def _canonical(items: Items) -> Items:
-    """Clears all padding, and makes the two zeros one, and all NaNs."""
+    """Clears all padding, and makes the two zeros one, all NaNs, and all bytes that are true."""
     result = np.zeros(items.shape, items.dtype)
     for field in items.dtype.names or ():
         result[field] = _canonical(items[field])
+    if items.dtype.kind == "b":
+        result[...] = items.view(np.uint8) != 0
     if items.dtype.kind in "fc":
         result[...] = np.where(np.isnan(items), np.nan, items + 0)
         if np.finfo(items.dtype).nmant == _X87_FRACTION_BITS:

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,6 +42,12 @@ KINDS = [
     roost.CuckooFilter,
     roost.HyperLogLog,
 ]
+
+
+def test_a_file_of_format_1_loads():
+    table = roost.HashMap.load(Path(__file__).parents[2] / "tests" / "saved" / "hashmap-1.npz")
+    assert (table.key_shape, table.value_dtype, len(table)) == ((3,), "f4", len(KEYS))
+    assert table.find(KEYS)[0].tolist() == KEYS[:, 0].tolist()
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda:0"])

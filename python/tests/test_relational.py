@@ -102,6 +102,13 @@ def test_no_key_is_cut_short(lib):
     assert lib.get(roost.isin([1, 2], lib.put(np.array([2.0, 1.5])))).tolist() == [False, True]
 
 
+def test_every_true_byte_is_one_key():
+    flags = np.array([2, 0, 1, 255], np.uint8).view(bool)
+    assert roost.unique(flags, return_counts=True)[1].tolist() == [3, 1]
+    assert roost.unique(flags.view([("flag", bool)]), return_counts=True)[1].tolist() == [3, 1]
+    assert roost.isin(flags, [True]).tolist() == [True, False, True, True]
+
+
 def test_strings_and_dates_compare_by_value():
     assert roost.isin(["ab", "abc"], ["abcd", "ab"]).tolist() == [True, False]
     days = np.array(["2020-01-01", "2020-01-02", "NaT"], "M8[D]")

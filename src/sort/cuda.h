@@ -24,6 +24,7 @@ enum {
 typedef enum roost_sort_mode {
   ROOST_SORT_LOOSE,  /* integers of 4 or 8 bytes without values, whose order among equals nobody can see */
   ROOST_SORT_STABLE, /* the same with values */
+  ROOST_SORT_FLOATS, /* floats without values; their leaves go as any */
   ROOST_SORT_ANY
 } roost_sort_mode;
 
@@ -76,7 +77,9 @@ typedef struct roost_sort_plan {
 
 /* A thread's rows of a tile. */
 #define ROOST_SPLIT_ITEMS(mode, key_size)                                                                    \
-  ((mode) == ROOST_SORT_LOOSE ? 128 / (uint32_t)(key_size) : (key_size) == 8 ? 12U : 16U)
+  ((mode) == ROOST_SORT_LOOSE || (mode) == ROOST_SORT_FLOATS ? 128 / (uint32_t)(key_size)                    \
+   : (key_size) == 8                                         ? 12U                                           \
+                                                             : 16U)
 
 /* The leaves are filled with the pieces that start in one window of this many rows. */
 ROOST_INLINE uint32_t roost_window_rows(const roost_sort_plan *plan) {
@@ -87,6 +90,7 @@ enum { ROOST_SEED_THREADS = 128, ROOST_SEED_WAYS = 4 };
 
 ROOST_INTERNAL const void *roost_seed_kernel(void);
 ROOST_INTERNAL const void *roost_split_kernel(roost_sort_mode mode, uint32_t key_size);
+ROOST_INTERNAL const void *roost_short_kernel(roost_sort_mode mode, uint32_t key_size);
 ROOST_INTERNAL const void *roost_leaf_kernel(roost_sort_mode mode, uint32_t key_size);
 
 /* These set the plan's `buffer_bytes` for a kernel, and give all the shared memory of its blocks. */

@@ -19,9 +19,8 @@ ROOST_DEVICE void roost_heads_clear(roost_heads *heads, uint32_t count) {
     heads[word].bits = (word == 0) | (word == count / 32 ? 1U << count % 32 : 0);
 }
 
-/* Where most segments are empty, each row searches for its own. Returns whether each 32 rows have a head.
- * Passes barriers, and needs one before. */
-ROOST_DEVICE bool roost_heads_mark(roost_heads *heads, const roost_sort_job &job, roost_leaf leaf) {
+/* Where most segments are empty, each row searches for its own. Passes barriers, and needs one before. */
+ROOST_DEVICE void roost_heads_mark(roost_heads *heads, const roost_sort_job &job, roost_leaf leaf) {
   const bool searches = leaf.cuts == ROOST_MANY_CUTS;
   const roost_cuts cuts = job.segments.cuts;
 #pragma unroll 4
@@ -36,18 +35,16 @@ ROOST_DEVICE bool roost_heads_mark(roost_heads *heads, const roost_sort_job &job
         leaf.begin + row)
       atomicOr(&heads[row / 32].bits, 1U << row % 32);
   __syncthreads();
-  bool dense = true;
   for (uint32_t word = threadIdx.x, last = leaf.count / 32; word <= last; word += blockDim.x) {
     uint32_t below = word - (word > 0), above = word + (word < last);
     while (!heads[below].bits)
       below--;
     while (!heads[above].bits)
       above++;
-    dense &= heads[word].bits != 0;
     heads[word].before = (uint16_t)(32 * below + 31 - __clz((int)heads[below].bits));
     heads[word].after = (uint16_t)(32 * above + __ffs((int)heads[above].bits) - 1);
   }
-  return __syncthreads_and(dense);
+  __syncthreads();
 }
 
 /* Of row `32 * word + bit`. */

@@ -10,9 +10,7 @@ enum {
   /* Comparing a row with this many others costs about as much as a pass of the radix sort. */
   NEIGHBOURS_PER_PASS = 12,
   /* Nine of ten warps meet no larger bin. */
-  USUAL_NEIGHBOURS = 4,
-  /* In segments of this mean length, comparing a row with all the others costs less than bins do. */
-  SHORT_SEGMENT = 12
+  USUAL_NEIGHBOURS = 4
 };
 
 /* A thread's rows are THREADS apart. All the threads stop after the same pair of items, so no test diverges.
@@ -157,24 +155,6 @@ ROOST_DEVICE void rank_in_bins(const room<Key> &in, const spread<Key> &by, uint3
   }
 }
 
-/* The same where each row is still in its own place, and its segment serves as its bin. */
-template <class Key, class Put>
-ROOST_DEVICE void rank_in_segments(const room<Key> &in, uint32_t count, Put put) {
-#pragma unroll 1
-  for (uint32_t row = threadIdx.x; row < count; row += THREADS) {
-    const Key image = in.images[row];
-    const roost_stretch_in_leaf segment = roost_segment_around(in.heads, row / ROOST_WARP, roost_lane());
-    uint32_t place = segment.begin;
-#pragma unroll 1
-    for (uint32_t first = segment.begin; first < segment.end; first += USUAL_NEIGHBOURS)
-      ROOST_FOR_ITEMS (i, USUAL_NEIGHBOURS) {
-        const uint32_t before = precedes(in.images[first + i], first + i, image, row);
-        if (!i || first + i < segment.end) place -= before;
-      }
-    put(place, image, row);
-  }
-}
-
 /* Sorts the sources by the low bytes of their images' distances, and then by those of their segments' starts.
  */
 template <class Key>
@@ -250,17 +230,16 @@ ROOST_DEVICE void rank_rows(const roost_sort_plan &plan, roost_leaf leaf, const 
   spread<Key> by = {};
   /* A bin then has one key, and its rows need no order. */
   const bool plain = !Stable && !leaf.cuts && range.most - range.least < leaf.count / 4U;
-  const bool short_segments = passes && leaf.cuts && roost_heads_mark(in.heads, plan.job, leaf) &&
-                              leaf.cuts * SHORT_SEGMENT >= count,
-             binned = passes && count >= USUAL_NEIGHBOURS && !short_segments;
+  const bool binned = passes && count >= USUAL_NEIGHBOURS;
   if (passes) by = spread_of<Key>(range, count, in.heads);
+  if (passes && leaf.cuts) roost_heads_mark(in.heads, plan.job, leaf);
   if (binned)
     (leaf.cuts ? enter_bins<true>(by, in.counters, count, images, entries)
                : enter_bins<false>(by, in.counters, count, images, entries));
   if (!binned || line_up(in.counters, plan.leaf_rows, plain ? count : NEIGHBOURS_PER_PASS * passes)) {
     FOR_ROWS (item, count)
       in.images[row_of(item)] = images[item];
-    if (short_segments) return __syncthreads(), rank_in_segments(in, count, put);
+
     sort_sources(in, by, leaf.count, key_passes, passes);
 #pragma unroll 2
     for (uint32_t place = threadIdx.x; place < leaf.count; place += THREADS)
@@ -292,6 +271,7 @@ ROOST_DEVICE void sort_leaf(const roost_sort_plan &plan, roost_leaf leaf) {
   char *const to = roost_pin_global((char *)job.keys[ROOST_SHELF_TO] + (size_t)leaf.begin * order.size);
   if (Mode != ROOST_SORT_LOOSE)
     roost_items_prefetch(job.values[leaf.shelf], leaf.begin, leaf.count, job.cargo.size);
+
   Key images[ITEMS] = {};
   const roost_range range = load_leaf<Key, Mode>(plan, leaf, images);
   const bool moves_keys = roost_range_is_ambiguous(order, range.least, range.most);
@@ -332,7 +312,7 @@ static __global__ void __launch_bounds__(ROOST_LEAF_THREADS, sizeof(Key) == 8 ? 
       roost_items_prefetch(job.keys[next.shelf], next.begin, next.count, job.order.size);
     }
     roost_items_prefetch(job.segments.cuts.at, leaf.segment, leaf.cuts, job.segments.cuts.size);
-    sort_leaf<Key, Mode>(plan, leaf);
+    if (leaf.count) sort_leaf<Key, Mode>(plan, leaf);
   }
 }
 

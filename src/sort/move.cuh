@@ -125,11 +125,10 @@ ROOST_DEVICE void roost_tile_order(const roost_sort_plan &plan, roost_split_room
   bool odd = false;
   roost_block_set(room.counters, 4 * (Mode == ROOST_SORT_LOOSE ? 1 : blockDim.x / ROOST_WARP) << plan.bits,
                   0);
-  if (Mode == ROOST_SORT_ANY && !has_values)
+  if (Mode == ROOST_SORT_FLOATS)
     roost_for_keys(keys, [&](Key key) { odd |= roost_key_is_odd(roost_order_in<Key, Mode>(plan.job), key); });
   /* Nobody can see the order of equal keys that have the same bits and no values. */
-  const bool loose =
-      Mode == ROOST_SORT_ANY ? !__syncthreads_or(odd || has_values) : (__syncthreads(), !has_values);
+  const bool loose = Mode == ROOST_SORT_FLOATS ? !__syncthreads_or(odd) : (__syncthreads(), !has_values);
   const uint32_t rows = loose ? 1 : blockDim.x / ROOST_WARP;
   uint32_t *const mine = room.counters + (loose ? 0 : roost_warp() << plan.bits);
   roost_for_keys(keys, [&](Key key) { atomicAdd(mine + first_bin_of(key), 1); });

@@ -81,10 +81,11 @@ ROOST_INLINE bool roost_key_is_odd(roost_key_order order, uint64_t key) {
          (key == roost_sign_of(order) || (key & ~roost_sign_of(order)) > roost_infinity_of(order));
 }
 
-/* For an image that is not ambiguous. */
+/* The key of this image that is not odd. */
 ROOST_INLINE uint64_t roost_key_of(roost_key_order order, uint64_t image) {
   const uint64_t sign = roost_sign_of(order);
   if (!order.is_float) return image ^ order.flip;
+  if (image == sign) return 0;
   return (image & sign ? image - sign : sign | (sign - image)) ^ (order.flip & sign);
 }
 

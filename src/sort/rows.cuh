@@ -18,7 +18,7 @@ template <class Key, roost_sort_mode Mode>
 ROOST_DEVICE roost_key_order roost_order_in(const roost_sort_job &job) {
   const bool any = Mode == ROOST_SORT_ANY;
   return {any && sizeof(Key) == 4 ? min(job.order.size, 4U) : (uint32_t)sizeof(Key),
-          any && (sizeof(Key) == 8 || job.order.is_float), job.order.flip};
+          Mode == ROOST_SORT_FLOATS || (any && (sizeof(Key) == 8 || job.order.is_float)), job.order.flip};
 }
 
 template <roost_sort_mode Mode> ROOST_DEVICE bool roost_has_values(const roost_sort_job &job) {

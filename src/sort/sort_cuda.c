@@ -10,6 +10,7 @@ enum {
 };
 
 static roost_sort_mode mode_of(const roost_sort_job *job) {
+  if (job->order.is_float && !job->cargo.size) return ROOST_SORT_FLOATS;
   return job->order.is_float || job->order.size < 4 ? ROOST_SORT_ANY
          : job->cargo.size                          ? ROOST_SORT_STABLE
                                                     : ROOST_SORT_LOOSE;
@@ -82,6 +83,12 @@ roost_status roost_sort_cuda(roost_context *ctx, const roost_sort_job *job, roos
   if (!arena->base) return ROOST_OK;
   const uint32_t shared_bytes = roost_leaf_shared_bytes(&plan);
   const uint64_t leaves = plan.counters ? roost_ceil_div(2 * job->count, plan.leaf_rows) : 1;
+  if (job->segments.cuts.count && !job->cargo.size)
+    ROOST_TRY(roost_launch_early(ctx, roost_short_kernel(mode_of(job), job->order.size),
+                                 roost_grid_of(ctx, leaves, ROOST_LEAF_THREADS,
+                                               plan.leaf_rows * (uint32_t)roost_max(job->order.size, 4),
+                                               LEAF_WAVES),
+                                 &plan));
   return roost_launch_early(ctx, roost_leaf_kernel(mode_of(job), job->order.size),
                             roost_grid_of(ctx, leaves, ROOST_LEAF_THREADS, shared_bytes, LEAF_WAVES), &plan);
 }

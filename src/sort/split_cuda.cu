@@ -194,6 +194,9 @@ static __global__ void __launch_bounds__(ROOST_SPLIT_THREADS, 2)
 }
 
 const void *roost_split_kernel(roost_sort_mode mode, uint32_t key_size) {
+  if (mode == ROOST_SORT_FLOATS)
+    return key_size == 8 ? (const void *)split_kernel<uint64_t, ROOST_SORT_FLOATS>
+                         : (const void *)split_kernel<uint32_t, ROOST_SORT_FLOATS>;
   return ROOST_SORT_INSTANCE(split_kernel, mode, key_size);
 }
 
