@@ -2,6 +2,9 @@
 # Installs the build in $1, moves it, and builds two examples against it in each way that the manual gives.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
+# The static library needs the OpenMP runtime of the compiler that built it.
+CC=$(sed -n 's/^CMAKE_C_COMPILER:[A-Z]*=//p' "$1/CMakeCache.txt")
+export CC
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -20,9 +23,9 @@ export PKG_CONFIG_PATH="$lib/pkgconfig"
 source=$here/../../examples/quickstart.c
 # shellcheck disable=SC2046
 {
-  cc -std=c11 -pedantic -Wall -Werror "$source" $(pkg-config --cflags --libs roost) -Wl,-rpath,"$lib" -o user/with_c
+  "$CC" -std=c11 -pedantic -Wall -Werror "$source" $(pkg-config --cflags --libs roost) -Wl,-rpath,"$lib" -o user/with_c
   c++ -Wall -Werror -x c++ "$source" $(pkg-config --cflags --libs roost) -Wl,-rpath,"$lib" -o user/with_cxx
-  cc "$source" "$lib/libroost.a" -Wl,--as-needed $(pkg-config --static --cflags --libs roost) -o user/with_archive
+  "$CC" "$source" "$lib/libroost.a" -Wl,--as-needed $(pkg-config --static --cflags --libs roost) -o user/with_archive
 }
 
 if [ -e prefix/include/roost/mpi.h ]; then
@@ -40,9 +43,9 @@ example=$here/../../examples/collisions
 programs="user/collisions without_nvcc/collisions by_cc"
 # shellcheck disable=SC2046
 {
-  cc -O2 -c "$example/main.c" "$example/../command.c" $(pkg-config --cflags roost)
-  cc -std=c11 -pedantic -Wall -Wextra -Werror -O3 -c "$example/kernels.c" $(pkg-config --cflags roost)
-  cc main.o command.o kernels.o $(pkg-config --libs roost) -Wl,-rpath,"$lib" -o by_cc
+  "$CC" -O2 -c "$example/main.c" "$example/../command.c" $(pkg-config --cflags roost)
+  "$CC" -std=c11 -pedantic -Wall -Wextra -Werror -O3 -c "$example/kernels.c" $(pkg-config --cflags roost)
+  "$CC" main.o command.o kernels.o $(pkg-config --libs roost) -Wl,-rpath,"$lib" -o by_cc
   if grep -q '^ROOST_CUDA:BOOL=ON' "$1/CMakeCache.txt"; then
     nvcc -x cu -O3 -Werror all-warnings -c "$example/kernels.c" $(pkg-config --cflags roost)
     nvcc main.o command.o kernels.o $(pkg-config --libs roost) -Xlinker -rpath="$lib" -o by_nvcc
@@ -61,7 +64,7 @@ done
 # Each header that the manual names stands alone.
 for header in prefix/include/roost/*.h prefix/include/roost/kernel/*_view.h; do
   [ "$header" != prefix/include/roost/mpi.h ] || continue
-  cc -std=c11 -pedantic -Wall -Wextra -Werror -fsyntax-only -Iprefix/include "$header"
+  "$CC" -std=c11 -pedantic -Wall -Wextra -Werror -fsyntax-only -Iprefix/include "$header"
   c++ -std=c++17 -Wall -Wextra -Werror -fsyntax-only -Iprefix/include -x c++ "$header"
 done
 
