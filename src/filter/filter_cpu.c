@@ -7,7 +7,8 @@ enum {
   /* Fewer rows than this do not pay for waking a thread. */
   THREAD_ROWS = 1 << 12,
   GRAIN = 8 * ROOST_VISIT_ROWS,
-  MIN_SPLIT_ROWS = 1 << 16,
+  /* With fewer, one thread writes as fast as several that split, and far faster than several with atomics. */
+  MIN_SPLIT_ROWS = 1 << 15,
   /* Owners need a few bins each to even out. */
   BINS_PER_THREAD = 4
 };
@@ -32,7 +33,8 @@ static void visit_rows(void *state, uint64_t begin, uint64_t end, int thread) {
 }
 
 static void run_rows(const roost_context *ctx, task work) {
-  const int threads = roost_threads_for(ctx, work.job.count, THREAD_ROWS);
+  const bool alone = work.op->splits && ctx->path == ROOST_PATH_AUTO && work.job.count < MIN_SPLIT_ROWS;
+  const int threads = alone ? 1 : roost_threads_for(ctx, work.job.count, THREAD_ROWS);
   work.job.shared = threads > 1;
   roost_threads_run(ctx, threads, work.job.count,
                     roost_min(GRAIN, roost_ceil_div(work.job.count, (uint64_t)threads)), visit_rows, &work);

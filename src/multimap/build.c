@@ -11,7 +11,7 @@ enum {
   MIN_THREAD_ROWS = 1 << 13,
   TEAMS_PER_UNIT = 32,
   /* Below this many rows the direct passes are as fast as owners. */
-  MIN_CPU_OWNED_ROWS = 1 << 16,
+  MIN_CPU_OWNED_ROWS = 1 << 8,
   MIN_GPU_OWNED_ROWS = 1 << 19,
   /* With more repeats in a sample, hot keys would overflow many of a GPU's bins. */
   MAX_EVEN_REPEATS = ROOST_MAX_SAMPLES / 64
