@@ -143,7 +143,7 @@ static void wrong_arguments_are_refused(void **state) {
   assert_invalid(roost_segment_ids(ctx, two, (char *)out + 4, NULL, 8), "ids is not aligned");
   assert_invalid(roost_segment_ids_window(ctx, two, 1, UINT64_MAX, out, NULL, 8), "ends after the total");
   assert_invalid(roost_segment_expand(ctx, two, out, offsets, 0), "item_size is 0");
- assert_status(roost_segment_expand(ctx, two, out, offsets, (1 << 30) + 1), ROOST_ERROR_LIMIT, "2^30");
+  assert_status(roost_segment_expand(ctx, two, out, offsets, (1 << 30) + 1), ROOST_ERROR_LIMIT, "2^30");
   assert_invalid(roost_segment_gather(ctx, two, out, offsets, (roost_intervals){NULL, 2}, 8),
                  "source.starts is NULL");
   assert_invalid(roost_segment_reduce(ctx, two, NULL, offsets, ROOST_SUM, ROOST_I64), "results is NULL");

@@ -2,10 +2,10 @@
  * result is on the host. Outputs must not overlap inputs, except in a scan. On a GPU, a host array that
  * indices point into is copied whole, whatever the scratch limit.
  *
- * An `item_size` is 1, 2, 4 or 8, except in a gather, and an `index_size` 4 or 8. Indices are unsigned. An `op` is any but
- * ROOST_COUNT and ROOST_MEAN, and for floats not a bitwise one. Results have the type of the items. Floats
- * get the same bits on every run on one device, except that a GPU groups a host array's by the pieces that it
- * has memory to copy. */
+ * An `item_size` is 1, 2, 4 or 8, except in a gather, and an `index_size` 4 or 8. Indices are unsigned. An
+ * `op` is any but ROOST_COUNT and ROOST_MEAN, and for floats not a bitwise one. Results have the type of the
+ * items. Floats get the same bits on every run on one device, except that a GPU groups a host array's by the
+ * pieces that it has memory to copy. */
 #ifndef ROOST_ARRAY_H
 #define ROOST_ARRAY_H
 

@@ -8,8 +8,8 @@
 /* A few microseconds. After that, the thread waited for may need this core. */
 enum { SPINS = 256 };
 
-/* libgomp would wait in a forked child for threads that only the parent has. LLVM's runtime sees to that itself, and would
- * hang if it were paused while another thread uses it. */
+/* libgomp would wait in a forked child for threads that only the parent has. LLVM's runtime sees to that
+ * itself, and would hang if it were paused while another thread uses it. */
 static void stop_threads(void) {
 #ifndef KMP_VERSION_MAJOR
   (void)omp_pause_resource_all(omp_pause_hard);

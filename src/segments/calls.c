@@ -152,7 +152,8 @@ roost_status roost_intervals_move(roost_context *ctx, roost_segments segments, v
   const bool expands = !target && !source;
   ROOST_TRY(prepare(ctx, expands ? ROOST_TASK_EXPAND : ROOST_TASK_MOVE, segments, &call));
   ROOST_REQUIRE(item_size, "item_size is 0");
- if (item_size > MAX_ITEM_BYTES) return ROOST_FAIL(ROOST_ERROR_LIMIT, "item_size is %zu; the limit is 2^30", item_size);
+  if (item_size > MAX_ITEM_BYTES)
+    return ROOST_FAIL(ROOST_ERROR_LIMIT, "item_size is %zu; the limit is 2^30", item_size);
   if (!expands && (uint64_t)call.job.end > ROOST_MAX_INDICES / item_size) {
     if (!segments.at_most) return ROOST_FAIL(ROOST_ERROR_LIMIT, "the move is past the limit of 2^62 bytes");
     call.job.end = call.job.cuts.total = (int64_t)(ROOST_MAX_INDICES / item_size);
