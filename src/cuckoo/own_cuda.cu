@@ -1,5 +1,5 @@
-/* An owner's writes. Rows whose first bucket is full wait until all have tried theirs, so that few lanes
- * stand idle beside a search for room. Those that have no place to wait go to the list.
+/* An owner's writes. Rows that their first bucket does not serve wait until all have tried theirs, so that
+ * few lanes stand idle beside a further search. Those that have no place to wait go to the list.
  *
  * In a filter that counts, each bucket has its tags at the front and a count in shared memory, so one atomic
  * add gives a row its slot. A waiting row tries its second bucket, and then to move one tag, whose new slot
@@ -140,13 +140,17 @@ ROOST_DEVICE void fill(roost_filter filter, const roost_filter_job &job, roost_o
       kept.waiting[at] = SETTLED;
 }
 
-template <uint32_t TagBits, uint32_t CellShift>
-ROOST_DEVICE void insert_waiting(roost_filter filter, const roost_filter_job &job, roost_owned owned) {
+template <class Visit> ROOST_DEVICE void for_waiting(roost_filter filter, Visit visit) {
   const books kept = books_of(filter);
   __syncthreads();
-  for (uint32_t at = threadIdx.x, end = min(*kept.waiting_count, waiting_room(TagBits)); at < end;
-       at += blockDim.x)
-    if (kept.waiting[at] != SETTLED) insert_slowly<TagBits, CellShift>(job, owned.region, kept.waiting[at]);
+  for (uint32_t at = threadIdx.x, end = min(*kept.waiting_count, waiting_room(filter.coder.low_bits));
+       at < end; at += blockDim.x)
+    if (kept.waiting[at] != SETTLED) visit(kept.waiting[at]);
+}
+
+template <uint32_t TagBits, uint32_t CellShift>
+ROOST_DEVICE void insert_waiting(roost_filter filter, const roost_filter_job &job, roost_owned owned) {
+  for_waiting(filter, [&](uint32_t row) { insert_slowly<TagBits, CellShift>(job, owned.region, row); });
 }
 
 template <class Tag, uint32_t CellShift>
@@ -199,8 +203,16 @@ static __global__ void __maxnreg__(SEARCH_REGISTERS)
     erase_kernel(const __grid_constant__ roost_filter_job job) {
   const roost_filter filter = roost_cuckoo_literal(job.filter, TagBits, CellShift);
   roost_filter_own(job, [&](roost_owned owned) {
+    if (threadIdx.x == 0)
+      *books_of(filter).waiting_count = 0, *roost_region_crowded(filter, owned.region) = 0;
     for_rows(job, owned, [&](uint32_t row) {
-      report(job, row, roost_cuckoo_write(filter, nest_of(filter, job, row), owned.region, true, true));
+      const roost_nest nest = nest_of(filter, job, row);
+      if (roost_nest_flip(filter, nest, nest.tag, true)) return report(job, row, true);
+      put_off(job, books_of(filter), waiting_room(TagBits), owned, row);
+    });
+    for_waiting(filter, [&](uint32_t row) {
+      const roost_nest nest = roost_nest_other(filter, nest_of(filter, job, row));
+      report(job, row, roost_nest_flip(filter, nest, nest.tag, true));
     });
   });
 }
@@ -212,8 +224,9 @@ template <class Tag, uint32_t CellShift> static const void *kernel_for(bool eras
 }
 
 const void *roost_cuckoo_owner_kernel(roost_filter filter, bool erases, uint32_t *bytes) {
-  const uint32_t bits = filter.coder.low_bits, counts = filter.is_set ? 0 : 1U << filter.region_shift;
-  *bytes = erases ? 0 : sizeof(uint32_t) * (1 + waiting_room(bits) + counts);
+  const uint32_t bits = filter.coder.low_bits,
+                 counts = filter.is_set || erases ? 0 : 1U << filter.region_shift;
+  *bytes = sizeof(uint32_t) * (1 + waiting_room(bits) + counts);
   return (roost_cuckoo_is_usual(filter) ? kernel_for<uint16_t, 5>
           : bits == 8                   ? kernel_for<uint8_t, 0>
           : bits == 16                  ? kernel_for<uint16_t, 0>
