@@ -7,9 +7,10 @@ shift
 cd "$(dirname "$0")/.."
 scripts/need.sh fuzz
 
-# The code that decides what a file means is compiled again, so that it guides the fuzzer.
-clang-22 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Iinclude -Isrc tests/fuzz_files.c \
-  src/*/file.c src/core/flat.c src/map/map.c src/filter/filter.c src/bloom/bloom.c src/cuckoo/cuckoo.c \
+# The code that decides what a file means is compiled again, so that it guides the fuzzer. It asks for no
+# AVX-512 code, which the library may lack.
+clang-22 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -DROOST_WITHOUT_AVX512 -Iinclude -Isrc \
+  tests/fuzz_files.c src/*/file.c src/core/flat.c src/map/map.c src/filter/filter.c src/bloom/bloom.c src/cuckoo/cuckoo.c \
   src/cuckoo/shape.c src/hyperloglog/hyperloglog.c src/bitset/bitset.c src/atomic/*.c src/ring/layout.c src/ring/ring.c \
   "$build/lib/libroost.a" "$(cc -print-file-name=libgomp.so)" -lm -o "$build/bin/fuzz_files"
 mkdir -p "$build/corpus"
