@@ -15,7 +15,7 @@ JOBS = [
     ("Cuckoo filter: insert", "cuckoo.insert.large", "Cuckoo-GPU", 10.1),
     ("Bitset: set", "bitset.set.large", "stdgpu", 14.8),
     ("Sum by segment", "segments.sum.power", "moderngpu", 304),
-    ("Scan, your own kernel", "kernel.scan.i32", "CUB", 306),
+    ("Scan, your own kernel", "kernel.scan.i32", "CUB", 304),
 ]
 WIDTH, LEFT, TOP, ROW, BAR, LONGEST = 720, 170, 44, 28, 18, 400
 
