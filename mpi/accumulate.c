@@ -18,7 +18,6 @@ typedef struct accumulation {
   roost_errand errand;
   roost_op op;
   roost_type type;
-
   bool combined, paid; /* this chunk, and the latest that was */
   void *ones, *keys, *values;
   roost_local sums;

@@ -83,8 +83,8 @@ typedef struct roost_filter_kernels {
   const void *split;       /* an owner for a write, and a window's for a lookup; NULL if there is none */
   uint32_t owner_bytes;    /* of shared memory after the region */
   double cached, uncached; /* the cost of a direct row, as split/cost.h counts it */
-  uint64_t
-      crowded_rows; /* a batch of this many leaves so little room that its last rows search for it; or 0 */
+  /* A batch of this many leaves so little room that its last rows search for it; or 0. */
+  uint64_t crowded_rows;
 } roost_filter_kernels;
 
 typedef struct roost_filter_op {

@@ -43,6 +43,9 @@ ROOST_INLINE void roost_key_set(void *keys, uint64_t index, uint32_t size, uint6
   roost_word_set(keys, index, size, key);
 }
 
+#define ROOST_F32_INFINITY 0x7f800000U
+#define ROOST_F64_INFINITY 0x7ff0000000000000U
+
 /* The two zeros have one image, and so have all NaNs. */
 #define ROOST_FLOAT_IMAGE(name, Word, infinity)                                                              \
   ROOST_INLINE Word name(Word key, Word flip) {                                                              \
@@ -52,8 +55,8 @@ ROOST_INLINE void roost_key_set(void *keys, uint64_t index, uint32_t size, uint6
                                   : sign + magnitude;                                                        \
   }
 
-ROOST_FLOAT_IMAGE(roost_f32_image, uint32_t, 0x7f800000U)
-ROOST_FLOAT_IMAGE(roost_f64_image, uint64_t, 0x7ff0000000000000U)
+ROOST_FLOAT_IMAGE(roost_f32_image, uint32_t, ROOST_F32_INFINITY)
+ROOST_FLOAT_IMAGE(roost_f64_image, uint64_t, ROOST_F64_INFINITY)
 
 ROOST_INLINE uint64_t roost_image_of(roost_key_order order, uint64_t key) {
   if (!order.is_float) return key ^ order.flip;
@@ -66,7 +69,7 @@ ROOST_INLINE uint64_t roost_sign_of(roost_key_order order) {
 }
 
 ROOST_INLINE uint64_t roost_infinity_of(roost_key_order order) {
-  return order.size == 8 ? 0x7ff0000000000000U : 0x7f800000U;
+  return order.size == 8 ? ROOST_F64_INFINITY : ROOST_F32_INFINITY;
 }
 
 /* Whether keys with different bits may have one of these images. */

@@ -88,8 +88,7 @@ static roost_status search_for_each(roost_context *ctx, const roost_search_args 
       NULL);
 }
 
-/* A merge reads the whole haystack, which is not worth it for few needles. It takes equal keys from side a
- * first. */
+/* A merge takes equal keys from side a first. */
 roost_merge_job roost_bounds_job(roost_sorted haystack, roost_sorted needles, roost_bound bound,
                                  void *indices, size_t index_size) {
   const bool upper = bound == ROOST_UPPER_BOUND;

@@ -4,7 +4,6 @@
 #include "primitives/run.h"
 
 #include <inttypes.h>
-
 #include <roost/partition.h>
 
 enum { KEYS_TO, VALUES_TO, OFFSETS, PLACES, KEYS, VALUES, ARRAYS };

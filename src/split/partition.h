@@ -15,7 +15,6 @@ typedef struct roost_partition_args {
   uint32_t *counts; /* by owner, and then by tile */
   uint32_t *places;
   int64_t *offsets;
-
 } roost_partition_args;
 
 ROOST_DECLARE_KERNEL(roost_count_owners);
