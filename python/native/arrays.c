@@ -8,18 +8,39 @@ static PyObject *refuse_shape(PyObject *shape) {
   return PyErr_Format(PyExc_MemoryError, "no memory for an array of shape %R", shape);
 }
 
+static int64_t number_at(PyObject *tuple, Py_ssize_t index) {
+  return PyLong_AsLongLong(PyTuple_GetItem(tuple, index));
+}
+
 /* Sets an exception on failure. */
 static bool count_elements(PyObject *shape, int64_t *size) {
   bool too_many = false;
   *size = 1;
   for (Py_ssize_t axis = PyTuple_Size(shape); axis > 0 && *size;)
-    too_many |= __builtin_mul_overflow(*size, PyLong_AsLongLong(PyTuple_GetItem(shape, --axis)), size);
+    too_many |= __builtin_mul_overflow(*size, number_at(shape, --axis), size);
   if (!too_many && !PyErr_Occurred()) return true;
   return refuse_shape(shape);
 }
 
-static PyObject *array_create(PyObject *type, array_object fields) {
+static bool is_dense(const array_object *fields, int64_t item_bytes) {
+  bool dense = true;
+  uint64_t wanted = (uint64_t)item_bytes;
+  for (Py_ssize_t axis = PyTuple_Size(fields->shape); axis--;) {
+    const int64_t length = number_at(fields->shape, axis);
+    dense &= (uint64_t)number_at(fields->strides, axis) == wanted || length == 1;
+    wanted *= (uint64_t)length;
+  }
+  return dense || !fields->size;
+}
+
+/* A dense array loses its strides. */
+static PyObject *array_create(PyObject *type, array_object fields, int64_t item_bytes) {
   if (!count_elements(fields.shape, &fields.size)) return NULL;
+  if (fields.strides != Py_None && PyTuple_Size(fields.strides) != PyTuple_Size(fields.shape))
+    return PyErr_Format(PyExc_ValueError, "strides %R do not suit shape %R", fields.strides, fields.shape);
+  if (fields.strides != Py_None && is_dense(&fields, item_bytes)) fields.strides = Py_None;
+  if (PyErr_Occurred()) return NULL;
+
   array_object *array = (array_object *)PyType_GenericAlloc((PyTypeObject *)type, 0);
   if (!array) return NULL;
   fields.ob_base = array->ob_base;
@@ -37,7 +58,10 @@ static PyObject *construct(PyTypeObject *type, PyObject *args, PyObject *keyword
                          &fields.site, &fields.owner))
     return NULL;
   fields.address = PyLong_AsVoidPtr(address);
-  return PyErr_Occurred() ? NULL : array_create((PyObject *)type, fields);
+  PyObject *const size = fields.strides == Py_None ? NULL : PyObject_GetAttrString(fields.dtype, "itemsize");
+  const int64_t item_bytes = size ? PyLong_AsLongLong(size) : 0;
+  Py_XDECREF(size);
+  return PyErr_Occurred() ? NULL : array_create((PyObject *)type, fields, item_bytes);
 }
 
 /* The call may be ending with an exception. */
@@ -70,24 +94,31 @@ static PyObject *tuple_of(const int64_t *numbers, int32_t count, int64_t factor)
   return tuple;
 }
 
-static bool is_dense(array_axes axes, int64_t item_bytes) {
-  bool dense = true;
-  uint64_t wanted = (uint64_t)item_bytes;
-  for (int32_t i = axes.count; axes.strides && i--; wanted *= (uint64_t)axes.lengths[i]) {
-    if (!axes.lengths[i]) return true;
-    dense &= axes.lengths[i] == 1 || (uint64_t)axes.strides[i] * (uint64_t)axes.stride_bytes == wanted;
-  }
-  return dense;
-}
-
 PyObject *array_with_axes(PyObject *type, array_object fields, array_axes axes, int64_t item_bytes) {
   fields.shape = tuple_of(axes.lengths, axes.count, 1);
-  fields.strides =
-      is_dense(axes, item_bytes) ? Py_NewRef(Py_None) : tuple_of(axes.strides, axes.count, axes.stride_bytes);
-  PyObject *array = fields.shape && fields.strides ? array_create(type, fields) : NULL;
+  PyObject *const strides = fields.strides =
+      axes.strides ? tuple_of(axes.strides, axes.count, axes.stride_bytes) : Py_NewRef(Py_None);
+  PyObject *array = fields.shape && strides ? array_create(type, fields, item_bytes) : NULL;
   Py_XDECREF(fields.shape);
-  Py_XDECREF(fields.strides);
+  Py_XDECREF(strides);
   return array;
+}
+
+/* A GPU that reads a misaligned word ends the whole CUDA context. */
+bool array_is_usable(const array_object *array, uint64_t word_bytes, PyObject *name) {
+  uint64_t offsets = (uintptr_t)array->address;
+  for (Py_ssize_t axis = array->strides == Py_None ? 0 : PyTuple_Size(array->strides); axis--;)
+    offsets |= (uint64_t)number_at(array->strides, axis);
+  if (array->size && !array->address) return PyErr_Format(PyExc_ValueError, "%S has no memory", name);
+  if (!array->size || !(offsets & (word_bytes - 1))) return true;
+  return PyErr_Format(PyExc_ValueError, "%S is not aligned to its %d-byte elements", name, (int)word_bytes);
+}
+
+/* array.check(word_bytes, name) */
+static PyObject *check(PyObject *self, PyObject *const *args, Py_ssize_t count) {
+  const bool usable = has_arguments(count, 2) &&
+                      array_is_usable((array_object *)self, PyLong_AsUnsignedLongLongMask(args[0]), args[1]);
+  return usable ? Py_NewRef(Py_None) : NULL;
 }
 
 /* Array.of_buffer(owner, dtype, site) asks for no format, so that NumPy gives dates too. */
@@ -109,12 +140,14 @@ static PyObject *allocated(PyObject *type, PyObject *const *args, Py_ssize_t cou
   if (__builtin_mul_overflow(size, PyLong_AsSize_t(args[2]), &bytes)) return refuse_shape(args[0]);
   PyObject *memory = memory_create(args[4], bytes);
   if (!memory) return NULL;
-  PyObject *array = array_create(type, (array_object){.address = ((resource_object *)memory)->pointer,
-                                                      .shape = args[0],
-                                                      .dtype = args[1],
-                                                      .strides = Py_None,
-                                                      .site = args[3],
-                                                      .owner = memory});
+  PyObject *array = array_create(type,
+                                 (array_object){.address = ((resource_object *)memory)->pointer,
+                                                .shape = args[0],
+                                                .dtype = args[1],
+                                                .strides = Py_None,
+                                                .site = args[3],
+                                                .owner = memory},
+                                 0);
   Py_DECREF(memory);
   return array;
 }
@@ -134,6 +167,7 @@ bool array_type_create(PyObject *module) {
   static PyMethodDef methods[] = {{"of_buffer", FAST(of_buffer), METH_FASTCALL | METH_CLASS, NULL},
                                   {"of_capsule", FAST(array_of_capsule), METH_FASTCALL | METH_CLASS, NULL},
                                   {"allocated", FAST(allocated), METH_FASTCALL | METH_CLASS, NULL},
+                                  {"check", FAST(check), METH_FASTCALL, NULL},
                                   {0}};
   static PyType_Slot slots[] = {{Py_tp_new, construct},
                                 {Py_tp_dealloc, deallocate},

@@ -51,12 +51,6 @@ static const tensor *tensor_in(PyObject *capsule, PyObject *owner, tensor *room)
   return (tensor *)PyErr_Format(PyExc_BufferError, "DLPack's version %u is not known", outer->major);
 }
 
-static bool is_empty(const tensor *array) {
-  for (int32_t i = 0; i < array->dimensions; i++)
-    if (!array->shape[i]) return true;
-  return false;
-}
-
 /* Array.of_capsule(capsule, dtypes, site, owner, name) leaves the capsule unconsumed, so that can be the
  * owner. It may also be the table of the owner's library. A key of `dtypes` is 256 times a type's code, plus
  * its bits. */
@@ -71,17 +65,17 @@ PyObject *array_of_capsule(PyObject *type, PyObject *const *args, Py_ssize_t cou
     return PyErr_Format(PyExc_TypeError,
                         "%S has DLPack's dtype (%d, %d, %d), as (code, bits, lanes), which Roost lacks", name,
                         array->code, array->bits, array->lanes);
-  const uintptr_t address = (uintptr_t)array->data + array->byte_offset;
-  const unsigned bytes = array->bits / 8U, word = array->code == DL_COMPLEX ? bytes / 2 : bytes;
-  if ((!address || address % word) && !is_empty(array))
-    return PyErr_Format(PyExc_ValueError, "%S has no memory, or is not aligned to its %u-byte elements", name,
-                        word);
-  return array_with_axes(type,
-                         (array_object){.address = (char *)array->data + array->byte_offset,
-                                        .dtype = dtype,
-                                        .site = args[2],
-                                        .owner = args[3]},
-                         (array_axes){array->dimensions, array->shape, array->strides, bytes}, bytes);
+  const unsigned bytes = array->bits / 8U;
+  PyObject *made =
+      array_with_axes(type,
+                      (array_object){.address = (char *)array->data + array->byte_offset,
+                                     .dtype = dtype,
+                                     .site = args[2],
+                                     .owner = args[3]},
+                      (array_axes){array->dimensions, array->shape, array->strides, bytes}, bytes);
+  if (made && !array_is_usable((array_object *)made, array->code == DL_COMPLEX ? bytes / 2 : bytes, name))
+    Py_CLEAR(made);
+  return made;
 }
 
 /* Either form starts at the struct's own address. */

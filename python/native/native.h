@@ -82,6 +82,10 @@ bool array_type_create(PyObject *module);
 /* Gives an instance of `type`, with the fields that the axes do not settle. */
 PyObject *array_with_axes(PyObject *type, array_object fields, array_axes axes, int64_t item_bytes);
 
+/* Whether it has memory that is aligned to words of that size, a power of two. If not it sets an exception.
+ */
+bool array_is_usable(const array_object *array, uint64_t word_bytes, PyObject *name);
+
 /* buffers.c and dlpack.c */
 
 PyObject *address_of(PyObject *module, PyObject *buffer);

@@ -37,10 +37,7 @@ class Array(_native.Array):
         return Array(self.address + offset, dtype, shape, None, self.site, self.owner)
 
     def strided(self, shape: Shape, strides: Shape) -> Array:
-        """Finds out whether the array is dense."""
-        steps = zip(shape, strides, dense_strides(shape, self.dtype), strict=True)
-        dense = 0 in shape or all(length == 1 or stride == wanted for length, stride, wanted in steps)
-        return Array(self.address, self.dtype, shape, None if dense else strides, self.site, self.owner)
+        return Array(self.address, self.dtype, shape, strides, self.site, self.owner)
 
     def with_axis_moved(self, axis: int, to: int) -> Array:
         if axis == to:

@@ -96,14 +96,9 @@ def _site_of(given: Any, device: int) -> Site:
 
 
 def checked(array: Array, name: str) -> Array:
-    """A GPU that reads a misaligned word ends the whole CUDA context."""
-    word = array.dtype.itemsize // (2 if array.dtype.kind == "c" else 1)
     if array.dtype not in NUMBERS:
         raise TypeError(f"{name} has dtype {array.dtype}, which only NumPy's arrays may have")
-    if not array.address and array.size:
-        raise ValueError(f"{name} has no memory")
-    if array.address % word or (array.strides and any(stride % word for stride in array.strides)):
-        raise ValueError(f"{name} is not aligned to its {word}-byte elements")
+    array.check(array.dtype.itemsize // (2 if array.dtype.kind == "c" else 1), name)
     return array
 
 
