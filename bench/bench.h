@@ -144,6 +144,9 @@ double bench_median(double *seconds, int count);
 /* In a case with `wall`, it waits for its result. */
 typedef void bench_call(roost_context *ctx, const void *state);
 
+/* Only timed calls take it, so that each path starts from the same state of the caches. */
+extern roost_path bench_path;
+
 /* The seconds that one call takes, by the case's clock. */
 double bench_time(roost_context *ctx, const bench_case *task, bench_call *call, const void *state);
 

@@ -24,7 +24,7 @@ static const char usage[] =
     "Rates are in 10^9 items a second.\n"
     "  --backend cuda|cpu         by default the GPU if there is one; cpu also runs on one thread, as cpu1\n"
     "  --csv                      print case,backend,library,rate\n"
-    "  --path auto|direct|split   force Roost's path\n"
+    "  --path auto|direct|split   force the path of the timed calls\n"
     "  --threads N                run on N CPU threads alone\n"
     "  --no-peers                 time Roost alone\n"
     "  --seed N                   use other keys\n"
@@ -34,7 +34,6 @@ static const char usage[] =
 
 typedef struct settings {
   roost_backend backend;
-  roost_path path;
   bool csv, no_peers, list;
   uint64_t seed, keys, rows, threads;
 } settings;
@@ -68,7 +67,7 @@ static settings read_settings(int argc, char **argv) {
   for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
     switch (option) {
     case 'b': chosen.backend = (roost_backend)choice(optarg, "auto", "cpu", "cuda"); break;
-    case 'p': chosen.path = (roost_path)choice(optarg, "auto", "direct", "split"); break;
+    case 'p': bench_path = (roost_path)choice(optarg, "auto", "direct", "split"); break;
     case 'c': chosen.csv = true; break;
     case 'n': chosen.no_peers = true; break;
     case 'l': chosen.list = true; break;
@@ -136,7 +135,6 @@ static roost_context *open_context(const settings *chosen, int threads) {
   options.threads = threads;
   roost_context *ctx;
   bench_must(roost_context_create(&options, &ctx));
-  bench_must(roost_context_set_path(ctx, chosen->path));
   (void)fprintf(stderr, "Device: %s\n", roost_context_name(ctx));
   return ctx;
 }
@@ -154,9 +152,10 @@ static void run_map_case(roost_context *ctx, const settings *chosen, const bench
   if (files && !chosen->no_peers)
     print_row(chosen, task, backend, "disk", bench_file(ctx, task, &data, true));
   if (task->with_direct && !chosen->no_peers) {
-    bench_must(roost_context_set_path(ctx, ROOST_PATH_DIRECT));
+    const roost_path path = bench_path;
+    bench_path = ROOST_PATH_DIRECT;
     print_row(chosen, task, backend, "roost-direct", bench_roost(ctx, task, &data));
-    bench_must(roost_context_set_path(ctx, chosen->path));
+    bench_path = path;
   }
 #ifdef BENCH_WITH_BOOST
   if (task->with_boost && roost_context_backend(ctx) == ROOST_BACKEND_CPU && !chosen->no_peers)

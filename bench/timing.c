@@ -3,7 +3,9 @@
 #include <omp.h>
 #include <stdlib.h>
 
-double bench_time(roost_context *ctx, const bench_case *task, bench_call *call, const void *state) {
+roost_path bench_path;
+
+static double time_call(roost_context *ctx, const bench_case *task, bench_call *call, const void *state) {
   if (task->wall) {
     double start = omp_get_wtime();
     call(ctx, state);
@@ -19,6 +21,13 @@ double bench_time(roost_context *ctx, const bench_case *task, bench_call *call, 
   bench_must(roost_event_elapsed(ctx, start, stop, &seconds));
   bench_must(roost_event_destroy(ctx, start));
   bench_must(roost_event_destroy(ctx, stop));
+  return seconds;
+}
+
+double bench_time(roost_context *ctx, const bench_case *task, bench_call *call, const void *state) {
+  bench_must(roost_context_set_path(ctx, bench_path));
+  const double seconds = time_call(ctx, task, call, state);
+  bench_must(roost_context_set_path(ctx, ROOST_PATH_AUTO));
   return seconds;
 }
 
