@@ -189,9 +189,9 @@ static void indices_may_be_past_32_bits(void **state) {
   assert_ok(apply(bits, ROOST_BIT_RESET, 4, indices + 2, 1, found, false));
   assert_true(found[0]);
   assert_status(roost_bitset_export(ctx, bits, &listed, 4, 1, &count), ROOST_ERROR_LIMIT, "4 bytes");
-  assert_ok(on_gpu() ? roost_bitset_export(ctx, bits, &listed, 8, 1, &count)
-                     : roost_bitset_count(ctx, bits, &count));
-  assert_true(count == 1 && (!on_gpu() || listed == wide));
+  assert_ok(is_large() ? roost_bitset_export(ctx, bits, &listed, 8, 1, &count)
+                       : roost_bitset_count(ctx, bits, &count));
+  assert_true(count == 1 && (!is_large() || listed == wide));
   assert_ok(roost_bitset_destroy(ctx, bits));
 }
 

@@ -124,16 +124,18 @@ static void random_sequences_agree_with_the_model(void **state) {
 
 static void a_full_filter_loses_no_key(void **state) {
   (void)state;
+  const size_t keys = is_brief() ? 70 : 1000;
   for (int by_view = 0; by_view < 2; by_view++) {
     roost_cuckoo *filter = make(8, 40, 0, 0, false, 0);
     assert_int_equal(roost_cuckoo_slots(filter), 64);
-    const uint8_t *outcomes = use(filter, CUCKOO_INSERT, member_keys(0, 1, 1000, 8, false), by_view),
-                  *found = use(filter, CUCKOO_CONTAINS, member_keys(0, 1, 1000, 8, false), false);
-    for (int i = 0; i < 1000; i++)
+    const uint8_t *outcomes = use(filter, CUCKOO_INSERT, member_keys(0, 1, keys, 8, false), by_view),
+                  *found = use(filter, CUCKOO_CONTAINS, member_keys(0, 1, keys, 8, false), false);
+    for (size_t i = 0; i < keys; i++)
       assert_true(found[i] || outcomes[i] == ROOST_REFUSED);
     assert_in_range(size_of(filter), 40, 64);
-    assert_int_equal(size_of(filter), count_ones(outcomes, 1000));
-    assert_status(roost_cuckoo_insert(ctx, filter, sequence(0, 100), 100, NULL), ROOST_ERROR_FULL, "repeat");
+    assert_int_equal(size_of(filter), count_ones(outcomes, keys));
+    assert_status(roost_cuckoo_insert(ctx, filter, sequence(0, keys), keys, NULL), ROOST_ERROR_FULL,
+                  "repeat");
     assert_ok(roost_cuckoo_destroy(ctx, filter));
   }
 }

@@ -43,7 +43,7 @@ static void keys_that_look_like_marks_come_and_go(void **state) {
     twin both = twin_open(any_shape_options(shape));
     const uint64_t ones = word_ones_of(both.options.key_size);
     const uint64_t keys[] = {0, 1, ones / 2 + 1, ones - 2, ones - 1, ones, ones, ones - 2};
-    for (int round = 0; round < 20; round++) {
+    for (int round = 0; round < (is_brief() ? 2 : 20); round++) {
       twin_insert(&both, keys, COUNT_OF(keys));
       twin_erase(&both, keys + round % 4, COUNT_OF(keys) - (size_t)round % 4, NULL, true);
       twin_check_lookups(&both, keys, COUNT_OF(keys));

@@ -69,20 +69,19 @@ static void a_far_overfull_batch_fills_a_map_exactly(void **state) {
 /* The table has more regions than a GPU has owners at a time. A full region would make misses slow. */
 static void an_overfull_batch_fills_the_regions_evenly(void **state) {
   (void)state;
-
-  enum { CAPACITY = 1500000, ROWS = 2 * CAPACITY, SLOTS = ROOST_REGION_BYTES / 16 };
-
-  roost_map_options options = fixed_options(1, CAPACITY);
+  const size_t capacity = is_brief() ? 50000 : 1500000, rows = 2 * capacity;
+  roost_map_options options = fixed_options(1, capacity);
   options.seed = 5;
   roost_map *map;
-  uint64_t *keys = sequence(0, ROWS);
+  uint64_t *keys = sequence(0, rows);
   assert_ok(roost_map_create(ctx, &options, &map));
-  assert_status(roost_map_insert(ctx, map, keys, keys, ROWS, NULL), ROOST_ERROR_FULL, "full");
-  assert_ok(roost_map_export(ctx, map, keys, NULL, CAPACITY, NULL));
+  assert_status(roost_map_insert(ctx, map, keys, keys, rows, NULL), ROOST_ERROR_FULL, "full");
+  assert_ok(roost_map_export(ctx, map, keys, NULL, capacity, NULL));
   roost_table table = table_of(&(twin){.ctx = ctx, .map = map});
   uint32_t *held = scratch(table.regions, sizeof *held);
-  for (size_t i = 0; i < CAPACITY; i++)
-    assert_true(++held[roost_probe_start(roost_shape_of(8, 8), table, keys[i]).region] < SLOTS);
+  for (size_t i = 0; i < capacity; i++)
+    assert_true(++held[roost_probe_start(roost_shape_of(8, 8), table, keys[i]).region] <
+                ROOST_REGION_BYTES / 16);
   assert_ok(roost_map_destroy(ctx, map));
 }
 
@@ -166,7 +165,7 @@ static void a_forecast_that_holds_prevents_growth(void **state) {
 static void growth_by_small_batches_doubles(void **state) {
   (void)state;
   twin both = twin_open(shape_options(0));
-  for (uint64_t first = 0; first < 30000; first += 100) {
+  for (uint64_t first = 0; first < (is_brief() ? 3000 : 30000); first += 100) {
     uint64_t before = roost_map_capacity(both.map);
     twin_insert(&both, sequence(first, 100), 100);
     assert_true(roost_map_capacity(both.map) == before || roost_map_capacity(both.map) >= 2 * before);

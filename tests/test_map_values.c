@@ -70,7 +70,7 @@ static void a_key_is_never_seen_before_its_value(void **state) {
     keys[i] = i % KEYS;
   guarded rows = guarded_make(keys, ROWS, 8, false);
   twin both = twin_open(shape_options(1));
-  for (int round = 0; round < (is_large() ? 200 : 20); round++) {
+  for (int round = 0; round < (is_large() ? 200 : is_brief() ? 2 : 20); round++) {
     /* Short batches go straight to the table, where threads race for the slots. */
     size_t count = round % 2 ? ROWS : ROWS / 64;
     assert_ok(roost_map_accumulate(ctx, both.map, rows.data, NULL, count, ROOST_COUNT, ROOST_I64));

@@ -14,7 +14,7 @@ enum {
   POOL_ROWS = 1 << 19,
   ROW_BITS = 18,
   QUEUED = 6,
-  LEAST_BURSTS = 12,
+
   MOST_PAIRS = 1 << 21
 };
 
@@ -166,7 +166,8 @@ static void check_answers(worker *self, const step *at) {
 
 static void *work(void *state) {
   worker *self = state;
-  for (; !*self->failure && (self->bursts < LEAST_BURSTS || time(NULL) < deadline); self->bursts++) {
+  const uint64_t least_bursts = is_brief() ? 3 : 12;
+  for (; !*self->failure && (self->bursts < least_bursts || time(NULL) < deadline); self->bursts++) {
     for (int i = 0; i < QUEUED; i++)
       take_turn(self, &self->steps[i]);
     for (int i = 0; i < QUEUED; i++)

@@ -139,11 +139,10 @@ static void short_segments_agree_with_the_model(void **state) {
 static void each_width_takes_each_spread(void **state) {
   (void)state;
 
-  enum { SEGMENTS = 70000 };
-
-  uint64_t *sizes = scratch(SEGMENTS, sizeof *sizes), random = 1;
-  sizes[0] = 901, sizes[SEGMENTS - 3] = 700, sizes[SEGMENTS - 2] = 17000, sizes[SEGMENTS - 1] = 5120;
-  const layout of = shape_of(sizes, SEGMENTS);
+  const size_t segments = is_brief() ? 700 : 70000;
+  uint64_t *sizes = scratch(segments, sizeof *sizes), random = 1;
+  sizes[0] = 901, sizes[segments - 3] = 700, sizes[segments - 2] = 17000, sizes[segments - 1] = 5120;
+  const layout of = shape_of(sizes, segments);
   const placed on = place_exactly(of, 4);
   for (int turn = 0; turn < 4 * 3; turn++) {
     if (is_left_out((size_t)turn)) continue;
@@ -167,6 +166,7 @@ static void any_bytes_may_be_the_same_in_every_key(void **state) {
 
   uint64_t *keys = scratch(COUNT, sizeof *keys), random = 1;
   for (uint32_t varying = 0; varying < 16; varying++) {
+    if (is_brief() && is_left_out(varying)) continue;
     const roost_type type = varying < 2   ? ROOST_I8
                             : varying < 4 ? ROOST_U16
                             : varying % 3 ? ROOST_I32
