@@ -205,6 +205,21 @@ static void random_sequences_agree_with_the_model(void **state) {
   }
 }
 
+/* Runs grow where they are, move, and are repacked, and the table grows on the way. */
+static void small_batches_join_the_runs(void **state) {
+  (void)state;
+  for (uint64_t shape = 0, random = 1; shape < KEY_SIZES; shape++) {
+    if (is_left_out(shape)) continue;
+    both two = open_both(key_sizes[shape], (size_t[]){4, 0, 3, 16}[shape % 4], 5000);
+    for (int batch = 0; batch < (is_brief() ? 6 : 40); batch++) {
+      const size_t rows = 1 + random_below(&random, 700);
+      insert(&random, &two, random_members(&random, &two, rows), rows, false);
+    }
+    check_contents(&two);
+    assert_ok(roost_multimap_destroy(ctx, two.multimap));
+  }
+}
+
 /* Owners leave over the key that looks like a mark, those of a crowded table, and the bins of a hot key. */
 static void a_first_build_keeps_what_its_owners_leave_over(void **state) {
   (void)state;
@@ -436,6 +451,7 @@ static void mistakes_are_refused(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_sequences_agree_with_the_model),
+      cmocka_unit_test(small_batches_join_the_runs),
       cmocka_unit_test(a_first_build_keeps_what_its_owners_leave_over),
       cmocka_unit_test(each_thread_gets_its_keys_whole_count),
       cmocka_unit_test(one_key_takes_a_million_values),

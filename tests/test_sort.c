@@ -176,7 +176,7 @@ static void any_bytes_may_be_the_same_in_every_key(void **state) {
     for (size_t i = 0; i < COUNT; i++)
       keys[i] = (shared ^ (random_next(&random) & mask)) & ones(type_sizes[type]);
     const uint64_t *rows = model_argsort(order, keys, NULL, COUNT);
-    for (uint32_t turn = 0; turn < 2 * SORT_KINDS; turn++)
+    for (uint32_t turn = 0; turn < 2 * SORT_KINDS; turn += is_brief() ? 3 : 1)
       check_trial((trial){order, (sort_kind)(turn / 2), 4U << random_below(&random, 2), turn % 2,
                           whole(COUNT, false)},
                   keys, rows, COUNT);

@@ -1,4 +1,5 @@
-#include "filter/filter.h"
+#include "core/flat.h"
+#include "primitives/lanes.h"
 
 #include <inttypes.h>
 #include <roost/kernel/locks_view.h>
@@ -29,7 +30,8 @@ uint64_t roost_locks_size(const roost_locks *locks) {
 static roost_status count_held(roost_context *ctx, const roost_locks *locks, uint64_t *count) {
   const roost_flat *flat = (const roost_flat *)locks;
   ROOST_TRY(roost_flat_check(ctx, &kind, flat));
-  return roost_count_lanes_of(ctx, flat, flat->bytes, 32, "count", count);
+  return roost_lanes_count(ctx, (roost_lanes_args){(const uint64_t *)flat->memory, 32}, flat->bytes, "count",
+                           count);
 }
 
 roost_status roost_locks_held(roost_context *ctx, const roost_locks *locks, uint64_t *count) {

@@ -37,7 +37,7 @@ ROOST_DEVICE void change_region(roost_bit_change change, const roost_filter_job 
 static __global__ void __maxnreg__(ROOST_OWNER_REGISTERS)
     own_kernel(const __grid_constant__ roost_filter_job job) {
   roost_filter_own(job, [&](roost_owned owned) {
-    if (job.code_size == 4)
+    if (job.bins.code_size == 4)
       ROOST_WITH_CHANGE(change_region<uint32_t>, job.change, job, owned, false);
     else
       change_region<uint64_t>(job.change, job, owned, job.flags != NULL);

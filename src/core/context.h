@@ -96,6 +96,8 @@ typedef struct roost_backend_ops {
   const roost_event_ops *events;
 } roost_backend_ops;
 
+enum { ROOST_WIDENED_KERNELS = 31 };
+
 struct roost_context {
   const roost_backend_ops *ops;
   roost_backend backend;
@@ -117,7 +119,8 @@ struct roost_context {
   roost_mailbox *mailbox;
   roost_hardware hardware;
   char name[288];
-  roost_loaded kernels[ROOST_KNOWN_KERNELS]; /* some that a GPU has run, by a hash of their address */
+  roost_loaded kernels[ROOST_KNOWN_KERNELS];  /* some that a GPU has run, by a hash of their address */
+  const void *widened[ROOST_WIDENED_KERNELS]; /* some of its own that may take all the shared memory */
 };
 
 ROOST_INTERNAL const roost_backend_ops roost_cpu_ops, roost_cuda_ops;

@@ -30,13 +30,21 @@ roost_status roost_launch_with(roost_context *ctx, const void *kernel, roost_gri
   return roost_cuda_check(cudaLaunchKernelExC(&config, kernel, arguments));
 }
 
+/* Asking for the most keeps threads that launch one kernel with different sizes out of each other's way. */
+static roost_status widen(roost_context *ctx, const void *kernel) {
+  const void **const known = &ctx->widened[(uintptr_t)kernel % ROOST_WIDENED_KERNELS];
+  if (*known == kernel) return ROOST_OK;
+  ROOST_TRY(roost_cuda_check(
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                           (int)ctx->hardware.shared_bytes - ROOST_MAX_STATIC_SHARED_BYTES)));
+  *known = kernel;
+  return ROOST_OK;
+}
+
 static roost_status launch(roost_context *ctx, const void *kernel, roost_grid grid, const void *argument,
                            bool early) {
-  /* Asking for the most keeps threads that launch one kernel with different sizes out of each other's way. */
-  if (grid.shared_bytes > DEFAULT_SHARED_BYTES - ROOST_MAX_STATIC_SHARED_BYTES)
-    ROOST_TRY(roost_cuda_check(
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             (int)ctx->hardware.shared_bytes - ROOST_MAX_STATIC_SHARED_BYTES)));
+  if (grid.shared_bytes > DEFAULT_SHARED_BYTES - ROOST_MAX_STATIC_SHARED_BYTES) ROOST_TRY(widen(ctx, kernel));
+
   void *arguments[] = {(void *)argument};
   return roost_launch_with(ctx, kernel, grid, arguments, early);
 }

@@ -46,6 +46,14 @@ static inline void *roost_arena_take(roost_arena *arena, size_t bytes) {
   return array;
 }
 
+/* Turns an arena that has measured a layout into an empty one with that much memory, from the context's
+ * allocator. The caller releases its base. */
+static inline roost_status roost_arena_allocate(roost_context *ctx, roost_arena *arena, const char *what) {
+  const size_t bytes = arena->used;
+  arena->used = 0;
+  return roost_allocate(ctx, &ctx->allocator, bytes, what, (void **)&arena->base);
+}
+
 /* Calls `work` with an arena that measures, and again with that much memory, which it then frees. That is for
  * memory that a call cannot do without, and so is no part of the scratch memory. */
 typedef roost_status roost_arena_work(roost_context *ctx, roost_arena *arena, const void *state);

@@ -60,7 +60,7 @@ static roost_status run_staged(roost_context *ctx, const roost_whole *arrays, in
 roost_status roost_whole_run(roost_context *ctx, const roost_whole *arrays, int count, roost_whole_work *work,
                              void *state) {
   size_t bytes[ROOST_MAX_WHOLE_ARRAYS];
-  void *on_device[ROOST_MAX_WHOLE_ARRAYS], *memory;
+  void *on_device[ROOST_MAX_WHOLE_ARRAYS];
   roost_arena arena = {NULL, 0};
   for (int i = 0; i < count; i++) {
     ROOST_TRY(inspect(ctx, &arrays[i], &bytes[i]));
@@ -70,12 +70,11 @@ roost_status roost_whole_run(roost_context *ctx, const roost_whole *arrays, int 
   if (arena.used == 0) return work(ctx, on_device, state);
 
   ROOST_TRY(roost_refuse_capture(ctx, "takes a host array"));
-  ROOST_TRY(roost_allocate(ctx, &ctx->allocator, arena.used, "a staging buffer", &memory));
-  arena = (roost_arena){memory, 0};
+  ROOST_TRY(roost_arena_allocate(ctx, &arena, "a staging buffer"));
   for (int i = 0; i < count; i++)
     if (bytes[i]) on_device[i] = roost_arena_take(&arena, bytes[i]);
   const roost_status status = run_staged(ctx, arrays, count, bytes, on_device, work, state);
-  roost_release(ctx, &ctx->allocator, memory);
+  roost_release(ctx, &ctx->allocator, arena.base);
   const roost_status waited = roost_wait(ctx);
   return status != ROOST_OK ? status : waited;
 }

@@ -1,6 +1,8 @@
 /* A cuckoo filter's calls. */
 #include "cuckoo/cuckoo.h"
 
+#include "primitives/lanes.h"
+
 static const roost_flat_kind kind = {"cuckoo filter", ROOST_FILE_CUCKOO, roost_cuckoo_measure, NULL, NULL};
 
 ROOST_FLAT_CALLS(roost_cuckoo, filter, &kind)
@@ -95,8 +97,9 @@ roost_status roost_cuckoo_contains(roost_context *ctx, const roost_cuckoo *filte
 static roost_status count(roost_context *ctx, const roost_cuckoo *filter, uint64_t *size) {
   const roost_flat *flat = (const roost_flat *)filter;
   ROOST_TRY(roost_flat_check(ctx, &kind, filter));
-  return roost_count_lanes_of(ctx, flat, flat->saved[0].bytes,
-                              (uint32_t)flat->parameters[ROOST_FILTER_TAG_BITS], "size", size);
+  const roost_lanes_args tags = {(const uint64_t *)flat->memory,
+                                 (uint32_t)flat->parameters[ROOST_FILTER_TAG_BITS]};
+  return roost_lanes_count(ctx, tags, flat->saved[0].bytes, "size", size);
 }
 
 roost_status roost_cuckoo_size(roost_context *ctx, const roost_cuckoo *filter, uint64_t *size) {

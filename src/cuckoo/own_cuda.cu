@@ -58,12 +58,12 @@ ROOST_DEVICE void put_off(const roost_filter_job &job, books kept, uint32_t room
   const uint32_t at = atomicAdd(job.listed, 1),
                  code_bits = job.filter.coder.low_bits + job.filter.region_shift;
   ((uint64_t *)job.keys)[at] =
-      (uint64_t)owned.region << code_bits | roost_word_get(job.keys, row, job.code_size);
+      (uint64_t)owned.region << code_bits | roost_word_get(job.keys, row, job.bins.code_size);
   if (job.ids) ((uint32_t *)job.ids)[at] = job.ids[row];
 }
 
 ROOST_DEVICE roost_nest nest_of(roost_filter filter, const roost_filter_job &job, uint32_t row) {
-  return roost_nest_in(filter, roost_shared(), roost_word_get(job.keys, row, job.code_size));
+  return roost_nest_in(filter, roost_shared(), roost_word_get(job.keys, row, job.bins.code_size));
 }
 
 ROOST_DEVICE void report(const roost_filter_job &job, uint32_t row, uint8_t flag) {
@@ -158,7 +158,7 @@ static __global__ void __maxnreg__(ROOST_OWNER_REGISTERS)
     fill_kernel(const __grid_constant__ roost_filter_job job) {
   const roost_filter filter = roost_cuckoo_literal(job.filter, 8 * sizeof(Tag), CellShift);
   roost_filter_own(job, [&](roost_owned owned) {
-    if (sizeof(Tag) < 4 && job.code_size == 4)
+    if (sizeof(Tag) < 4 && job.bins.code_size == 4)
       fill<Tag, uint32_t>(filter, job, owned);
     else
       fill<Tag, uint64_t>(filter, job, owned);
@@ -172,7 +172,7 @@ ROOST_DEVICE void for_rows(const roost_filter_job &job, roost_owned owned, Visit
   roost_block_load_finish();
   for (uint32_t row = owned.begin + threadIdx.x; row - roost_lane() < owned.end; row += blockDim.x) {
     if (row + blockDim.x < owned.end)
-      roost_prefetch((const char *)job.keys + (size_t)(row + blockDim.x) * job.code_size);
+      roost_prefetch((const char *)job.keys + (size_t)(row + blockDim.x) * job.bins.code_size);
     if (row < owned.end) visit(row);
     __syncwarp();
   }

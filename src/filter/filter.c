@@ -55,14 +55,6 @@ roost_status roost_filter_merge(roost_context *ctx, const roost_flat_kind *kind,
   for (int i = 0; i <= ROOST_FILTER_CELLS; i++)
     ROOST_REQUIRE(flat->parameters[i] == second->parameters[i], "the two %ss differ in their %s", kind->name,
                   names[i]);
-  const roost_words_args args = {(uint64_t *)flat->memory, (const uint64_t *)second->memory, op, 0};
+  const roost_words_args args = {(uint64_t *)flat->memory, (const uint64_t *)second->memory, op};
   return roost_run_own(ctx, &roost_merge_words, flat->bytes / 8, &args, NULL);
-}
-
-roost_status roost_count_lanes_of(roost_context *ctx, const roost_flat *flat, uint64_t bytes,
-                                  uint32_t lane_bits, const char *name, uint64_t *count) {
-  const roost_words_args args = {.others = (const uint64_t *)flat->memory, .lane_bits = lane_bits};
-  roost_run run = {.kernel = &roost_count_lanes};
-  ROOST_TRY(roost_run_aim(ctx, &run, name, count));
-  return roost_run_range(ctx, &run, roost_line(0, (int64_t)bytes / 8), &args, true);
 }

@@ -43,10 +43,6 @@ roost_status roost_filter_view(roost_context *ctx, const roost_flat_kind *kind, 
 roost_status roost_filter_merge(roost_context *ctx, const roost_flat_kind *kind, void *into,
                                 const void *other, roost_op op);
 
-/* Counts the lanes that are not 0 in the first `bytes`. `count` is the caller's, and `name` its name. */
-roost_status roost_count_lanes_of(roost_context *ctx, const roost_flat *flat, uint64_t bytes,
-                                  uint32_t lane_bits, const char *name, uint64_t *count);
-
 ROOST_INLINE uint32_t roost_filter_regions(roost_filter filter) {
   return ((filter.coder.cells - 1) >> filter.region_shift) + 1;
 }
@@ -67,7 +63,6 @@ typedef struct roost_filter_job {
   roost_bit_change change; /* for a bitset */
   bool shared;             /* on a CPU: other threads write to these rows' regions too */
   uint32_t *listed; /* on a GPU: NULL, or the keys are a split's pool, with this many codes in its list */
-  uint32_t code_size;
   roost_bins bins;
   roost_tiles tiles;
 } roost_filter_job;
@@ -134,15 +129,13 @@ typedef struct roost_hash_args {
 
 ROOST_DECLARE_KERNEL(roost_hash_keys);
 
-/* Over 8-byte words. The second is a reduction, to the uint64_t count of the lanes that are not 0. */
+/* Over 8-byte words.  */
 typedef struct roost_words_args {
   uint64_t *words;
   const uint64_t *others;
   roost_op op;
-  uint32_t lane_bits;
 } roost_words_args;
 
 ROOST_DECLARE_KERNEL(roost_merge_words);
-ROOST_DECLARE_KERNEL(roost_count_lanes);
 
 #endif

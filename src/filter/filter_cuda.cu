@@ -58,8 +58,7 @@ static roost_status write(roost_context *ctx, const roost_filter_op *op, roost_f
   const roost_bins_plan plan = roost_bins_plan_of(ctx, roost_filter_split(&job, job.flags != NULL), arena);
   const roost_rows rows = {(void *)job.keys};
   if (!arena->base) return ROOST_OK;
-  job.keys = plan.pool.keys, job.ids = plan.pool.ids, job.listed = &counters->listed,
-  job.code_size = plan.code_size;
+  job.keys = plan.pool.keys, job.ids = plan.pool.ids, job.listed = &counters->listed;
   const owning work = {op, job};
   ROOST_TRY(roost_set_bytes(ctx, counters, sizeof *counters, 0));
   if (job.flags) ROOST_TRY(roost_set_bytes(ctx, job.flags, job.count, job.usual_flag));

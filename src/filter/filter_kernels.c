@@ -26,10 +26,3 @@ ROOST_INLINE void merge_word(int64_t i, const roost_words_args *args) {
 }
 
 ROOST_FOR_KERNEL(roost_merge_words, merge_word, roost_words_args);
-
-ROOST_INLINE uint64_t lanes_of_word(int64_t i, const roost_words_args *args) {
-  const uint64_t highest = roost_replicate((uint64_t)1 << (args->lane_bits - 1), args->lane_bits);
-  return roost_popcount(highest ^ roost_match_lanes(args->others[i], 0, args->lane_bits));
-}
-
-ROOST_REDUCE_KERNEL(roost_count_lanes, lanes_of_word, roost_words_args, roost_sum_u64);

@@ -8,6 +8,8 @@ enum {
   MIN_PACKED_ROWS = 64,
   /* Of the base scratch, what a batch's work gets. The rest lets a small call be one batch. */
   WORK_BASE_SCRATCH = ROOST_BASE_SCRATCH / 2,
+  /* Up to here a second batch costs more than a route that needs less scratch. */
+  MAX_UNCUT_ROWS = 1 << 20,
   ARRAY_PADDING = (4 + ROOST_MAX_EXTRA_ARRAYS) * ROOST_ALIGNMENT
 };
 
@@ -130,11 +132,13 @@ static roost_status work_on(roost_context *ctx, const roost_batch_call *call, ro
 static roost_status run_chunk(roost_context *ctx, roost_chunk *chunk, void *state) {
   batch_run *run = state;
   const roost_batch_call *call = run->call;
-  const packing plan = packing_of(call, chunk);
+  packing plan = packing_of(call, chunk);
   roost_batch given = batch_of(call->map, chunk, 0, chunk->rows), packed;
   if (!plan.held_row_bytes) return work_on(ctx, call, given, given);
-  const uint64_t affordable = (chunk->scratch_budget - WORK_BASE_SCRATCH - ARRAY_PADDING) /
-                              (plan.held_row_bytes + plan.work_row_bytes);
+  const uint64_t room = chunk->scratch_budget - WORK_BASE_SCRATCH - ARRAY_PADDING;
+  if (chunk->rows <= MAX_UNCUT_ROWS && room / chunk->rows > plan.held_row_bytes)
+    plan.work_row_bytes = (uint32_t)roost_min(plan.work_row_bytes, room / chunk->rows - plan.held_row_bytes);
+  const uint64_t affordable = room / (plan.held_row_bytes + plan.work_row_bytes);
   for (uint32_t first = 0; first < chunk->rows;) {
     const uint32_t left = chunk->rows - first;
     given = batch_of(call->map, chunk, first,

@@ -1,11 +1,12 @@
 /* The direct write pass: one thread per row. Every route ends with it, and it alone refuses or defers a row.
  */
 #include "map/lanes_cuda.cuh"
+#include "map/merge_cuda.cuh"
 #include "map/put_cuda.cuh"
 #include "map/turns_cuda.cuh"
 
 enum {
-  THREADS = 256,
+  THREADS = ROOST_MERGE_THREADS,
   WORD_REGISTERS = 40,
   ENTRY_REGISTERS = 64,
   /* Per multiprocessor, and all there at once. More would end with more atomic adds to one line. */
@@ -66,46 +67,43 @@ ROOST_DEVICE roost_put put_entries(roost_shape shape, const roost_write &job, ad
                   [&](bool may_add) { return roost_write_entry(shape, &job, &quest, value, may_add); });
 }
 
-/* Neighbours with one key would queue for its slot, so the first of them takes the others' values. Returns
- * the lane that acts for this one. */
-ROOST_DEVICE uint32_t merge_runs(roost_shape shape, roost_update update, bool due, uint64_t key,
-                                 uint64_t *value) {
-  uint32_t dues = __ballot_sync(ROOST_WHOLE_WARP, due);
-  uint32_t followers =
-      __ballot_sync(ROOST_WHOLE_WARP, key == __shfl_up_sync(ROOST_WHOLE_WARP, key, 1)) & dues & dues << 1;
-  if (!followers) return roost_lane();
-  uint32_t behind = __ffs((int)~(followers >> 1 >> roost_lane())) - 1;
-  for (uint32_t distance = 1; shape.value_size && update != ROOST_UPDATE_KEEP && distance < ROOST_WARP;
-       distance *= 2) {
-    uint64_t other = __shfl_down_sync(ROOST_WHOLE_WARP, *value, distance);
-    if (distance <= behind) *value = roost_update_apply(update, shape.value_size, *value, other);
-  }
-  return roost_lane() - __clz((int)(~followers << (ROOST_WARP - 1 - roost_lane())));
+/* For a shape with a fast path. */
+ROOST_DEVICE roost_put put_held(roost_shape shape, bool as_entries, const roost_write &job, admission *block,
+                                bool due, roost_row row) {
+  const roost_row_words words = roost_words_of(row);
+  if (roost_is_tagged(shape) || as_entries)
+    return put_entries(shape, job, block, due, words.key, words.value);
+  roost_probe probe = roost_probe_start(shape, job.table, roost_held_word(row.key, shape.key_size));
+  return put_rows(job, block, due, [&](bool may_add) {
+    return roost_table_put(shape, job.table, &probe, roost_held_word(row.value, shape.value_size), job.update,
+                           may_add);
+  });
 }
 
-ROOST_DEVICE roost_put put_words(roost_shape shape, bool as_entries, const roost_write &job, admission *block,
-                                 roost_rows rows, uint32_t row, bool due) {
-  uint64_t key = due ? roost_row_key(rows, row, shape.key_size) : 0,
-           value = due ? roost_write_value(shape, &job, rows, row) : 0;
-  uint32_t leader = merge_runs(shape, job.update, due, key, &value);
-  roost_probe probe = roost_probe_start(shape, job.table, key);
-  due = due && leader == roost_lane();
-  roost_put put = as_entries ? put_entries(shape, job, block, due, &key, &value)
-                             : put_rows(job, block, due, [&](bool may_add) {
-                                 return roost_table_put(shape, job.table, &probe, value, job.update, may_add);
-                               });
-  return __shfl_sync(ROOST_WHOLE_WARP, put == ROOST_PUT_ABSENT, (int)leader) ? ROOST_PUT_ABSENT : put;
+ROOST_DEVICE roost_put merge_and_put(roost_shape shape, bool as_entries, const roost_write &job,
+                                     admission *block, bool due, roost_row row) {
+  uint32_t lane = roost_lane(), thread = threadIdx.x;
+  if (!roost_is_tagged(shape)) {
+    uint64_t value = roost_held_word(row.value, shape.value_size);
+    lane = roost_merge_runs(shape, job.update, due, roost_held_word(row.key, shape.key_size), &value);
+    row.value = roost_hold(value);
+  }
+  due &= lane == roost_lane();
+  if (job.merges) thread = roost_merge_block(shape, job.update, job.table.seed, due, &row);
+  const roost_put put = put_held(shape, as_entries, job, block, due && thread == threadIdx.x, row);
+  if (!block->ticketed) return put;
+  bool left_out = put == ROOST_PUT_ABSENT;
+  if (job.merges) left_out = roost_merge_is_left_out(thread, left_out);
+  return __shfl_sync(ROOST_WHOLE_WARP, left_out, (int)lane) ? ROOST_PUT_ABSENT : put;
 }
 
 /* Every thread of the block calls it, with a row that exists. */
 template <uint32_t KEY, uint32_t VALUE>
 ROOST_DEVICE roost_put put_any(bool as_entries, const roost_write &job, admission *block, roost_rows rows,
                                uint32_t row, bool due) {
-  if (KEY > 8) {
-    const roost_row_words words = roost_words_of(roost_write_row({KEY, VALUE}, job, rows, row));
-    return put_entries({KEY, VALUE}, job, block, due, words.key, words.value);
-  }
-  if (KEY) return put_words({KEY, VALUE}, as_entries, job, block, rows, row, due);
+  if (KEY)
+    return merge_and_put({KEY, VALUE}, as_entries, job, block, due,
+                         roost_write_row({KEY, VALUE}, job, rows, row));
   const void *key = roost_row_key_at(job.shape, rows, row),
              *value = rows.values ? roost_row_value_at(job.shape, rows, row) : (const void *)&job.constant;
   if (roost_is_tagged(job.shape)) return put_entries(job.shape, job, block, due, key, value);
@@ -185,10 +183,19 @@ static const void *kernel_for(const roost_write *job) {
   return ROOST_KERNEL_FOR_ALL(entries_kernel, job->shape);
 }
 
+/* In a larger batch a survey keeps hot keys from this pass, if the combine route can take them. */
+static bool merges(const roost_write *job) {
+  if (job->update == ROOST_UPDATE_ERASE) return false;
+  return job->count < ROOST_MIN_COMBINED_ROWS || (job->update != ROOST_UPDATE_KEEP && job->outcomes);
+}
+
 roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job) {
+  roost_write pass = *job;
   roost_grid grid = roost_grid_of(ctx, roost_ceil_div(job->count, THREADS), THREADS, 0, WAVES);
+  pass.merges = merges(job);
+  grid.shared_bytes = pass.merges ? sizeof(roost_meeting) : 0;
   if (job->update == ROOST_UPDATE_ERASE)
     grid.blocks = roost_min(grid.blocks, (uint64_t)ctx->hardware.units * ERASE_BLOCKS);
   if (job->lists_only) grid.blocks = roost_min(grid.blocks, (uint64_t)ctx->hardware.units * LIST_BLOCKS);
-  return roost_launch_early(ctx, kernel_for(job), grid, job);
+  return roost_launch_early(ctx, kernel_for(job), grid, &pass);
 }

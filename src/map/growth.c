@@ -83,7 +83,6 @@ roost_status roost_growth_foresee(roost_context *ctx, roost_map *map, const roos
   const roost_growth scratch = roost_growth_take(&arena);
   roost_survey survey = {.table = map->table,
                          .shape = map->shape,
-
                          .keys = job->rows[ROOST_ROUTE_DIRECT].keys,
                          .count = job->count,
                          .live = job->live,

@@ -5,6 +5,9 @@
 #include "map/passes.h"
 #include "primitives/run.h"
 
+/* A write of fewer rows gains less from knowing how many are first than a wait costs. */
+enum { MIN_RECOUNTED_ROWS = 1 << 19 };
+
 uint32_t roost_ids_row_bytes(roost_shape shape) {
   return 2 * shape.key_size + 2 * shape.value_size + (uint32_t)sizeof(uint32_t) + 1;
 }
@@ -37,8 +40,8 @@ static bool must_not_wait(const roost_context *ctx, const roost_map *map) {
 }
 
 /* Cuts the batch down to the rows that `live` counts, or leaves that to the kernels. */
-static roost_status cut(roost_context *ctx, const roost_map *map, roost_batch *batch, const uint32_t *live) {
-  batch->live = must_not_wait(ctx, map) ? live : NULL;
+static roost_status cut(roost_context *ctx, bool waits, roost_batch *batch, const uint32_t *live) {
+  batch->live = waits ? NULL : live;
   return batch->live ? ROOST_OK : roost_fetch(ctx, &batch->count, live, sizeof *live);
 }
 
@@ -61,7 +64,7 @@ roost_status roost_batch_give_ids(roost_context *ctx, const roost_batch *batch, 
   if (must_not_wait(ctx, call->map))
     ROOST_TRY(roost_set_bytes(ctx, args.new_keys, (size_t)step.count * args.key_size, 0));
   ROOST_TRY(roost_run_own(ctx, &roost_gather_new_rows, step.count, &args, args.new_count));
-  ROOST_TRY(cut(ctx, call->map, &step, args.new_count));
+  ROOST_TRY(cut(ctx, !must_not_wait(ctx, call->map), &step, args.new_count));
   if (step.count == 0) return ROOST_OK;
 
   ROOST_TRY(write_ids(ctx, call, step, ROOST_UPDATE_MIN_UNSIGNED, args.new_keys, args.numbers));
@@ -71,7 +74,8 @@ roost_status roost_batch_give_ids(roost_context *ctx, const roost_batch *batch, 
   ROOST_TRY(roost_run_own(ctx, &roost_rank_first_rows, step.count, &args, args.first_count));
   ROOST_TRY(roost_run_own(ctx, &roost_spread_ids, step.count, &args, NULL));
   ROOST_TRY(roost_run_own(ctx, &roost_list_ids, step.count, &args, NULL));
-  ROOST_TRY(cut(ctx, call->map, &step, args.first_count));
+  const bool few = ctx->backend != ROOST_BACKEND_CPU && step.count < MIN_RECOUNTED_ROWS;
+  ROOST_TRY(cut(ctx, !few && !must_not_wait(ctx, call->map), &step, args.first_count));
   /* These keys are all in the map, so they need no room and add none. */
   roost_write_call present = *call;
   const uint64_t size_bound = call->map->size_bound;

@@ -39,7 +39,6 @@ roost_status roost_batch_look_up_words(roost_context *ctx, const roost_map *map,
   if (plan.progress) {
     roost_survey survey = {.table = job.table,
                            .shape = job.shape,
-
                            .keys = job.keys,
                            .count = job.count,
                            .routing = routing,

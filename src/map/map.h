@@ -45,6 +45,7 @@ typedef struct roost_write {
   uint8_t *outcomes;
   roost_progress *progress; /* NULL if the route is direct */
   bool lists_only;          /* the route is not direct, so the direct pass seldom has much to do */
+  bool merges;              /* on a GPU, the direct pass merges equal keys within each block */
   uint32_t *pending;        /* a bit for each row of the direct pass */
   bool retry;               /* apply only the pending rows */
   uint32_t *fault;          /* raised by a row that finds no room; if NULL the row is left pending */

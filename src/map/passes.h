@@ -61,6 +61,11 @@ typedef struct roost_table_args {
   roost_table to; /* for a rehash */
 } roost_table_args;
 
+static inline roost_table_args roost_table_args_of(const roost_map *map) {
+  const roost_table_args args = {map->shape, map->table, map->capacity, 0, ROOST_TIDY_NEVER, map->table};
+  return args;
+}
+
 /* One team: folds the shards into the tally, and decides whether a tidy is due. */
 ROOST_DECLARE_KERNEL(roost_settle_table);
 /* Any number of teams, on a GPU with ROOST_TIDY_SCRATCH. Removes the erased marks if that is due. */

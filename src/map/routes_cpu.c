@@ -12,9 +12,12 @@ enum {
   /* Combining gains only if nearly all the rows' keys fit a small cache. Few samples see fewer repeats. */
   HOT_PERCENT = 60,
   FEW_SAMPLES_HOT_PERCENT = 35,
-  /* With fewer threads, or wider rows, a split costs more than the atomic operations that it saves. */
+  /* With fewer threads a split costs more than the atomic operations that it saves. */
   MIN_SPLITTING_THREADS = 4,
-  MAX_SPLIT_ROW_BYTES = 8,
+  /* Wider rows gain only if each thread has many, and all of them fit so many times a core's own cache. */
+  MAX_NARROW_ROW_BYTES = 8,
+  MIN_WIDE_THREAD_ROWS = 1 << 15,
+  WIDE_CACHE_FACTOR = 64,
   /* From this load on a miss reads several lines, which a split keeps in the cache. */
   CROWDED_PERCENT = 80,
   /* The last level holds a table of a few times a core's own cache. */
@@ -40,6 +43,13 @@ static bool covers(uint32_t rows, roost_table table) {
   return rows >= roost_table_bytes(table) / ROOST_LINE_BYTES / 2;
 }
 
+static bool rows_suit_split(const roost_context *ctx, const roost_split *split) {
+  const uint64_t row_bytes = roost_split_row_bytes(split);
+  return row_bytes <= MAX_NARROW_ROW_BYTES ||
+         (split->rows / (uint32_t)ctx->threads >= MIN_WIDE_THREAD_ROWS &&
+          split->rows * row_bytes <= WIDE_CACHE_FACTOR * ctx->hardware.cache_bytes);
+}
+
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
   roost_routing routing = direct_routing(job->count);
   const bool combines = roost_write_can_combine(job);
@@ -54,7 +64,7 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   routing.hot = combines ? ROOST_ROUTE_COMBINE : ROOST_ROUTE_SPLIT;
   routing.split_percent = SKEWED_PERCENT;
   if (roost_threads_for(ctx, job->count, ROOST_ROWS_PER_THREAD) >= MIN_SPLITTING_THREADS &&
-      roost_split_row_bytes(split) <= MAX_SPLIT_ROW_BYTES && covers(job->count, job->table))
+      rows_suit_split(ctx, split) && covers(job->count, job->table))
     routing.even = ROOST_ROUTE_SPLIT;
   return routing;
 }

@@ -17,9 +17,11 @@
 enum {
   /* From here on a survey costs a few percent. Hot keys cost updates so much that they need one sooner. */
   MIN_SURVEYED_ROWS = 1 << 22,
-  MIN_SURVEYED_UPDATES = 1 << 15,
   /* A survey that only keeps hot keys from a split needs no launch more. */
   MIN_SURVEYED_SPLIT_ROWS = 1 << 21,
+  /* Updates of one line take turns, and this many take as long as a survey and the combine route. */
+  MAX_LINE_UPDATES = 512,
+  MIN_SURVEYED_UPDATES = 1 << 15,
   /* With this many repeats in the sample, the cache and private tables beat a split. */
   HOT_PERCENT = 30,
   /* A smaller batch takes few samples, which see fewer repeats. */
@@ -46,6 +48,12 @@ static uint32_t touched_bytes(const roost_write *job) {
   return job->update == ROOST_UPDATE_ERASE && slot_size == 16 && !roost_is_tagged(job->shape) ? 8 : slot_size;
 }
 
+/* A map that may fill up is often surveyed anyway, and its direct pass has tickets to take. */
+static uint64_t min_combined_updates(const roost_write *job) {
+  const uint64_t lines = job->may_fill ? 0 : roost_table_span(job->shape, job->table) / ROOST_LINE_BYTES;
+  return roost_max(MIN_SURVEYED_UPDATES, roost_min(lines * MAX_LINE_UPDATES, ROOST_MIN_COMBINED_ROWS));
+}
+
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
   const uint64_t table_bytes = roost_table_span(job->shape, job->table);
   double rows = job->count, row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
@@ -63,22 +71,24 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   routing.samples = thorough ? ROOST_MAX_SAMPLES : ROOST_FEW_GPU_SAMPLES;
   routing.hot_percent = thorough ? HOT_PERCENT : FEW_SAMPLES_HOT_PERCENT;
   const bool updates = job->update != ROOST_UPDATE_KEEP && job->update != ROOST_UPDATE_ERASE;
-  if (job->count >= MIN_SURVEYED_SPLIT_ROWS) routing.runs = routing.hot = ROOST_ROUTE_DIRECT;
-  if (job->count >= (!updates ? MIN_SURVEYED_ROWS : MIN_SURVEYED_UPDATES)) {
-    routing.runs = ROOST_ROUTE_DIRECT;
-    routing.hot = !roost_write_can_combine(job) ? ROOST_ROUTE_DIRECT : ROOST_ROUTE_COMBINE;
-  }
+  if (updates || job->count >= MIN_SURVEYED_SPLIT_ROWS) routing.runs = routing.hot = ROOST_ROUTE_DIRECT;
+  if (roost_write_can_combine(job) && job->count >= (updates ? min_combined_updates(job) : MIN_SURVEYED_ROWS))
+    routing.hot = ROOST_ROUTE_COMBINE;
   return routing;
 }
 
 static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *job) {
   double rows = job->count;
   double moved = 3.0 * job->shape.key_size + 3.0 * (job->results.words ? job->shape.value_size : 0) + 3 + 4;
-  double split_cost =
-      3 * ROOST_PASS_START + rows * (moved + ROOST_CACHED_READ / 2) + (double)roost_table_bytes(job->table);
+  const uint64_t table_bytes = roost_table_bytes(job->table);
+  /* One pass makes only so many windows, and those of a huge table do not stay in the cache. */
+  double window_cost = roost_direct_cost(ctx->hardware.cache_bytes / 4, table_bytes / ROOST_MAX_FAN,
+                                         ROOST_CACHED_READ / 2, ROOST_UNCACHED_READ);
+  double split_cost = 3 * ROOST_PASS_START + rows * (moved + window_cost) + (double)table_bytes;
   /* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
-  double row_cost = roost_direct_cost(ctx->hardware.cache_bytes / 2, roost_table_bytes(job->table),
-                                      ROOST_CACHED_READ, ROOST_UNCACHED_READ);
+  double row_cost =
+      roost_direct_cost(ctx->hardware.cache_bytes / 2, table_bytes, ROOST_CACHED_READ, ROOST_UNCACHED_READ) *
+      (job->singles ? 2 : 1);
   double saving = row_cost - split_cost / rows;
   roost_routing routing = roost_routing_only(ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;

@@ -14,7 +14,7 @@ static __global__ void __launch_bounds__(THREADS) survey_kernel(const __grid_con
   __shared__ __align__(16) uint32_t set[ROOST_SAMPLE_SET_WORDS];
   __shared__ roost_findings total;
   roost_findings mine = {};
-  if (threadIdx.x == 0) total = mine;
+  if (threadIdx.x == 0) total = mine, roost_prefetch(&survey.table.state->tally.size);
   for (uint32_t i = threadIdx.x; i < ROOST_MAX_FAN; i += blockDim.x)
     survey.progress->counters.first_lengths[i] = 0;
   const roost_shape shape = roost_shape_or(KEY, VALUE, survey.shape);

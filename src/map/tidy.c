@@ -5,10 +5,6 @@
 /* Enough to even out. Most often no tidy is due, and then each team is only a delay. */
 enum { TEAMS_PER_UNIT = 8 };
 
-static roost_table_args args_of(const roost_map *map) {
-  return (roost_table_args){.shape = map->shape, .table = map->table, .capacity = map->capacity};
-}
-
 static roost_status settle(roost_context *ctx, roost_map *map, roost_table_args args) {
   if (map->viewed && !map->fixed) map->size_bound = map->capacity;
   ROOST_TRY(roost_run_teams(ctx, &roost_settle_table, (roost_league){.teams = 1}, &args));
@@ -23,18 +19,18 @@ static roost_status settle(roost_context *ctx, roost_map *map, roost_table_args 
 
 /* A graph may be replayed after anything. */
 roost_status roost_map_settle(roost_context *ctx, roost_map *map) {
-  return map->viewed || ctx->capturing ? settle(ctx, map, args_of(map)) : ROOST_OK;
+  return map->viewed || ctx->capturing ? settle(ctx, map, roost_table_args_of(map)) : ROOST_OK;
 }
 
 roost_status roost_map_settle_for(roost_context *ctx, roost_map *map, uint64_t rows) {
-  roost_table_args args = args_of(map);
+  roost_table_args args = roost_table_args_of(map);
   args.tidy = ROOST_TIDY_IF_CROWDED;
   args.rows = rows;
   return map->viewed || map->erased_from || ctx->capturing ? settle(ctx, map, args) : ROOST_OK;
 }
 
 roost_status roost_map_tidy_now(roost_context *ctx, roost_map *map) {
-  roost_table_args args = args_of(map);
+  roost_table_args args = roost_table_args_of(map);
   args.tidy = ROOST_TIDY_ALWAYS;
   ROOST_TRY(roost_map_check_change(ctx, map));
   ROOST_TRY(settle(ctx, map, args));

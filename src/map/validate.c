@@ -6,7 +6,7 @@ static roost_status validate(roost_context *ctx, const roost_map *map) {
   static const char *const flaws[] = {NULL, "an empty slot is not all ones", "a slot is still busy",
                                       "a key is where its probe cannot find it", "a key is there twice"};
   ROOST_TRY(roost_map_check(ctx, map));
-  const roost_table_args args = {.shape = map->shape, .table = map->table, .capacity = map->capacity};
+  const roost_table_args args = roost_table_args_of(map);
   roost_run run = {.kernel = &roost_inspect_slots};
   roost_census census;
   uint64_t size;

@@ -94,7 +94,6 @@ static roost_status apply(roost_context *ctx, const roost_write *job, const writ
   if (job->progress) {
     roost_survey survey = {.table = job->table,
                            .shape = job->shape,
-
                            .keys = job->rows[ROOST_ROUTE_DIRECT].keys,
                            .count = job->count,
                            .live = job->live,
@@ -103,8 +102,7 @@ static roost_status apply(roost_context *ctx, const roost_write *job, const writ
     if (roost_routing_is_settled(plan->routing)) survey.routing.samples = 0;
     ROOST_TRY(ops->survey(ctx, &survey));
   }
-  /* A split that is called off still clears its counters, in the room that the two share. So it goes first.
-   */
+
   if (roost_routing_has(plan->routing, ROOST_ROUTE_SPLIT))
     ROOST_TRY(ops->split_and_own(ctx, job, &plan->split));
   if (roost_routing_has(plan->routing, ROOST_ROUTE_COMBINE)) ROOST_TRY(ops->combine(ctx, job));

@@ -68,7 +68,9 @@ static bool table_suits_blocks(const roost_context *ctx, roost_table table) {
 }
 #endif
 
-static roost_status place(roost_context *ctx, const roost_runs *runs, roost_pairs pairs) {
+/* With `used`, a word on the device, the rows deal their own runs, which spares a few of them a sweep of the
+ * table. */
+static roost_status place(roost_context *ctx, const roost_runs *runs, roost_pairs pairs, uint64_t *used) {
   roost_build_args args = args_of(runs, pairs);
   const roost_batch_call batches = {.map = runs->table,
                                     .kind = ROOST_BATCH_LOOKUP,
@@ -83,32 +85,38 @@ static roost_status place(roost_context *ctx, const roost_runs *runs, roost_pair
     ROOST_TRY(roost_own_place_cuda(ctx, args, &done));
   if (done) return ROOST_OK;
 #endif
-  ROOST_TRY(roost_place_deal(ctx, &args));
+  args.used = used;
+  if (used) ROOST_TRY(roost_set_bytes(ctx, used, sizeof *used, 0));
+  ROOST_TRY(used ? roost_run_own(ctx, &roost_deal_runs_of_rows, args.count, &args, NULL)
+                 : roost_place_deal(ctx, &args));
   return roost_batches_run(ctx, &batches);
 }
 
 /* For any rows whose keys are not in the table yet. Their runs take the start of the pool. */
-static roost_status count_and_place(roost_context *ctx, const roost_runs *runs, roost_pairs pairs) {
+static roost_status count_and_place(roost_context *ctx, const roost_runs *runs, roost_pairs pairs,
+                                    uint64_t *used) {
   const roost_write_call counts = {
       .map = runs->table, .update = ROOST_UPDATE_ADD, .constant = ROOST_ONE_VALUE};
   ROOST_TRY(roost_keys_write(ctx, pairs.keys, counts, NULL));
-  return runs->pool ? place(ctx, runs, pairs) : ROOST_OK;
+  return runs->pool ? place(ctx, runs, pairs, used) : ROOST_OK;
 }
 
 /* They move out of scratch memory first. */
 static roost_status add_leftovers(roost_context *ctx, const roost_runs *runs, roost_leftovers left) {
   const uint32_t key_size = runs->table->key_size, value_size = runs->value_size;
-  const size_t key_bytes = roost_aligned_size((size_t)left.count * key_size);
+  const size_t key_bytes = roost_aligned_size((size_t)left.count * key_size),
+               pair_bytes = key_bytes + roost_aligned_size((size_t)left.count * value_size);
   char *keys;
-  ROOST_TRY(roost_allocate(ctx, &ctx->allocator, key_bytes + (size_t)left.count * value_size,
-                           "a multimap's last pairs", (void **)&keys));
+  ROOST_TRY(roost_allocate(ctx, &ctx->allocator, pair_bytes + sizeof(uint64_t), "a multimap's last pairs",
+                           (void **)&keys));
   const roost_pack_args args = {
       .keys = {left.rows.keys, keys, key_size << left.rows.paired, key_size},
       .values = {left.rows.values, keys + key_bytes, value_size << left.rows.paired, value_size}};
   roost_status status = roost_run_own(ctx, &roost_pack_rows, left.count, &args, NULL);
   if (status == ROOST_OK)
     status =
-        count_and_place(ctx, runs, (roost_pairs){roost_runs_keys(runs, keys, left.count), args.values.to});
+        count_and_place(ctx, runs, (roost_pairs){roost_runs_keys(runs, keys, left.count), args.values.to},
+                        (uint64_t *)(keys + pair_bytes));
   roost_release(ctx, &ctx->allocator, keys);
   return status;
 }
@@ -137,7 +145,7 @@ static roost_status fill_pool(roost_context *ctx, const roost_runs *runs, roost_
   roost_leftovers left = {0};
   bool done = false;
   if (rows_suit_owners(ctx, runs, pairs)) ROOST_TRY(run_owners(ctx, runs, pairs, &left, &done));
-  if (!done) return count_and_place(ctx, runs, pairs);
+  if (!done) return count_and_place(ctx, runs, pairs, NULL);
   if (!left.count && pairs.keys.count <= table->capacity) return ROOST_OK;
   roost_tally tally;
   ROOST_TRY(roost_fetch(ctx, &tally, &table->table.state->tally, sizeof tally));

@@ -34,6 +34,22 @@ ROOST_INLINE void deal_run(int64_t i, uint64_t before, uint64_t through, const r
 
 ROOST_SCAN_KERNEL(roost_deal_runs, count_of_slot, deal_run, roost_build_args, roost_sum_u64);
 
+ROOST_INLINE uint64_t *word_of_row(roost_shape shape, const roost_build_args *args, uint32_t row) {
+  const roost_quest quest = roost_quest_for(shape, args->table, roost_row_key_at(shape, args->rows, row));
+  return (uint64_t *)roost_slot_value(shape,
+                                      roost_table_seek(shape, args->table, &quest, ROOST_ERASING).slot);
+}
+
+/* The first row to come marks its key's place as taken, and deals the run. */
+ROOST_INLINE void deal_by_row(int64_t row, const roost_build_args *args) {
+  uint32_t *const halves = (uint32_t *)WITH_KEYS(word_of_row, args->shape, args, (uint32_t)row);
+  if (roost_word_load(halves, 4) || roost_word_swap_if(halves, 4, 0, 1)) return;
+  const uint64_t count = roost_word_load(halves + 1, 4);
+  roost_word_store(halves, 4, roost_party_fetch_add(ROOST_UPDATE_ADD, 8, args->used, count) + count);
+}
+
+ROOST_FOR_KERNEL(roost_deal_runs_of_rows, deal_by_row, roost_build_args);
+
 /* The rows that a thread takes at a time. */
 #ifdef __CUDA_ARCH__
 enum { HAND = 1 };
@@ -110,16 +126,15 @@ ROOST_REDUCER(merge_sums, roost_merge_sums, no_sums, add_sums, ROOST_COMMUTATIVE
 ROOST_INLINE roost_merge_sums sums_of_key(int64_t i, const roost_merge_args *args) {
   const uint64_t old = roost_count_in(args->words[i]),
                  added = args->added ? roost_count_in(args->added[i]) : 0;
-  const bool stays = !args->moves_all && old && old + added <= roost_next_pow2(old);
+  const bool stays = !args->moves_all && old + added <= (old ? roost_next_pow2(old) : 0);
   const roost_merge_sums sums = {stays         ? 0
                                  : args->roomy ? roost_next_pow2(old + added)
                                                : old + added,
-                                 old == 0,
+                                 old == 0 && added,
+
                                  {stays ? 0 : old, added}};
   return sums;
 }
-
-ROOST_REDUCE_KERNEL(roost_measure_merge, sums_of_key, roost_merge_args, merge_sums);
 
 ROOST_INLINE void plan_key(int64_t i, roost_merge_sums before, roost_merge_sums through,
                            const roost_merge_args *args) {

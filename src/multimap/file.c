@@ -15,9 +15,7 @@ static roost_status take_sections(roost_context *ctx, const roost_file_plan *pla
   for (int round = 0; round < 2; round++) {
     for (int i = 0; i <= count; i++)
       arrays[i] = roost_arena_take(&arena, (i < count ? plan->section_bytes[i] : more) + 1);
-    if (round == 0)
-      ROOST_TRY(roost_allocate(ctx, &ctx->allocator, arena.used, "a multimap's file", (void **)&arena.base));
-    arena.used = 0;
+    if (round == 0) ROOST_TRY(roost_arena_allocate(ctx, &arena, "a multimap's file"));
   }
   return ROOST_OK;
 }

@@ -10,9 +10,9 @@
 typedef struct roost_build_args {
   roost_table table;
   roost_shape shape;
-  uint64_t first_slot;  /* of those that get their runs */
-  const uint64_t *used; /* NULL, or the places that other runs have */
-  roost_rows rows;      /* with keys in their stored form */
+  uint64_t first_slot; /* of those that get their runs */
+  uint64_t *used;      /* NULL, or the places that other runs have */
+  roost_rows rows;     /* with keys in their stored form */
   uint32_t count;
   const uint32_t *live; /* NULL, or how many of the rows there are */
   roost_mask valid;
@@ -24,6 +24,9 @@ typedef struct roost_build_args {
 /* A scan over slots, to a uint64_t, and teams over the rows. */
 ROOST_DECLARE_KERNEL(roost_deal_runs);
 ROOST_DECLARE_KERNEL(roost_place_rows);
+/* Deals the runs of the rows' keys alone, and counts their places in `used`. The rows are unpaired, and none
+ * is null. */
+ROOST_DECLARE_KERNEL(roost_deal_runs_of_rows);
 
 /* The first leaves the number of pairs in the mailbox. */
 ROOST_INTERNAL roost_status roost_place_deal(roost_context *ctx, const roost_build_args *args);
@@ -45,8 +48,7 @@ typedef struct roost_merge_sums {
   uint64_t moved[2];
 } roost_merge_sums;
 
-/* A reduction and a scan over the keys, to a roost_merge_sums. */
-ROOST_DECLARE_KERNEL(roost_measure_merge);
+/* A scan over the keys, to a roost_merge_sums. It changes only the arrays above. */
 ROOST_DECLARE_KERNEL(roost_plan_merge);
 
 /* For keys whose words have been looked up. */

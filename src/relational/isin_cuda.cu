@@ -1,7 +1,7 @@
 /* A GPU's membership by a table of rows. Each block makes its own of a tiny set, so that takes one launch. */
 #include "core/memory.h"
+#include "map/row_table.cuh"
 #include "relational/isin.h"
-#include "relational/row_table.cuh"
 
 enum {
   THREADS = 512,

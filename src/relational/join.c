@@ -183,8 +183,9 @@ static roost_status probe_keys(roost_context *ctx, void *const *arrays, void *st
   const roost_keys left = roost_keys_at(call->left, arrays);
   roost_arena arena = {NULL, 0};
   lay_out(call, &arena);
-  ROOST_TRY(roost_allocate(ctx, &ctx->allocator, arena.used, "a join's matches", &call->memory));
-  lay_out(call, &(roost_arena){call->memory, 0});
+  ROOST_TRY(roost_arena_allocate(ctx, &arena, "a join's matches"));
+  call->memory = arena.base;
+  lay_out(call, &arena);
   call->args.valid = left.valid;
   ROOST_TRY(roost_map_look_up(ctx, call->join->runs.table, left.data, left.count, (roost_mask){NULL, 0},
                               call->args.words, NULL));

@@ -16,12 +16,11 @@ void roost_numbering_take(const roost_context *ctx, roost_numbering *job, roost_
 static roost_status try_way(roost_context *ctx, roost_grouping *grouping, roost_numbering job,
                             const roost_numbering_way *way) {
   roost_arena arena = {NULL, 0};
-  void *memory;
   roost_arena_take(&arena, sizeof job);
-  const size_t start = arena.used;
   way->lay_out(ctx, &job, &arena);
-  ROOST_TRY(roost_allocate(ctx, &ctx->allocator, arena.used, "a table of the keys", &memory));
-  way->lay_out(ctx, &job, &(roost_arena){memory, start});
+  ROOST_TRY(roost_arena_allocate(ctx, &arena, "a table of the keys"));
+  void *const memory = roost_arena_take(&arena, sizeof job);
+  way->lay_out(ctx, &job, &arena);
   grouping->count = way->count(ctx, &job);
   if (job.overflowed)
     roost_release(ctx, &ctx->allocator, memory);

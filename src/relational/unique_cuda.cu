@@ -1,7 +1,7 @@
 /* The groups of few rows, by a table of rows. The host waits only at the end. A slot's second word counts its
  * rows, and then takes its group's number. */
+#include "map/row_table.cuh"
 #include "primitives/run.h"
-#include "relational/row_table.cuh"
 #include "relational/unique.h"
 
 #include <roost/kernel.h>

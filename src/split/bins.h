@@ -15,6 +15,9 @@ typedef struct roost_bins {
   uint32_t count;
   uint32_t shift; /* a bin is 2^shift regions */
   uint32_t first_region;
+  /* 0 unless the rows are codes. They have only their low 4 bytes once their bin makes the rest plain, unless
+   * they have ids. `start` then counts such rows. Those in the list always have 8. */
+  uint32_t code_size;
   uint32_t *lengths; /* the rows offered to each, which may be more than it took */
 } roost_bins;
 
@@ -27,14 +30,19 @@ typedef struct roost_bins_counters {
 typedef struct roost_bins_plan {
   roost_split split;
   roost_rows pool; /* the list, and then the bins */
-  /* Codes in bins have only their low 4 bytes if that is more than a region needs, enough for the later
-   * passes, and they have no ids, and their pool is then counted in such rows. Those in the list always
-   * have 8. */
-  uint32_t code_size;
   uint32_t threads;
   uint32_t passes;
   roost_bins levels[ROOST_MAX_PASSES]; /* the room for each pass; later ones use theirs several times */
+  /* The lengths of all the later passes' bins, level after level. The first pass clears them, so a split
+   * whose gate is shut writes nothing. */
+  uint32_t *later_lengths;
+  uint32_t later_bins;
 } roost_bins_plan;
+
+/* Over all the times that a pass uses its room. */
+static inline uint32_t roost_bins_in_level(const roost_bins_plan *plan, uint32_t pass) {
+  return plan->levels[0].count << (plan->levels[0].shift - plan->levels[pass].shift);
+}
 
 /* Queues the work on bins of one region each. Their room is reused afterwards. */
 typedef roost_status (*roost_bins_consumer)(roost_context *ctx, roost_bins bins, const void *state);

@@ -8,8 +8,8 @@ struct pass_job {
   roost_rows from, pool;
   roost_bins sources, bins;
   uint32_t fan, bin_mask;
-  uint32_t code_size;
   uint32_t *listed;
+  uint32_t *to_clear, cleared; /* the later passes' lengths */
 };
 
 /* A sorted tile in shared memory. Its row `i` of bin `b` goes to row `i + to_bin[b]` of the pool, or from
@@ -62,7 +62,7 @@ ROOST_DEVICE bool route(const pass_job &job, uint32_t first_bin, const roost_til
 ROOST_DEVICE void store_code(const roost_tile &tile, const pass_job &job, uint32_t to, roost_row row,
                              bool fits) {
   uint64_t code = roost_held_word(row.key, tile.shape.key_size);
-  if (fits && (tile.shape.key_size == 4 || job.code_size == 4)) {
+  if (fits && (tile.shape.key_size == 4 || job.bins.code_size == 4)) {
     roost_word_set(job.pool.keys, to, 4, code);
     return;
   }
@@ -140,6 +140,8 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
     pass_kernel(const __grid_constant__ pass_job job) {
   roost_take_turn();
   if (roost_gate_is_shut(job.split.gate)) return;
+  for (uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < job.cleared; i += gridDim.x * blockDim.x)
+    job.to_clear[i] = 0;
   const roost_shape shape = {KEY, VALUE};
   uint32_t tile_rows = blockDim.x * roost_tile_items(shape);
   sorted_tile sorted = lay_out(shape, job, tile_rows);
@@ -163,8 +165,9 @@ static const void *kernel_for(const roost_split &split, bool first) {
 }
 
 static roost_status launch_pass(roost_context *ctx, const roost_bins_plan *plan, pass_job job, bool first) {
-  if (plan->code_size && (!first || (job.split.coder.by_index && job.split.coder.key_size == 4)))
-    job.split.shape.key_size = plan->code_size;
+  const bool takes_indices = job.split.coder.by_index && job.split.coder.key_size == 4;
+  if (job.split.code_bits && (!first || takes_indices))
+    job.split.shape.key_size = (first ? job.bins : job.sources).code_size;
   uint32_t tile_rows = plan->threads * roost_tile_items(job.split.shape);
   uint32_t shared_bytes = tile_rows * roost_split_row_bytes(&job.split) + 4 * even_fan(job) * 4;
   roost_grid grid = {
@@ -187,12 +190,13 @@ static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, 
     job.bins = room;
     job.bins.first_region = all.first_region + (done << all.shift);
     job.bins.count = job.sources.count * job.fan;
-    if (pass > 0)
-      ROOST_TRY(roost_set_bytes(ctx, room.lengths, ((size_t)job.bins.count + 1) * sizeof *room.lengths, 0));
+    job.bins.lengths += job.bins.first_region >> room.shift;
+
     ROOST_TRY(launch_pass(ctx, plan, job, pass == 0));
     pass_job next = job;
     next.from = plan->pool;
     next.sources = job.bins;
+    next.cleared = 0;
     ROOST_TRY(run_passes(ctx, plan, pass + 1, next, consume, state));
   }
   return ROOST_OK;
@@ -208,8 +212,12 @@ roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roo
   job.sources.count = 1;
   job.sources.lengths = (uint32_t *)plan->split.live;
   job.listed = &counters->listed;
-  job.code_size = plan->code_size;
+  job.to_clear = plan->later_lengths;
+  job.cleared = plan->later_bins;
   roost_bins_plan counted = *plan;
   counted.levels[0].lengths = counters->first_lengths;
+  for (uint32_t pass = 1, before = 0; pass < plan->passes; before += roost_bins_in_level(plan, pass++))
+    counted.levels[pass].lengths = plan->later_lengths + before;
+
   return run_passes(ctx, &counted, 0, job, consume, state);
 }

@@ -30,7 +30,7 @@ static inline double roost_idleness(const roost_context *ctx, uint32_t regions) 
 
 /* Two windows are in use at a time, each in both halves of the cache, beside the rows that stream through. */
 static inline uint64_t roost_window_bytes_cuda(const roost_context *ctx) {
-  return ctx->hardware.cache_bytes / 4;
+  return ctx->hardware.cache_bytes / 6;
 }
 
 #endif

@@ -13,8 +13,8 @@ enum {
   TILE_THREADS = 512,
   /* Making codes takes long enough to need another block that loads meanwhile. */
   CODE_THREADS = 512,
-  /* A warp takes a run 32 rows at a time. */
-  MIN_GPU_RUN_ROWS = 32,
+  /* A warp takes 32 rows at a time, so shorter runs spread it over several windows. */
+  MIN_GPU_RUN_ROWS = 16,
   GOOD_GPU_RUN_ROWS = 64,
   /* A rank has 16 bits. */
   MAX_CPU_TILE_ROWS = 1 << 16,
@@ -70,7 +70,12 @@ roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32
         tile_threads(ctx, &split, (uint32_t)roost_max(split.shape.key_size, results->word_size) + 1,
                      run_rows < GOOD_GPU_RUN_ROWS ? 2 * TILE_THREADS : TILE_THREADS);
     tiles.tile_rows = threads * roost_tile_items(split.shape);
-    most_bins = tiles.tile_rows / MIN_GPU_RUN_ROWS;
+    most_bins = roost_min(tiles.tile_rows / MIN_GPU_RUN_ROWS, ROOST_MAX_FAN);
+    /* Windows need not end where regions do, so a hash can be scaled to any number of them. */
+    if (!split.code_bits) {
+      split.regions = (uint32_t)roost_min(roost_ceil_div(split.regions, bin_regions), most_bins);
+      tiles.split = split, bin_regions = 1;
+    }
   }
   while ((2U << tiles.shift) <= bin_regions ||
          bins_of(split.regions, tiles.shift) > roost_min(most_bins, ROOST_MAX_FAN))
@@ -125,27 +130,31 @@ static uint32_t bits_to_shed(const roost_split *split) {
 roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, roost_arena *arena) {
   roost_bins_plan plan = {
       .split = split, .threads = bin_threads(ctx, &split), .passes = roost_bins_passes(ctx, &split)};
-  const bool narrow = split.code_bits && !split.with_ids && split.code_bits < 32 &&
-                      bits_to_shed(&split) <= pass_bits(ctx, &split);
-  uint64_t rows = (uint64_t)roost_round_up(split.rows, BIN_ROUNDING) << narrow;
+  const bool may_narrow = split.code_bits && !split.with_ids && split.code_bits < 32;
+  const uint32_t first_bits =
+      may_narrow && bits_to_shed(&split) <= pass_bits(ctx, &split) ? bits_to_shed(&split) : 0;
+  /* The pool is measured in rows, or for codes in bytes. */
+  const uint32_t list_unit = split.code_bits ? 8 : 1;
+  uint64_t size = (uint64_t)roost_round_up(split.rows, BIN_ROUNDING) * list_unit, positions = 0;
   uint32_t shift = roost_ceil_log2(split.regions);
-  if (split.code_bits) split.shape.key_size = plan.code_size = narrow ? 4 : 8;
   for (uint32_t pass = 0; pass < plan.passes; pass++) {
     roost_bins *level = &plan.levels[pass];
-    const uint32_t bits =
-        (uint32_t)roost_max(shift / (plan.passes - pass), narrow && pass == 0 ? bits_to_shed(&split) : 0);
+    const uint32_t bits = (uint32_t)roost_max(shift / (plan.passes - pass), pass == 0 ? first_bits : 0);
     level->shift = shift -= bits;
     /* A later pass takes half of its source bins at a time, which keeps the pool under three batches. */
     level->count = pass == 0 ? bins_of(split.regions, shift) : (plan.levels[pass - 1].count + 1) / 2 << bits;
     level->capacity = bin_capacity(&plan, shift);
-    level->start = (uint32_t)rows;
-    if (pass > 0)
-      level->lengths = roost_arena_take(arena, ((size_t)level->count + 1) * sizeof *level->lengths);
-    rows += (uint64_t)level->count * level->capacity;
+    if (split.code_bits) level->code_size = may_narrow && split.code_bits + shift <= 32 ? 4 : 8;
+    const uint64_t unit = roost_max(level->code_size, 1);
+    level->start = (uint32_t)(size / unit);
+    size += unit * level->count * level->capacity;
+    positions = size / unit;
+    if (pass > 0) plan.later_bins += roost_bins_in_level(&plan, pass);
   }
+  plan.later_lengths = roost_arena_take(arena, plan.later_bins * sizeof *plan.later_lengths);
   /* A pool whose positions overflow is made to look larger than any budget. */
-  if (rows > UINT32_MAX) rows = ROOST_MAX_BYTES / 32;
-  plan.pool = roost_rows_take(arena, split.shape, split.with_ids, rows);
+  plan.pool = roost_rows_take(arena, split.shape, split.with_ids,
+                              positions > UINT32_MAX ? ROOST_MAX_BYTES / 32 : size / list_unit);
   /* The two columns follow each other, and so can be one array. */
   plan.pool.paired = roost_shape_pairs(split.shape);
   if (plan.pool.paired && plan.pool.keys) plan.pool.values = (char *)plan.pool.keys + split.shape.key_size;

@@ -6,8 +6,8 @@
 #include "split/split.h"
 
 typedef struct roost_tiles {
-  roost_split split;
-  uint32_t shift; /* a bin is 2^shift regions */
+  roost_split split; /* on a GPU, its regions may be whole windows */
+  uint32_t shift;    /* a bin is 2^shift regions */
   uint32_t bins;
   uint32_t tile_rows, count;
   roost_rows rows;

@@ -1,7 +1,7 @@
 /* A GPU's table for one short call. A slot names a row of the caller's keys, so zeros make it empty, and one
  * atomic operation stores a key of any width. */
-#ifndef ROOST_RELATIONAL_ROW_TABLE_CUH
-#define ROOST_RELATIONAL_ROW_TABLE_CUH
+#ifndef ROOST_MAP_ROW_TABLE_CUH
+#define ROOST_MAP_ROW_TABLE_CUH
 
 #include "core/block.cuh"
 #include "map/passes.h"
