@@ -125,17 +125,17 @@ static void vectors_accumulate_element_by_element(void **state) {
 
   enum { ROWS = 70000, KEYS = 50 };
 
-  for (size_t turn = 0; turn < 4; turn++) {
-    const size_t width = (size_t[]){2, 3, 8, 64}[turn];
-    uint32_t *keys = scratch(ROWS, sizeof *keys);
+  for (size_t turn = 0; turn < 7; turn++) {
+    const size_t width = (size_t[]){2, 2, 2, 2, 3, 8, 64}[turn], key_words = turn % 4 + 1;
+    uint32_t *keys = scratch(ROWS * key_words, sizeof *keys);
     float *values = scratch(ROWS * width, sizeof *values), *sums = scratch(KEYS * width, sizeof *sums),
           *got = scratch(KEYS * width, sizeof *got);
     for (size_t i = 0; i < ROWS * width; i++) {
-      keys[i / width] = (uint32_t)(i / width % KEYS);
+      keys[i / width * key_words] = (uint32_t)(i / width % KEYS);
       values[i] = (float)(roost_mix(i) % 9) - 4;
       sums[i % (KEYS * width)] += values[i];
     }
-    roost_map *map = open_map(4, width * sizeof *values, ROOST_KEY_BYTES);
+    roost_map *map = open_map(key_words * sizeof *keys, width * sizeof *values, ROOST_KEY_BYTES);
     assert_ok(roost_map_accumulate(ctx, map, keys, values, ROWS, ROOST_SUM, ROOST_F32));
     assert_ok(roost_map_find(ctx, map, keys, KEYS, got, NULL));
     assert_memory_equal(got, sums, KEYS * width * sizeof *got);

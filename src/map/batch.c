@@ -136,7 +136,7 @@ static roost_status run_chunk(roost_context *ctx, roost_chunk *chunk, void *stat
   roost_batch given = batch_of(call->map, chunk, 0, chunk->rows), packed;
   if (!plan.held_row_bytes) return work_on(ctx, call, given, given);
   const uint64_t room = chunk->scratch_budget - WORK_BASE_SCRATCH - ARRAY_PADDING;
-  if (chunk->rows <= MAX_UNCUT_ROWS && room / chunk->rows > plan.held_row_bytes)
+  if (chunk->rows == call->rows && chunk->rows <= MAX_UNCUT_ROWS && room / chunk->rows > plan.held_row_bytes)
     plan.work_row_bytes = (uint32_t)roost_min(plan.work_row_bytes, room / chunk->rows - plan.held_row_bytes);
   const uint64_t affordable = room / (plan.held_row_bytes + plan.work_row_bytes);
   for (uint32_t first = 0; first < chunk->rows;) {

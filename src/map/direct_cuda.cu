@@ -185,7 +185,7 @@ static const void *kernel_for(const roost_write *job) {
 
 /* In a larger batch a survey keeps hot keys from this pass, if the combine route can take them. */
 static bool merges(const roost_write *job) {
-  if (job->update == ROOST_UPDATE_ERASE) return false;
+  if (!roost_write_is_fast(job) || job->update == ROOST_UPDATE_ERASE) return false;
   return job->count < ROOST_MIN_COMBINED_ROWS || (job->update != ROOST_UPDATE_KEEP && job->outcomes);
 }
 

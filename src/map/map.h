@@ -174,9 +174,13 @@ ROOST_INLINE bool roost_write_is_general(const roost_write *job) {
   return roost_is_tagged(job->shape) || job->element_size != job->shape.value_size;
 }
 
+/* Whether a row fits a GPU thread's registers, with a value that is updated as one word. */
+ROOST_INLINE bool roost_write_is_fast(const roost_write *job) {
+  return roost_shape_is_fast(job->shape) && job->element_size == job->shape.value_size;
+}
+
 ROOST_INLINE bool roost_write_can_combine(const roost_write *job) {
-  return roost_shape_is_fast(job->shape) && job->element_size == job->shape.value_size && !job->outcomes &&
-         job->update != ROOST_UPDATE_ERASE;
+  return roost_write_is_fast(job) && !job->outcomes && job->update != ROOST_UPDATE_ERASE;
 }
 
 ROOST_INLINE uint32_t roost_write_route(const roost_write *job) {

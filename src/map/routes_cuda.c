@@ -30,8 +30,7 @@ enum {
 };
 
 static bool can_split(const roost_context *ctx, const roost_write *job) {
-  return roost_shape_is_fast(job->shape) && job->element_size == job->shape.value_size &&
-         job->table.key_type != ROOST_KEY_ROW &&
+  return roost_write_is_fast(job) && job->table.key_type != ROOST_KEY_ROW &&
          roost_region_span(job->shape, job->table) < ctx->hardware.shared_bytes;
 }
 
