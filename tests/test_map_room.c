@@ -51,6 +51,23 @@ static void repeats_never_make_a_map_look_full(void **state) {
   }
 }
 
+/* A GPU's blocks then take tickets ahead, and the last keys need those that others have to spare. */
+static void runs_of_new_keys_fill_a_map_exactly(void **state) {
+  (void)state;
+  const size_t rows = is_large() ? 5000000 : 40000;
+  uint64_t *keys = scratch(rows, 8);
+  for (size_t lacking = 0; lacking < 2; lacking++) {
+    for (size_t i = 0; i < rows; i++)
+      keys[i] = i / (lacking ? 25 : 200);
+    twin both = twin_open(fixed_options(lacking, keys[rows - 1] + 1 - lacking));
+    const roost_type type = both.options.value_size == 4 ? ROOST_U32 : ROOST_U64;
+    assert_int_equal(twin_write(&both, (batch){.kind = ACCUMULATE, keys, NULL, rows, ROOST_COUNT, type}),
+                     lacking ? ROOST_ERROR_FULL : ROOST_OK);
+    assert_int_equal(both.expected.size, both.options.capacity);
+    twin_close(&both);
+  }
+}
+
 static void a_far_overfull_batch_fills_a_map_exactly(void **state) {
   (void)state;
 
@@ -190,6 +207,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_full_map_refuses_and_still_answers),
       cmocka_unit_test(a_fixed_map_takes_its_whole_capacity),
       cmocka_unit_test(repeats_never_make_a_map_look_full),
+      cmocka_unit_test(runs_of_new_keys_fill_a_map_exactly),
       cmocka_unit_test(a_far_overfull_batch_fills_a_map_exactly),
       cmocka_unit_test(an_overfull_batch_fills_the_regions_evenly),
       cmocka_unit_test(memory_is_what_the_load_implies),

@@ -4,6 +4,8 @@
 /* A direct insert, as split/cost.h counts it. */
 #define CACHED_INSERT 120.0
 #define UNCACHED_INSERT 230.0
+/* An owner never searches. */
+#define OWNER_EASE 0.4
 
 /* Four lanes take a key at a time, so that its four words are one request. */
 static __global__ void __launch_bounds__(ROOST_DIRECT_THREADS)
@@ -75,8 +77,10 @@ static __global__ void __launch_bounds__(ROOST_WINDOW_THREADS)
 }
 
 roost_filter_kernels roost_bloom_insert_kernels(void) {
-  return roost_write_kernels((const void *)insert_kernel, (const void *)own_kernel, 0, CACHED_INSERT,
-                             UNCACHED_INSERT);
+  roost_filter_kernels kernels = roost_write_kernels((const void *)insert_kernel, (const void *)own_kernel, 0,
+                                                     CACHED_INSERT, UNCACHED_INSERT);
+  kernels.owner_ease = OWNER_EASE;
+  return kernels;
 }
 
 roost_filter_kernels roost_bloom_find_kernels(void) {

@@ -57,8 +57,8 @@ ROOST_DEVICE void put_off(const roost_filter_job &job, books kept, uint32_t room
   }
   const uint32_t at = atomicAdd(job.listed, 1),
                  code_bits = job.filter.coder.low_bits + job.filter.region_shift;
-  ((uint64_t *)job.keys)[at] =
-      (uint64_t)owned.region << code_bits | roost_word_get(job.keys, row, job.bins.code_size);
+  roost_word_set((void *)job.keys, at, job.list_code_size,
+                 (uint64_t)owned.region << code_bits | roost_word_get(job.keys, row, job.bins.code_size));
   if (job.ids) ((uint32_t *)job.ids)[at] = job.ids[row];
 }
 

@@ -9,10 +9,9 @@ enum { KEYS, FLAGS };
 enum {
   SCRATCH_FACTOR = 3,
   OUTCOME_SCRATCH_FACTOR = 5,
-  /* About the most scratch that a row's split takes. */
-  LOOKUP_ROW_BYTES = 11,
-  WRITE_ROW_BYTES = 22,
-  OUTCOME_ROW_BYTES = 33,
+  /* A split that needs more for each row has too few rows for its table, and smaller batches would not help.
+   */
+  MAX_ROW_BYTES = 48,
   /* A position among four times this many rows fits 32 bits. */
   MAX_BATCH_ROWS = 1 << 29,
   /* With no memory to hash this many rows, a call fails. */
@@ -35,11 +34,16 @@ static bool splits(const roost_context *ctx, const batches *call, const roost_fi
   return ctx->path != ROOST_PATH_DIRECT && call->backend->wants_split(ctx, call->op, job);
 }
 
+static roost_arena measure(roost_context *ctx, const batches *call, const roost_filter_job *job, bool split) {
+  roost_arena arena = {NULL, 0};
+  roost_arena_take(&arena, needs_hashing(job) ? job->count * sizeof(uint64_t) : 0);
+  if (split) (void)call->backend->split(ctx, call->op, job, &arena);
+  return arena;
+}
+
 static bool get_scratch(roost_context *ctx, const batches *call, const roost_filter_job *job, bool split,
                         size_t budget, roost_arena *arena) {
-  *arena = (roost_arena){NULL, 0};
-  roost_arena_take(arena, needs_hashing(job) ? job->count * sizeof(uint64_t) : 0);
-  if (split) (void)call->backend->split(ctx, call->op, job, arena);
+  *arena = measure(ctx, call, job, split);
   return arena->used <= budget && roost_scratch_get(ctx, arena);
 }
 
@@ -60,17 +64,22 @@ static roost_status run_batch(roost_context *ctx, const batches *call, roost_fil
                : call->backend->direct(ctx, call->op, &job);
 }
 
-/* Narrow keys have too little scratch memory for all of a chunk's codes at once. */
+/* Narrow keys may have too little scratch memory for all of a chunk's codes at once. A smaller batch needs a
+ * little more for each row. */
+static uint64_t affordable_rows(roost_context *ctx, const batches *call, roost_filter_job job,
+                                size_t budget) {
+  job.count = (uint32_t)roost_min(job.count, MAX_BATCH_ROWS);
+  const size_t needed = measure(ctx, call, &job, splits(ctx, call, &job)).used;
+  if (needed <= budget) return job.count;
+  return (budget - ROOST_BASE_SCRATCH / 2) /
+         roost_min(roost_ceil_div(needed + needed / 8, job.count), MAX_ROW_BYTES);
+}
+
 static roost_status run_chunk(roost_context *ctx, roost_chunk *chunk, void *state) {
   batches *call = state;
   roost_filter_job job = call->job;
   job.keys = chunk->arrays[KEYS], job.flags = chunk->arrays[FLAGS], job.count = chunk->rows;
-  const uint32_t split_bytes = call->op->reads ? LOOKUP_ROW_BYTES
-                               : job.flags     ? OUTCOME_ROW_BYTES
-                                               : WRITE_ROW_BYTES,
-                 row_bytes = 8U * needs_hashing(&job) + split_bytes * splits(ctx, call, &job);
-  const uint64_t affordable =
-      row_bytes ? (chunk->scratch_budget - ROOST_BASE_SCRATCH / 2) / row_bytes : UINT64_MAX;
+  const uint64_t affordable = affordable_rows(ctx, call, job, chunk->scratch_budget);
   for (uint32_t left = chunk->rows; left;) {
     bool done;
     job.count = (uint32_t)roost_ceil_div(left, roost_ceil_div(left, roost_min(affordable, call->most_rows)));

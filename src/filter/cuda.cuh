@@ -46,7 +46,7 @@ ROOST_DEVICE void roost_filter_write(const roost_filter_job &job, roost_coder gi
   for (uint32_t row = (uint32_t)roost_grid_thread(); row - roost_lane() < count;
        row += (uint32_t)roost_grid_threads()) {
     const uint32_t read = min(row, count - 1);
-    const uint8_t flag = write(job.listed ? roost_word_get(job.keys, read, 8)
+    const uint8_t flag = write(job.listed ? roost_word_get(job.keys, read, job.list_code_size)
                                           : ROOST_WITH_CODER(roost_code_of_key, given, job.keys, read),
                                row < count);
     if (job.flags && row < count) job.flags[job.ids ? job.ids[row] : row] = flag;

@@ -63,6 +63,7 @@ typedef struct roost_filter_job {
   roost_bit_change change; /* for a bitset */
   bool shared;             /* on a CPU: other threads write to these rows' regions too */
   uint32_t *listed; /* on a GPU: NULL, or the keys are a split's pool, with this many codes in its list */
+  uint32_t list_code_size;
   roost_bins bins;
   roost_tiles tiles;
 } roost_filter_job;

@@ -59,6 +59,7 @@ static roost_status write(roost_context *ctx, const roost_filter_op *op, roost_f
   const roost_rows rows = {(void *)job.keys};
   if (!arena->base) return ROOST_OK;
   job.keys = plan.pool.keys, job.ids = plan.pool.ids, job.listed = &counters->listed;
+  job.list_code_size = plan.list_code_size;
   const owning work = {op, job};
   ROOST_TRY(roost_set_bytes(ctx, counters, sizeof *counters, 0));
   if (job.flags) ROOST_TRY(roost_set_bytes(ctx, job.flags, job.count, job.usual_flag));
@@ -80,7 +81,10 @@ static bool wants_split(const roost_context *ctx, const roost_filter_op *op, con
   if (ctx->path == ROOST_PATH_SPLIT) return true;
   const roost_split codes = roost_filter_split(job, !op->reads && job->flags);
   const double rows = job->count, bytes = (double)roost_filter_bytes(job->filter),
-               passes = roost_bins_passes(ctx, &codes), row_bytes = roost_split_row_bytes(&codes);
+               passes = roost_bins_passes(ctx, &codes),
+               row_bytes = !op->reads && codes.coder.by_index && roost_split_has_short_codes(&codes)
+                               ? 4
+                               : roost_split_row_bytes(&codes);
   const double split_cost =
       op->reads ? 3 * ROOST_PASS_START + rows * (2 * row_bytes + 5 + kernels.cached) + bytes
                 : (passes + 1) * ROOST_PASS_START + rows * passes * (2 * row_bytes + ROOST_PASS_WORK) +

@@ -4,11 +4,7 @@
 
 #include "map/map.h"
 
-enum {
-  ROOST_FEW_GPU_SAMPLES = 1024,
-  /* Below this, the direct pass merges hot keys in less time than the combine route's launch would save. */
-  ROOST_MIN_COMBINED_ROWS = 1 << 21
-};
+enum { ROOST_FEW_GPU_SAMPLES = 1024 };
 
 ROOST_INTERNAL roost_status roost_map_survey_cuda(roost_context *ctx, const roost_survey *survey);
 ROOST_INTERNAL roost_status roost_map_sketch_cuda(roost_context *ctx, const roost_write *write,

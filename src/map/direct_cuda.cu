@@ -1,5 +1,6 @@
 /* The direct write pass: one thread per row. Every route ends with it, and it alone refuses or defers a row.
  */
+#include "map/admission_cuda.cuh"
 #include "map/lanes_cuda.cuh"
 #include "map/merge_cuda.cuh"
 #include "map/put_cuda.cuh"
@@ -13,75 +14,33 @@ enum {
   ERASE_BLOCKS = 6,
   WAVES = 4,
   /* Per multiprocessor, for a list. It is most often empty, and then each block is only a delay. */
-  LIST_BLOCKS = 4
+  LIST_BLOCKS = 4,
+  /* An insert only reads a key that is there, so merging gains only while keys are new. */
+  MAX_MERGED_INSERTS = 1 << 21
 };
 
-/* A block's dealings with the tally. */
-struct admission {
-  bool ticketed;  /* the rows may not all fit */
-  bool full;      /* the map has been seen full */
-  uint32_t added; /* by this thread, and not yet settled */
-};
-
-ROOST_DEVICE void settle(const roost_write &job, admission *block, uint32_t tickets) {
-  uint32_t added = roost_block_sum(block->added);
-  if (threadIdx.x == 0) roost_write_settle(&job, tickets, added);
-  block->added = 0;
-}
-
-/* Takes tickets for the threads that want one, and returns how many. Passes barriers. */
-ROOST_DEVICE uint32_t take_tickets(const roost_write &job, admission *block, bool wants, bool *has_ticket) {
-  const uint64_t seen_full = ~(uint64_t)0;
-  uint32_t wanted, turn = roost_block_scan(wants, &wanted);
-  uint64_t answer = 0;
-  if (threadIdx.x == 0) {
-    answer = roost_tally_take(&job.table.state->tally, job.capacity, wanted);
-    if (!answer && roost_tally_is_full(&job.table.state->tally, job.capacity)) answer = seen_full;
-  }
-  answer = roost_block_broadcast(answer);
-  block->full = answer == seen_full;
-  uint32_t tickets = block->full ? 0 : (uint32_t)answer;
-  *has_ticket = turn < tickets;
-  return tickets;
-}
-
-/* With tickets, rows look first, so that only those with new keys compete for them. */
-template <typename Put>
-ROOST_DEVICE roost_put put_rows(const roost_write &job, admission *block, bool due, Put put_row) {
-  roost_put put = due ? ROOST_PUT_ABSENT : ROOST_PUT_UPDATED;
-  bool may_add = !block->ticketed;
-  for (uint32_t tickets = 0;; tickets = take_tickets(job, block, put == ROOST_PUT_ABSENT, &may_add)) {
-    if (put == ROOST_PUT_ABSENT) {
-      put = put_row(may_add);
-      block->added += put == ROOST_PUT_ADDED;
-    }
-    if (tickets) settle(job, block, tickets);
-    if (!block->ticketed || block->full || !__syncthreads_or(put == ROOST_PUT_ABSENT)) return put;
-  }
-}
-
-ROOST_DEVICE roost_put put_entries(roost_shape shape, const roost_write &job, admission *block, bool due,
-                                   const void *key, const void *value) {
+ROOST_DEVICE roost_put put_entries(roost_shape shape, const roost_write &job, roost_admission *block,
+                                   bool due, const void *key, const void *value) {
   const roost_quest quest = roost_quest_for(shape, job.table, key);
-  return put_rows(job, block, due,
-                  [&](bool may_add) { return roost_write_entry(shape, &job, &quest, value, may_add); });
+  return roost_admit(job, block, due,
+                     [&](bool may_add) { return roost_write_entry(shape, &job, &quest, value, may_add); });
 }
 
 /* For a shape with a fast path. */
-ROOST_DEVICE roost_put put_held(roost_shape shape, bool as_entries, const roost_write &job, admission *block,
-                                bool due, roost_row row) {
+ROOST_DEVICE roost_put put_held(roost_shape shape, bool as_entries, const roost_write &job,
+                                roost_admission *block, bool due, roost_row row) {
   const roost_row_words words = roost_words_of(row);
   if (roost_is_tagged(shape) || as_entries)
     return put_entries(shape, job, block, due, words.key, words.value);
   roost_probe probe = roost_probe_start(shape, job.table, roost_held_word(row.key, shape.key_size));
-  return put_rows(job, block, due, [&](bool may_add) {
+  return roost_admit(job, block, due, [&](bool may_add) {
     return roost_table_put(shape, job.table, &probe, roost_held_word(row.value, shape.value_size), job.update,
                            may_add);
   });
 }
 
 ROOST_DEVICE roost_put merge_and_put(roost_shape shape, bool as_entries, const roost_write &job,
-                                     admission *block, bool due, roost_row row) {
+                                     roost_admission *block, bool due, roost_row row) {
   uint32_t lane = roost_lane(), thread = threadIdx.x;
   if (!roost_is_tagged(shape)) {
     uint64_t value = roost_held_word(row.value, shape.value_size);
@@ -99,8 +58,8 @@ ROOST_DEVICE roost_put merge_and_put(roost_shape shape, bool as_entries, const r
 
 /* Every thread of the block calls it, with a row that exists. */
 template <uint32_t KEY, uint32_t VALUE>
-ROOST_DEVICE roost_put put_any(bool as_entries, const roost_write &job, admission *block, roost_rows rows,
-                               uint32_t row, bool due) {
+ROOST_DEVICE roost_put put_any(bool as_entries, const roost_write &job, roost_admission *block,
+                               roost_rows rows, uint32_t row, bool due) {
   if (KEY)
     return merge_and_put({KEY, VALUE}, as_entries, job, block, due,
                          roost_write_row({KEY, VALUE}, job, rows, row));
@@ -118,12 +77,13 @@ ROOST_DEVICE void write_rows(const roost_write &job, bool as_entries) {
   if (blockIdx.x * THREADS >= count) return;
   const roost_rows &rows = job.rows[route];
   const uint32_t stride = roost_turn_stride(job, count);
-  admission block = {};
+  roost_admission block = {};
   /* Blocks may disagree on this. If any finds that all the rows fit, they do. */
   if (job.may_fill)
     block.ticketed = __syncthreads_or(
         threadIdx.x == 0 && roost_word_load(&job.table.state->tally.size, 8) + count > job.capacity);
-  for (uint32_t first = blockIdx.x * THREADS; first < count; first += gridDim.x * THREADS) {
+  block.rounds = (count - 1 - blockIdx.x * THREADS) / (gridDim.x * THREADS) + 1;
+  for (uint32_t first = blockIdx.x * THREADS; block.rounds; first += gridDim.x * THREADS, block.rounds--) {
     uint32_t turn = first + threadIdx.x, row = roost_row_of_turn(min(turn, count - 1), stride, count);
     bool due = turn < count && roost_write_is_due(&job, turn);
     roost_put put = put_any<KEY, VALUE>(as_entries, job, &block, rows, row, due);
@@ -133,7 +93,7 @@ ROOST_DEVICE void write_rows(const roost_write &job, bool as_entries) {
     uint32_t pending = __ballot_sync(ROOST_WHOLE_WARP, put == ROOST_PUT_ABSENT);
     if (roost_lane() == 0 && turn < count) job.pending[turn / ROOST_WARP] = pending;
   }
-  if (!block.ticketed) settle(job, &block, 0);
+  if (!block.ticketed) roost_admission_settle(job, &block);
   if (!block.full) return;
   left_out = roost_block_sum(left_out);
   if (threadIdx.x != 0 || left_out == 0) return;
@@ -160,7 +120,7 @@ static __global__ void __maxnreg__(WORD_REGISTERS) erase_kernel(const __grid_con
   const uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route);
   if (blockIdx.x * THREADS >= count) return;
   const roost_rows &rows = job.rows[route];
-  admission block = {};
+  roost_admission block = {};
   for (uint32_t row = blockIdx.x * THREADS + threadIdx.x; row - roost_lane() < count;
        row += gridDim.x * THREADS) {
     const bool due = row < count;
@@ -173,7 +133,7 @@ static __global__ void __maxnreg__(WORD_REGISTERS) erase_kernel(const __grid_con
     block.added += erased;
     if (due && job.outcomes) job.outcomes[roost_row_id(rows, row)] = erased;
   }
-  settle(job, &block, 0);
+  roost_admission_settle(job, &block);
 }
 
 static const void *kernel_for(const roost_write *job) {
@@ -183,10 +143,9 @@ static const void *kernel_for(const roost_write *job) {
   return ROOST_KERNEL_FOR_ALL(entries_kernel, job->shape);
 }
 
-/* In a larger batch a survey keeps hot keys from this pass, if the combine route can take them. */
 static bool merges(const roost_write *job) {
-  if (!roost_write_is_fast(job) || job->update == ROOST_UPDATE_ERASE) return false;
-  return job->count < ROOST_MIN_COMBINED_ROWS || (job->update != ROOST_UPDATE_KEEP && job->outcomes);
+  return roost_write_is_fast(job) && job->update != ROOST_UPDATE_ERASE &&
+         (job->update != ROOST_UPDATE_KEEP || job->count < MAX_MERGED_INSERTS);
 }
 
 roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job) {

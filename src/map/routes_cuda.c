@@ -15,18 +15,22 @@
 #define OWNER_WORK 10.0
 
 enum {
-  /* From here on a survey costs a few percent. Hot keys cost updates so much that they need one sooner. */
+  /* From here on the combine route's survey and launch cost a few percent. Hot keys cost updates more, so
+     they need them sooner. */
   MIN_SURVEYED_ROWS = 1 << 22,
+  MIN_COMBINED_UPDATES = 1 << 21,
   /* A survey that only keeps hot keys from a split needs no launch more. */
   MIN_SURVEYED_SPLIT_ROWS = 1 << 21,
-  /* Updates of one line take turns, and this many take as long as a survey and the combine route. */
+  /* So do those of a small table, since the updates of one line take turns. */
   MAX_LINE_UPDATES = 512,
   MIN_SURVEYED_UPDATES = 1 << 15,
   /* With this many repeats in the sample, the cache and private tables beat a split. */
   HOT_PERCENT = 30,
   /* A smaller batch takes few samples, which see fewer repeats. */
   MIN_THOROUGH_ROWS = 1 << 24,
-  FEW_SAMPLES_HOT_PERCENT = 20
+  FEW_SAMPLES_HOT_PERCENT = 20,
+  /* A single pass is so cheap that it holds out longer. */
+  ONE_PASS_HOT_PERCENT = 55
 };
 
 static bool can_split(const roost_context *ctx, const roost_write *job) {
@@ -50,7 +54,7 @@ static uint32_t touched_bytes(const roost_write *job) {
 /* A map that may fill up is often surveyed anyway, and its direct pass has tickets to take. */
 static uint64_t min_combined_updates(const roost_write *job) {
   const uint64_t lines = job->may_fill ? 0 : roost_table_span(job->shape, job->table) / ROOST_LINE_BYTES;
-  return roost_max(MIN_SURVEYED_UPDATES, roost_min(lines * MAX_LINE_UPDATES, ROOST_MIN_COMBINED_ROWS));
+  return roost_max(MIN_SURVEYED_UPDATES, roost_min(lines * MAX_LINE_UPDATES, MIN_COMBINED_UPDATES));
 }
 
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
@@ -68,11 +72,14 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   roost_routing routing = roost_routing_only(splits ? ROOST_ROUTE_SPLIT : ROOST_ROUTE_DIRECT);
   const bool thorough = job->count >= MIN_THOROUGH_ROWS;
   routing.samples = thorough ? ROOST_MAX_SAMPLES : ROOST_FEW_GPU_SAMPLES;
-  routing.hot_percent = thorough ? HOT_PERCENT : FEW_SAMPLES_HOT_PERCENT;
+  routing.hot_percent = splits && passes == 1 ? ONE_PASS_HOT_PERCENT
+                        : thorough            ? HOT_PERCENT
+                                              : FEW_SAMPLES_HOT_PERCENT;
   const bool updates = job->update != ROOST_UPDATE_KEEP && job->update != ROOST_UPDATE_ERASE;
   if (updates || job->count >= MIN_SURVEYED_SPLIT_ROWS) routing.runs = routing.hot = ROOST_ROUTE_DIRECT;
   if (roost_write_can_combine(job) && job->count >= (updates ? min_combined_updates(job) : MIN_SURVEYED_ROWS))
     routing.hot = ROOST_ROUTE_COMBINE;
+
   return routing;
 }
 

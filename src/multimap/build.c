@@ -130,6 +130,9 @@ static roost_status run_owners(roost_context *ctx, const roost_runs *runs, roost
                            .count = (uint32_t)pairs.keys.count,
                            .rows = {{.keys = (void *)pairs.keys.data}}};
   roost_findings findings = {0};
+#ifdef ROOST_WITH_CUDA
+  if (!on_cpu && runs->table->sized_by_caller && !table_suits_blocks(ctx, job.table)) return ROOST_OK;
+#endif
   if (job.count > ROOST_MAX_SAMPLES && (!on_cpu || job.count > runs->table->capacity))
     ROOST_TRY(roost_growth_foresee(ctx, runs->table, &job, ROOST_MAX_SAMPLES, &findings));
   if (on_cpu) return roost_own_build_cpu(ctx, args_of(runs, pairs), left, done);

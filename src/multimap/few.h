@@ -5,7 +5,8 @@
 
 #include "multimap/passes.h"
 
-enum { ROOST_FEW_SLOTS_PER_ROW = 2 };
+/* The longest probe sets the time. */
+enum { ROOST_FEW_SLOTS_PER_ROW = 6 };
 
 typedef struct roost_few {
   roost_pairs pairs;

@@ -77,14 +77,15 @@ static roost_whole values_array(const roost_runs *runs, void *values, uint64_t c
   return (roost_whole){{"values", values, values ? runs->value_size : 0, ROOST_OUTPUT}, count, 1, false};
 }
 
-/* Where most runs are one value, each would be a random read from a pool that is out of the cache. */
+/* Where most runs are one value, each would be a second random read, and a large table leaves the pool no
+ * room in the cache. */
 static bool wants_singles(const roost_context *ctx, const roost_reading *call) {
   const roost_runs *runs = &call->multimap->runs;
   const bool can = ctx->backend == ROOST_BACKEND_CUDA && runs->value_size == 4 && call->out.values &&
                    (uintptr_t)call->out.values % 4 == 0 && !call->multimap->chains &&
                    !roost_is_tagged(runs->table->shape);
   const bool pays =
-      runs->pairs * runs->value_size > ctx->hardware.cache_bytes && 2 * runs->keys > runs->pairs;
+      roost_map_memory(runs->table) > 2 * ctx->hardware.cache_bytes && 2 * runs->keys > runs->pairs;
   return can && (pays || ctx->path == ROOST_PATH_SPLIT);
 }
 

@@ -16,7 +16,7 @@ typedef struct roost_bins {
   uint32_t shift; /* a bin is 2^shift regions */
   uint32_t first_region;
   /* 0 unless the rows are codes. They have only their low 4 bytes once their bin makes the rest plain, unless
-   * they have ids. `start` then counts such rows. Those in the list always have 8. */
+   * they have ids. `start` then counts such rows. */
   uint32_t code_size;
   uint32_t *lengths; /* the rows offered to each, which may be more than it took */
 } roost_bins;
@@ -29,7 +29,8 @@ typedef struct roost_bins_counters {
 
 typedef struct roost_bins_plan {
   roost_split split;
-  roost_rows pool; /* the list, and then the bins */
+  roost_rows pool;         /* the list, and then the bins */
+  uint32_t list_code_size; /* 0 unless the rows are codes, which are whole there */
   uint32_t threads;
   uint32_t passes;
   roost_bins levels[ROOST_MAX_PASSES]; /* the room for each pass; later ones use theirs several times */

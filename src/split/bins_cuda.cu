@@ -9,6 +9,8 @@ struct pass_job {
   roost_bins sources, bins;
   uint32_t fan, bin_mask;
   uint32_t *listed;
+  uint32_t list_code_size;
+
   uint32_t *to_clear, cleared; /* the later passes' lengths */
 };
 
@@ -62,7 +64,7 @@ ROOST_DEVICE bool route(const pass_job &job, uint32_t first_bin, const roost_til
 ROOST_DEVICE void store_code(const roost_tile &tile, const pass_job &job, uint32_t to, roost_row row,
                              bool fits) {
   uint64_t code = roost_held_word(row.key, tile.shape.key_size);
-  if (fits && (tile.shape.key_size == 4 || job.bins.code_size == 4)) {
+  if (fits ? tile.shape.key_size == 4 || job.bins.code_size == 4 : job.list_code_size == 4) {
     roost_word_set(job.pool.keys, to, 4, code);
     return;
   }
@@ -212,6 +214,7 @@ roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roo
   job.sources.count = 1;
   job.sources.lengths = (uint32_t *)plan->split.live;
   job.listed = &counters->listed;
+  job.list_code_size = plan->list_code_size;
   job.to_clear = plan->later_lengths;
   job.cleared = plan->later_bins;
   roost_bins_plan counted = *plan;

@@ -134,7 +134,8 @@ roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, 
   const uint32_t first_bits =
       may_narrow && bits_to_shed(&split) <= pass_bits(ctx, &split) ? bits_to_shed(&split) : 0;
   /* The pool is measured in rows, or for codes in bytes. */
-  const uint32_t list_unit = split.code_bits ? 8 : 1;
+  const uint32_t list_unit = !split.code_bits ? 1 : roost_split_has_short_codes(&split) ? 4 : 8;
+  if (split.code_bits) split.shape.key_size = plan.list_code_size = list_unit;
   uint64_t size = (uint64_t)roost_round_up(split.rows, BIN_ROUNDING) * list_unit, positions = 0;
   uint32_t shift = roost_ceil_log2(split.regions);
   for (uint32_t pass = 0; pass < plan.passes; pass++) {
