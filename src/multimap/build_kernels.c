@@ -36,8 +36,9 @@ ROOST_SCAN_KERNEL(roost_deal_runs, count_of_slot, deal_run, roost_build_args, ro
 
 ROOST_INLINE uint64_t *word_of_row(roost_shape shape, const roost_build_args *args, uint32_t row) {
   const roost_quest quest = roost_quest_for(shape, args->table, roost_row_key_at(shape, args->rows, row));
-  return (uint64_t *)roost_slot_value(shape,
-                                      roost_table_seek(shape, args->table, &quest, ROOST_ERASING).slot);
+  char *const slot = roost_table_seek(shape, args->table, &quest, ROOST_ERASING).slot;
+  ROOST_ASSUME(slot);
+  return (uint64_t *)roost_slot_value(shape, slot);
 }
 
 /* The first row to come marks its key's place as taken, and deals the run. */

@@ -89,9 +89,9 @@ static roost_status move_runs(roost_context *ctx, merge *job, char *pool, uint64
   roost_runs *runs = job->runs;
   const roost_merge_args *args = &job->args;
   const roost_merge_sums sums = job->sums;
-  for (int part = 0; part < 2; part++) {
+  for (int part = 0; part < (job->batch ? 2 : 1); part++) {
     const roost_runs *source = part ? job->batch : runs;
-    if (!source || !sums.moved[part]) continue;
+    if (!sums.moved[part]) continue;
     const roost_segments segments = {args->offsets[part], 8, (uint64_t)args->count, sums.moved[part], false};
     ROOST_TRY(roost_intervals_move(ctx, segments, pool, &(roost_intervals){args->to[part], room},
                                    source->pool, &(roost_intervals){args->from[part], source->room},
