@@ -8,7 +8,8 @@
 
 enum {
   THREADS = ROOST_MERGE_THREADS,
-  WORD_REGISTERS = 40,
+  ERASE_REGISTERS = 40,
+  WORD_REGISTERS = 48,
   ENTRY_REGISTERS = 64,
   /* Per multiprocessor, and all there at once. More would end with more atomic adds to one line. */
   ERASE_BLOCKS = 6,
@@ -114,7 +115,7 @@ static __global__ void __maxnreg__(ENTRY_REGISTERS) entries_kernel(const __grid_
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __maxnreg__(WORD_REGISTERS) erase_kernel(const __grid_constant__ roost_write job) {
+static __global__ void __maxnreg__(ERASE_REGISTERS) erase_kernel(const __grid_constant__ roost_write job) {
   roost_take_turn();
   const roost_shape shape = roost_shape_or(KEY, VALUE, job.shape);
   const uint32_t route = roost_write_route(&job), count = roost_write_count(&job, route);
