@@ -126,7 +126,8 @@ static void vectors_accumulate_element_by_element(void **state) {
   enum { ROWS = 70000, KEYS = 50 };
 
   for (size_t turn = 0; turn < 7; turn++) {
-    const size_t width = (size_t[]){2, 2, 2, 2, 3, 8, 64}[turn], key_words = turn % 4 + 1;
+    const size_t width = (size_t[]){2, 3, 8, 64, 2, 2, 2}[turn],
+                 key_words = (size_t[]){1, 1, 1, 1, 2, 3, 4}[turn];
     uint32_t *keys = scratch(ROWS * key_words, sizeof *keys);
     float *values = scratch(ROWS * width, sizeof *values), *sums = scratch(KEYS * width, sizeof *sums),
           *got = scratch(KEYS * width, sizeof *got);
