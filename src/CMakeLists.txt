@@ -2,8 +2,8 @@ set(sources
     core/arrays.c core/backend_cpu.c core/call.c core/checksum.c core/clone.c core/context.c core/error.c
     core/event.c core/event_cpu.c core/estimate.c core/file.c core/flat.c core/memory.c core/pool_cpu.c
     core/scratch.c core/share.c core/share_cpu.c core/store.c core/threads.c core/whole.c
-    primitives/arithmetic.c primitives/array.c primitives/lanes.c primitives/parallel.c primitives/run.c primitives/run_cpu.c
-    primitives/sharing.c
+    primitives/arithmetic.c primitives/array.c primitives/lanes.c primitives/parallel.c primitives/run.c
+    primitives/run_cpu.c primitives/sharing.c
     segments/calls.c segments/counts.c segments/parallel.c segments/walk.c segments/walk_cpu.c
     split/partition.c split/plan.c split/tiles_cpu.c
     sort/order.c sort/rows_cpu.c sort/sort.c sort/sort_cpu.c sorted/calls.c sorted/merge.c sorted/parallel.c
@@ -21,7 +21,8 @@ set(sources
     relational/isin_cpu.c relational/unique_cpu.c relational/unique_bins_cpu.c relational/unique_pieces_cpu.c)
 # Written as a user's kernels are: one object has the code for both back ends.
 set(kernel_sources
-        primitives/lanes_kernels.c segments/counts_kernels.c map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c
+    primitives/lanes_kernels.c segments/counts_kernels.c
+    map/row_kernels.c map/slot_kernels.c map/tidy_kernels.c
     multimap/build_kernels.c multimap/read_kernels.c
     filter/filter_kernels.c ring/ring_kernels.c sort/sort_kernels.c sorted/merge_kernels.c sorted/passes_kernels.c
     relational/aggregate_kernels.c relational/join_kernels.c relational/sorted_kernels.c

@@ -130,7 +130,7 @@ typedef struct roost_hash_args {
 
 ROOST_DECLARE_KERNEL(roost_hash_keys);
 
-/* Over 8-byte words.  */
+/* Over 8-byte words. */
 typedef struct roost_words_args {
   uint64_t *words;
   const uint64_t *others;

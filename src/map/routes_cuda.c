@@ -19,11 +19,11 @@ enum {
      they need them sooner. */
   MIN_SURVEYED_ROWS = 1 << 22,
   MIN_COMBINED_UPDATES = 1 << 21,
-  /* A survey that only keeps hot keys from a split needs no launch more. */
-  MIN_SURVEYED_SPLIT_ROWS = 1 << 21,
-  /* So do those of a small table, since the updates of one line take turns. */
+  /* A small table needs them sooner still, since the updates of one line take turns. */
   MAX_LINE_UPDATES = 512,
   MIN_SURVEYED_UPDATES = 1 << 15,
+  /* A survey that only keeps hot keys from a split needs no launch more. */
+  MIN_SURVEYED_SPLIT_ROWS = 1 << 21,
   /* With this many repeats in the sample, the cache and private tables beat a split. */
   HOT_PERCENT = 30,
   /* A smaller batch takes few samples, which see fewer repeats. */
@@ -79,7 +79,6 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   if (updates || job->count >= MIN_SURVEYED_SPLIT_ROWS) routing.runs = routing.hot = ROOST_ROUTE_DIRECT;
   if (roost_write_can_combine(job) && job->count >= (updates ? min_combined_updates(job) : MIN_SURVEYED_ROWS))
     routing.hot = ROOST_ROUTE_COMBINE;
-
   return routing;
 }
 

@@ -132,7 +132,6 @@ ROOST_INLINE roost_merge_sums sums_of_key(int64_t i, const roost_merge_args *arg
                                  : args->roomy ? roost_next_pow2(old + added)
                                                : old + added,
                                  old == 0 && added,
-
                                  {stays ? 0 : old, added}};
   return sums;
 }

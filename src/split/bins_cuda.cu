@@ -10,7 +10,6 @@ struct pass_job {
   uint32_t fan, bin_mask;
   uint32_t *listed;
   uint32_t list_code_size;
-
   uint32_t *to_clear, cleared; /* the later passes' lengths */
 };
 
