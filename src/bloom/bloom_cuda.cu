@@ -2,16 +2,26 @@
 #include "filter/cuda.cuh"
 
 /* A direct insert, as split/cost.h counts it. */
-#define CACHED_INSERT 120.0
-#define UNCACHED_INSERT 230.0
+#define CACHED_INSERT 96.0
+#define UNCACHED_INSERT 270.0
 /* An owner never searches. */
 #define OWNER_EASE 0.4
+
+/* For a word that is not a literal. Indexing the salts would copy them all to the thread's stack, which costs
+ * an owner more than its region does. */
+ROOST_DEVICE uint32_t salt_of(uint32_t word) {
+  uint32_t salt = 0;
+#pragma unroll
+  for (uint32_t i = 0; i < ROOST_BLOOM_WORDS; i++)
+    salt |= (1U << word >> i & 1) * roost_bloom_salt(i);
+  return salt;
+}
 
 /* Four lanes take a key at a time, so that its four words are one request. */
 static __global__ void __launch_bounds__(ROOST_DIRECT_THREADS)
     insert_kernel(const __grid_constant__ roost_filter_job job) {
   const uint32_t pair = roost_lane() % ROOST_SECTOR_WORDS,
-                 salts[] = {roost_bloom_salt(2 * pair), roost_bloom_salt(2 * pair + 1)};
+                 salts[] = {salt_of(2 * pair), salt_of(2 * pair + 1)};
   roost_filter_write(job, roost_bloom_literal(job.filter).coder, [&](uint64_t mine, bool) {
     uint64_t *words[ROOST_SECTOR_WORDS], lacking[ROOST_SECTOR_WORDS];
 #pragma unroll
@@ -32,12 +42,12 @@ static __global__ void __launch_bounds__(ROOST_DIRECT_THREADS)
 /* Lanes take a block's words in different orders, which keeps them off each other's banks. */
 static __global__ void __maxnreg__(ROOST_OWNER_REGISTERS)
     own_kernel(const __grid_constant__ roost_filter_job job) {
-  const uint32_t turn = roost_lane() % ROOST_BLOOM_WORDS,
+  const uint32_t turn = roost_lane() % ROOST_BLOOM_WORDS, own_salt = salt_of(turn),
                  last_block = ROOST_REGION_BYTES / ROOST_SECTOR_BYTES - 1;
   uint32_t salts[ROOST_BLOOM_WORDS];
 #pragma unroll
   for (uint32_t i = 0; i < ROOST_BLOOM_WORDS; i++)
-    salts[i] = roost_bloom_salt(i ^ turn);
+    salts[i] = __shfl_xor_sync(ROOST_WHOLE_WARP, own_salt, (int)i);
   roost_filter_own(job, [&](roost_owned owned) {
     roost_for_codes<uint64_t>(
         job, owned, [] {},
