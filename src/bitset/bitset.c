@@ -64,7 +64,7 @@ static roost_status change_bits(roost_context *ctx, roost_bitset *bits, const vo
                               .flags_name = "old",
                               .visit = ROOST_ISA_PICK(ctx, roost_bitset_change_codes),
                               .kernels = ROOST_FILTER_KERNELS(roost_bitset_change_kernels(
-                                  old && bits && n / 2 > roost_bitset_size(bits)))};
+                                  n, bits ? roost_bitset_size(bits) : 0, old != NULL))};
   return run(ctx, bits, &op,
              (roost_filter_job){
                  .keys = indices, .flags = old, .usual_flag = change == ROOST_BIT_RESET, .change = change},

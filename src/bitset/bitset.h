@@ -37,8 +37,8 @@ ROOST_INLINE uint64_t roost_bits_changed(roost_bit_change change, uint64_t word,
 ROOST_ISA_DECLARE(roost_code_visit, roost_bitset_change_codes);
 ROOST_ISA_DECLARE(roost_code_visit, roost_bitset_test_codes);
 
-/* `scatters` says that most rows repeat an index and want its old bit, which an owner must write far away. */
-ROOST_INTERNAL roost_filter_kernels roost_bitset_change_kernels(bool scatters);
+/* Their costs suppose random indices, so that the rows for each bit say how many repeat one. */
+ROOST_INTERNAL roost_filter_kernels roost_bitset_change_kernels(uint64_t rows, uint64_t bits, bool gives_old);
 ROOST_INTERNAL roost_filter_kernels roost_bitset_test_kernels(void);
 
 #endif

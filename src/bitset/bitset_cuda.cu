@@ -2,11 +2,11 @@
 #include "bitset/bitset.h"
 #include "filter/cuda.cuh"
 
-/* A direct change, as split/cost.h counts it. */
-#define CACHED_CHANGE 68.0
-#define CACHED_REPEAT 45.0
+/* A direct change as split/cost.h counts it, and one that finds its bit as it should be. */
+#define CACHED_CHANGE 96.0
+#define CACHED_REPEAT 28.0
 #define UNCACHED_CHANGE 210.0
-/* An owner's change is one operation in shared memory. */
+/* An owner's change is one operation in shared memory. An old bit that is not the usual one goes far away. */
 #define OWNER_EASE 0.8
 
 enum { REGION_BITS = 8 * ROOST_REGION_BYTES };
@@ -66,11 +66,13 @@ static __global__ void __launch_bounds__(ROOST_WINDOW_THREADS)
                               [&](const uint64_t *indices, bool *found) { ask(job.filter, indices, found); });
 }
 
-roost_filter_kernels roost_bitset_change_kernels(bool scatters) {
+roost_filter_kernels roost_bitset_change_kernels(uint64_t rows, uint64_t bits, bool gives_old) {
+  const double rows_per_bit = (double)roost_max(rows, 1) / (double)roost_max(bits, 1),
+               firsts = -expm1(-rows_per_bit) / rows_per_bit;
   roost_filter_kernels kernels =
       roost_write_kernels((const void *)change_kernel, (const void *)own_kernel, 0,
-                          scatters ? CACHED_REPEAT : CACHED_CHANGE, UNCACHED_CHANGE);
-  kernels.owner_ease = scatters ? 0 : OWNER_EASE;
+                          firsts * CACHED_CHANGE + (1 - firsts) * CACHED_REPEAT, UNCACHED_CHANGE);
+  kernels.owner_ease = gives_old ? firsts * OWNER_EASE : OWNER_EASE;
   return kernels;
 }
 
