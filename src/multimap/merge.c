@@ -30,7 +30,6 @@ typedef struct merge {
   roost_merge_args args;
   roost_merge_sums sums;
   void *keys, *memory;
-  uint64_t *added;
   char *pool; /* a new one */
 } merge;
 
@@ -43,10 +42,9 @@ static void lay_out(merge *job, uint64_t keys, roost_arena *arena) {
   job->keys =
       few ? (void *)job->few.pairs.keys.data : roost_arena_take(arena, keys * job->runs->table->key_size);
   job->args.words = roost_arena_take(arena, keys * sizeof *job->args.words);
-  job->args.added = job->few.added = job->added =
-      roost_arena_take(arena, few          ? roost_few_added_bytes(keys)
-                              : job->batch ? keys * sizeof *job->added
-                                           : 0);
+  job->args.added = job->few.added = roost_arena_take(arena, few          ? roost_few_added_bytes(keys)
+                                                             : job->batch ? keys * sizeof *job->args.added
+                                                                          : 0);
   job->few.turns = roost_arena_take(arena, few ? keys * sizeof *job->few.turns : 0);
   for (int part = 0; part < (job->batch || few ? 2 : 1); part++) {
     job->args.offsets[part] = roost_arena_take(arena, (keys + 1) * sizeof(int64_t));
@@ -120,7 +118,7 @@ static roost_status move_all(roost_context *ctx, merge *job, uint64_t keys, uint
     ROOST_TRY(write_words(ctx, job, ROOST_UPDATE_KEEP, job->batch->keys));
   }
   ROOST_TRY(roost_map_export_all(ctx, runs->table, job->keys, job->args.words));
-  if (job->batch) ROOST_TRY(find(ctx, job, job->batch, job->added));
+  if (job->batch) ROOST_TRY(find(ctx, job, job->batch, job->args.added));
   job->args.moves_all = true, job->args.roomy = roomy, job->args.used = 0;
   ROOST_TRY(plan(ctx, job));
   ROOST_TRY(move_runs(ctx, job, job->pool, room));
@@ -153,7 +151,7 @@ static roost_status add_planned(roost_context *ctx, merge *job, bool fits) {
   const uint64_t keys = runs->keys + job->sums.new_keys, pairs = runs->pairs + job->sums.moved[1];
   ROOST_TRY(make_room(ctx, runs->table, keys));
   if (!runs->value_size) {
-    job->args.words = job->added;
+    job->args.words = job->args.added;
     ROOST_TRY(write_words(ctx, job, ROOST_UPDATE_ADD, (uint64_t)job->args.count));
   } else {
     ROOST_TRY(fits ? move_runs(ctx, job, runs->pool, runs->room) : move_all(ctx, job, keys, pairs, true));
@@ -165,7 +163,7 @@ static roost_status add_planned(roost_context *ctx, merge *job, bool fits) {
 static roost_status add_batch(roost_context *ctx, merge *job) {
   bool fits;
   ROOST_TRY(take_arrays(ctx, job, job->batch->keys));
-  ROOST_TRY(roost_map_export_all(ctx, job->batch->table, job->keys, job->added));
+  ROOST_TRY(roost_map_export_all(ctx, job->batch->table, job->keys, job->args.added));
   ROOST_TRY(plan_in_place(ctx, job, &fits));
   return add_planned(ctx, job, fits);
 }

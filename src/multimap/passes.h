@@ -34,8 +34,8 @@ ROOST_INTERNAL roost_status roost_place_direct(roost_context *ctx, roost_build_a
 
 /* For keys whose runs move or grow. Each has its old word, and that of the values that are added to it. */
 typedef struct roost_merge_args {
-  uint64_t *words;       /* which become the new ones */
-  const uint64_t *added; /* NULL if there are none */
+  uint64_t *words; /* which become the new ones */
+  uint64_t *added; /* NULL if there are none */
   bool moves_all, roomy;
   uint64_t used; /* of the pool that they go to */
   int64_t count;

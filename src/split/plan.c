@@ -61,7 +61,7 @@ roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32
   uint64_t most_bins;
   if (ctx->backend == ROOST_BACKEND_CPU) {
     tiles.tile_rows = cpu_tile_rows(ctx, &split);
-    most_bins = tiles.tile_rows / MIN_CPU_RUN_ROWS;
+    most_bins = roost_min(tiles.tile_rows / MIN_CPU_RUN_ROWS, ROOST_MAX_FAN);
   } else {
     /* With many windows, only a larger tile keeps a run long enough. */
     uint32_t run_rows = TILE_THREADS * roost_tile_items(split.shape) / (split.regions / bin_regions + 1);
@@ -77,8 +77,7 @@ roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32
       tiles.split = split, bin_regions = 1;
     }
   }
-  while ((2U << tiles.shift) <= bin_regions ||
-         bins_of(split.regions, tiles.shift) > roost_min(most_bins, ROOST_MAX_FAN))
+  while ((2U << tiles.shift) <= bin_regions || bins_of(split.regions, tiles.shift) > most_bins)
     tiles.shift++;
   tiles.bins = bins_of(split.regions, tiles.shift);
   tiles.count = (uint32_t)roost_ceil_div(split.rows, tiles.tile_rows);
@@ -130,9 +129,10 @@ static uint32_t bits_to_shed(const roost_split *split) {
 roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, roost_arena *arena) {
   roost_bins_plan plan = {
       .split = split, .threads = bin_threads(ctx, &split), .passes = roost_bins_passes(ctx, &split)};
-  const bool may_narrow = split.code_bits && !split.with_ids && split.code_bits < 32;
   const uint32_t first_bits =
-      may_narrow && bits_to_shed(&split) <= pass_bits(ctx, &split) ? bits_to_shed(&split) : 0;
+      roost_split_codes_fit_word(&split, 0) && bits_to_shed(&split) <= pass_bits(ctx, &split)
+          ? bits_to_shed(&split)
+          : 0;
   /* The pool is measured in rows, or for codes in bytes. */
   const uint32_t list_unit = !split.code_bits ? 1 : roost_split_has_short_codes(&split) ? 4 : 8;
   if (split.code_bits) split.shape.key_size = plan.list_code_size = list_unit;
@@ -145,7 +145,7 @@ roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, 
     /* A later pass takes half of its source bins at a time, which keeps the pool under three batches. */
     level->count = pass == 0 ? bins_of(split.regions, shift) : (plan.levels[pass - 1].count + 1) / 2 << bits;
     level->capacity = bin_capacity(&plan, shift);
-    if (split.code_bits) level->code_size = may_narrow && split.code_bits + shift <= 32 ? 4 : 8;
+    if (split.code_bits) level->code_size = roost_split_codes_fit_word(&split, shift) ? 4 : 8;
     const uint64_t unit = roost_max(level->code_size, 1);
     level->start = (uint32_t)(size / unit);
     size += unit * level->count * level->capacity;

@@ -101,10 +101,14 @@ ROOST_INLINE uint32_t roost_split_row_bytes(const roost_split *split) {
   return split->shape.key_size + split->shape.value_size + (split->with_ids ? 4 : 0);
 }
 
-/* Whether a whole code fits 4 bytes, as most bitsets' indices do. */
+/* Whether the rows are codes that fit 4 bytes within a bin of 2^shift regions. */
+ROOST_INLINE bool roost_split_codes_fit_word(const roost_split *split, uint32_t shift) {
+  return split->code_bits && !split->with_ids && split->code_bits < 32 && split->code_bits + shift <= 32;
+}
+
+/* Whether a whole code does, as most bitsets' indices do. */
 ROOST_INLINE bool roost_split_has_short_codes(const roost_split *split) {
-  return split->code_bits && !split->with_ids && split->code_bits < 32 &&
-         split->code_bits + roost_ceil_log2(split->regions) <= 32;
+  return roost_split_codes_fit_word(split, roost_ceil_log2(split->regions));
 }
 
 /* A GPU thread's share of a tile: as many rows as it can hold in some 32 registers. */
