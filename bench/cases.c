@@ -151,6 +151,10 @@ static void add_multimaps(case_list *list) {
     add_named(list, "view.multimap_count", repeats[i], task);
     task.op = BENCH_PAIRS;
     add_named(list, "view.multimap_insert", repeats[i], task);
+    task.through_view = false, task.key_size = 8;
+    add_named(list, "multimap.u64.insert", repeats[i], task);
+    task.op = BENCH_RETRIEVE;
+    add_named(list, "multimap.u64.retrieve", repeats[i], task);
   }
   bench_case task = {.op = BENCH_PAIRS, .key_size = 4, .keys = SMALL, .rows = SMALL, .order = BENCH_SKEWED};
   add_named(list, "multimap.insert", ".skew", task);

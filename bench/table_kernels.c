@@ -24,21 +24,20 @@ ROOST_FOR_KERNEL(bench_count_pairs, count_pairs, bench_tables);
 
 ROOST_INLINE uint64_t is_wrong_value(int64_t i, const bench_tables *on) {
   const roost_segments segments = {on->counts, 4, on->probe_count, on->rows, false};
-  const uint32_t row = ((const uint32_t *)on->out)[i];
+  const uint32_t row = ((const uint32_t *)on->out)[i], size = on->key_size;
   return i % 13 == 0 &&
-         (row >= on->rows ||
-          ((const uint32_t *)on->keys)[row] != ((const uint32_t *)on->probes)[roost_segment_of(segments, i)]);
+         (row >= on->rows || roost_word_get(on->keys, row, size) !=
+                                 roost_word_get(on->probes, (uint64_t)roost_segment_of(segments, i), size));
 }
 
 ROOST_REDUCE_KERNEL(bench_wrong_values, is_wrong_value, bench_tables, roost_sum_u64);
 
-/* `probe_count` is the words of a key. */
 ROOST_INLINE uint64_t is_wrong_group(int64_t i, const bench_tables *on) {
-  const uint32_t group = ((const uint32_t *)on->inverse)[i];
-  uint64_t wrong = group > i;
-  for (uint64_t word = 0; word < on->probe_count && !wrong; word++)
-    wrong = ((const uint32_t *)on->keys)[(uint64_t)i * on->probe_count + word] !=
-            ((const uint32_t *)on->out)[group * on->probe_count + word];
+  const uint64_t group = ((const uint32_t *)on->inverse)[i], words = on->key_size / 4;
+  uint64_t wrong = group > (uint64_t)i;
+  for (uint64_t word = 0; word < words && !wrong; word++)
+    wrong = ((const uint32_t *)on->keys)[(uint64_t)i * words + word] !=
+            ((const uint32_t *)on->out)[group * words + word];
   return wrong;
 }
 

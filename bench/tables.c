@@ -13,7 +13,7 @@ static void retrieve(roost_context *ctx, const bench_tables *on) {
 static void insert(roost_context *ctx, const bench_tables *on, uint64_t batches) {
   for (uint64_t i = 0; i < batches; i++) {
     const uint64_t first = on->rows * i / batches;
-    bench_must(roost_multimap_insert(ctx, on->multimap, (uint32_t *)on->keys + first,
+    bench_must(roost_multimap_insert(ctx, on->multimap, (char *)on->keys + first * on->key_size,
                                      (uint32_t *)on->values + first, on->rows * (i + 1) / batches - first));
   }
 }
@@ -96,10 +96,8 @@ static bool is_right(roost_context *ctx, bench_tables on) {
            sum_of(ctx, on.out, on.rows, ROOST_U32) == sum_of(ctx, on.values, on.rows, ROOST_U32);
   uint64_t sum = on.rows * (on.rows - 1) / 2;
   if (op != BENCH_UNIQUE) bench_must(roost_reduce(ctx, on.more, *on.result, ROOST_SUM, ROOST_U64, &sum));
-  on.probe_count = on.task->key_size / 4;
   return sum == on.rows * (on.rows - 1) / 2 && !count_wrong(ctx, &bench_wrong_groups, &on) &&
-         (op != BENCH_UNIQUE || on.probe_count > 2 ||
-          sum_of(ctx, on.counts, *on.result, ROOST_U32) == on.rows);
+         (op != BENCH_UNIQUE || on.key_size > 8 || sum_of(ctx, on.counts, *on.result, ROOST_U32) == on.rows);
 }
 
 /* What is not timed. */
@@ -133,7 +131,7 @@ static void make_arrays(roost_context *ctx, bench_tables *on, uint64_t seed) {
   on->counts = bench_allocate(ctx, (keys + 1) * 4);
   on->more = bench_allocate(ctx, task->op >= BENCH_ONE_AGGREGATE ? keys * sizeof(uint64_t[4]) : 0);
   roost_multimap_options options = ROOST_MULTIMAP_OPTIONS_INIT;
-  options.key_size = options.value_size = 4;
+  options.key_size = task->key_size, options.value_size = 4;
   options.capacity = task->through_view && task->op == BENCH_PAIRS ? 0 : keys;
   if (uses_multimap(task->op)) bench_must(roost_multimap_create(ctx, &options, &on->multimap));
 }
@@ -142,7 +140,8 @@ int bench_table_case(roost_context *ctx, bench_case *task, int threads, bool wit
                      bench_score *scores) {
   uint64_t result = 0;
   double seconds[1 + BENCH_RUNS];
-  bench_tables on = {.task = task, .threads = threads, .rows = task->rows, .result = &result};
+  bench_tables on = {
+      .task = task, .threads = threads, .rows = task->rows, .key_size = task->key_size, .result = &result};
   const int runs = task->op == BENCH_BATCHED ? 1 : BENCH_RUNS;
   int count = 1;
   make_arrays(ctx, &on, seed);

@@ -14,6 +14,7 @@ typedef struct bench_tables {
   const bench_case *task;
   int threads;
   uint64_t rows, probe_count;
+  uint32_t key_size;
   uint32_t side; /* of the cube that 12-byte keys are cells of */
   void *keys, *values;
   void *probes; /* each distinct key once, in another order */
