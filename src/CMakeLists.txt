@@ -9,7 +9,7 @@ set(sources
     sort/order.c sort/rows_cpu.c sort/sort.c sort/sort_cpu.c sorted/calls.c sorted/merge.c sorted/parallel.c
     sorted/search.c sorted/splice.c
     map/batch.c map/calls.c map/clone.c map/combine_cpu.c map/export.c map/file.c map/growth.c map/ids.c map/keys.c
-    map/lookup.c map/lookup_cpu.c map/map.c map/routes_cpu.c map/share.c map/slots_cpu.c map/survey_cpu.c
+    map/lookup_cpu.c map/map.c map/routes_cpu.c map/share.c map/sieve_cpu.c map/slots_cpu.c map/survey_cpu.c
     map/tidy.c map/validate.c map/view.c map/write.c map/write_cpu.c map/writer_cpu.c
     multimap/build.c multimap/chains.c multimap/copy.c multimap/file.c multimap/merge.c multimap/multimap.c
     multimap/count.c multimap/own_cpu.c multimap/read.c multimap/retrieve.c
@@ -30,7 +30,8 @@ set(kernel_sources
 set(isa_sources
     primitives/builtin_isa.c primitives/pack_isa.c
     segments/bounds_isa.c segments/fold_isa.c segments/move_isa.c
-    split/partition_isa.c split/tile_isa.c map/read_isa.c map/tagged_isa.c map/write_isa.c multimap/own_isa.c
+    split/partition_isa.c split/tile_isa.c map/read_isa.c map/sieve_isa.c map/tagged_isa.c map/write_isa.c
+    multimap/own_isa.c
     filter/codes_isa.c bloom/bloom_isa.c cuckoo/cuckoo_isa.c hyperloglog/hyperloglog_isa.c
     bitset/bitset_isa.c bitset/sweep_isa.c relational/numberer_isa.c)
 set(cuda_sources
@@ -40,8 +41,8 @@ set(cuda_sources
     split/bins_cuda.cu split/partition_cuda.cu split/tiles_cuda.cu
     sort/bytes_cuda.cu sort/leaf_cuda.cu sort/seed_cuda.cu sort/short_cuda.cu sort/sort_cuda.c
     sort/split_cuda.cu sort/tally_cuda.cu
-    map/combine_cuda.cu map/direct_cuda.cu map/lookup_cuda.cu map/own_cuda.cu map/routes_cuda.c
-    map/slots_cuda.cu map/survey_cuda.cu
+    map/combine_cuda.cu map/direct_cuda.cu map/lookup_cuda.cu map/lookup_steps_cuda.c map/own_cuda.cu
+    map/routes_cuda.c map/slots_cuda.cu map/survey_cuda.cu
     multimap/few_cuda.cu multimap/own_cuda.cu relational/isin_cuda.cu relational/unique_cuda.cu
     filter/filter_cuda.cu bloom/bloom_cuda.cu cuckoo/cuckoo_cuda.cu cuckoo/own_cuda.cu hyperloglog/hyperloglog_cuda.cu
     bitset/bitset_cuda.cu bitset/sweep_cuda.cu)

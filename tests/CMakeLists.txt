@@ -23,8 +23,8 @@ function(roost_add_suite name)
   roost_add_runs(${name} "${ARGN}" test_${name})
 endfunction()
 
-foreach(name allocator array core map_erase map_errors map_files map_ids map_keys map_room map_values map_widths processes
-             groups join partition segment_errors segments soak sort sorted)
+foreach(name allocator array core map_erase map_errors map_files map_ids map_keys map_misses map_room
+             map_values map_widths processes groups join partition segment_errors segments soak sort sorted)
   roost_add_suite(${name} cpu cuda)
 endforeach()
 target_compile_definitions(test_map_files PRIVATE SAVED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/saved")

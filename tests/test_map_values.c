@@ -29,6 +29,44 @@ static void every_op_works_on_every_type(void **state) {
   }
 }
 
+/* Runs of 1 to 80 rows, and now and then one that spans blocks. A key may have several, and the batch ends
+ * within one. */
+static uint64_t *keys_in_runs(size_t rows, uint64_t seed) {
+  uint64_t *keys = scratch(rows, sizeof *keys), key = 0;
+  for (size_t row = 0, left = 0; row < rows; row++, left--) {
+    if (left == 0) {
+      left = 1 + random_below(&seed, random_below(&seed, 2000) ? 80 : 10000);
+      key = random_below(&seed, 50) ? random_below(&seed, rows / 20) : UINT32_MAX - random_below(&seed, 3);
+    }
+    keys[row] = key;
+  }
+  return keys;
+}
+
+/* A GPU merges the runs of such a batch before the table sees them. The map must grow, or is too small. */
+static void runs_of_equal_keys_lose_no_row(void **state) {
+  (void)state;
+  const size_t rows = on_gpu() ? 4200003 : 100003;
+  uint64_t *keys = keys_in_runs(rows, 5), *values = sequence(1, rows);
+  for (size_t shape = 0; shape < 2 * SHAPES; shape++) {
+    if (is_left_out(shape)) continue;
+    roost_map_options options = any_shape_options(shape);
+    options.fixed = shape % 4 == 1 || shape % 4 == 2;
+    options.capacity = options.fixed ? rows / 100 : 0;
+    batch write = {.kind = INSERT, .keys = keys, .values = values, .rows = rows};
+    if (options.value_size && shape != 3)
+      write = (batch){.kind = ACCUMULATE,
+                      keys,
+                      values,
+                      rows,
+                      shape % 5 == 2 ? ROOST_MAX : ROOST_SUM,
+                      options.value_size == 4 ? ROOST_U32 : ROOST_U64};
+    twin both = twin_open(options);
+    assert_int_equal(twin_write(&both, write), options.fixed ? ROOST_ERROR_FULL : ROOST_OK);
+    twin_close(&both);
+  }
+}
+
 /* The result for one key with these values. */
 static uint64_t reduce(roost_op op, roost_type type, double a, double b) {
   roost_map_options options = shape_options(1);
@@ -129,6 +167,7 @@ static void many_contexts_read_one_map_at_once(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_op_works_on_every_type),
+      cmocka_unit_test(runs_of_equal_keys_lose_no_row),
       cmocka_unit_test(floats_keep_their_corners),
       cmocka_unit_test(a_key_is_never_seen_before_its_value),
       cmocka_unit_test(many_contexts_read_one_map_at_once),

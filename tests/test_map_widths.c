@@ -62,6 +62,31 @@ static void every_byte_of_every_width_counts(void **state) {
   }
 }
 
+/* Each run's key differs from the last one's in one word. A GPU merges the runs of a batch this large. */
+static void every_word_parts_two_runs(void **state) {
+  (void)state;
+
+  enum { RUN = 21 };
+
+  const size_t runs = on_gpu() ? 100000 : 2000, rows = runs * RUN;
+  for (size_t words = 1; words <= 4; words++) {
+    uint32_t *keys = scratch(rows * words, sizeof *keys), key[4] = {0};
+    for (size_t row = 0; row < rows; row++) {
+      key[row / RUN % words] += row % RUN == 0;
+      memcpy(keys + row * words, key, words * sizeof *key);
+    }
+    roost_map *map = open_map(words * sizeof *keys, sizeof(float), ROOST_KEY_BYTES);
+    float *counts = scratch(rows, sizeof *counts);
+    const void *given = upload(keys, rows * words * sizeof *keys);
+    assert_ok(roost_map_accumulate(ctx, map, given, NULL, rows, ROOST_COUNT, ROOST_F32));
+    assert_int_equal(size_of(map), runs);
+    assert_ok(roost_map_find(ctx, map, given, rows, counts, NULL));
+    for (size_t row = 0; row < rows; row++)
+      assert_true(counts[row] == RUN);
+    assert_ok(roost_map_destroy(ctx, map));
+  }
+}
+
 static void all_keys_of_one_and_two_bytes_fit(void **state) {
   (void)state;
   for (size_t key_size = 1; key_size <= 2; key_size++) {
@@ -191,6 +216,7 @@ static void growth_of_a_crowded_map_always_ends(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_byte_of_every_width_counts),
+      cmocka_unit_test(every_word_parts_two_runs),
       cmocka_unit_test(all_keys_of_one_and_two_bytes_fit),
       cmocka_unit_test(a_grid_spreads_as_random_keys_do),
       cmocka_unit_test(zeros_and_nans_are_one_key_each),

@@ -27,7 +27,7 @@ typedef enum roost_isa { ROOST_ISA_BEST = 0, ROOST_ISA_PORTABLE, ROOST_ISA_AVX2,
 typedef enum roost_path {
   ROOST_PATH_AUTO = 0, /* whichever a cost model expects to be faster */
   ROOST_PATH_DIRECT,   /* one random access per key */
-  ROOST_PATH_SPLIT     /* split the batch by table region first, if scratch memory allows */
+  ROOST_PATH_SPLIT     /* work on the table region by region first, if scratch memory allows */
 } roost_path;
 
 /* The source of all the device memory of a context and of the containers that it creates. `stream` is the

@@ -173,3 +173,15 @@ roost_status roost_batches_run(roost_context *ctx, const roost_batch_call *call)
   };
   return roost_bulk_run(ctx, &bulk);
 }
+
+roost_status roost_batch_look_up_words(roost_context *ctx, const roost_map *map, const roost_batch *batch,
+                                       roost_results results, const uint32_t *singles) {
+  const roost_lookup job = {map->table, map->shape, batch->rows.keys, batch->count, results, singles};
+  return roost_map_ops_of(ctx)->lookup(ctx, &job, batch->scratch_budget);
+}
+
+roost_status roost_batch_look_up(roost_context *ctx, const roost_batch *batch, void *state) {
+  const roost_map *map = state;
+  return roost_batch_look_up_words(
+      ctx, map, batch, (roost_results){batch->rows.values, batch->flags, map->shape.value_size}, NULL);
+}

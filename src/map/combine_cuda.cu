@@ -1,7 +1,7 @@
 /* The combine route: each block merges rows in a cache in shared memory. Rows that get no slot there, and at
- * the end the cache's entries, go to the list. */
+ * the end the cache's entries, go to the list. The runs route has the same kernel, which saves a launch. */
 #include "map/cache.h"
-#include "map/shared_cuda.cuh"
+#include "map/runs_cuda.cuh"
 
 enum {
   THREADS = 1024,
@@ -15,7 +15,7 @@ enum {
 
 struct combine_job {
   roost_write write;
-  uint32_t slot_bits;
+  uint32_t slot_bits, shared_bytes;
 };
 
 ROOST_DEVICE uint32_t hand_rows(roost_shape shape) {
@@ -90,22 +90,14 @@ ROOST_DEVICE void list_cold(roost_shape shape, const roost_write &job, const roo
   }
 }
 
-ROOST_DEVICE void merge_rows(roost_shape shape, roost_update update, const roost_write &job,
-                             const roost_cache &cache) {
-  const roost_rows &rows = job.rows[ROOST_ROUTE_DIRECT];
-  const uint32_t items = hand_rows(shape), stride = gridDim.x * THREADS * items;
-  const uint32_t count = roost_write_count(&job, ROOST_ROUTE_DIRECT);
-  uint32_t start = roost_hand_start(items, blockIdx.x * THREADS * items);
-  roost_hand next = roost_hand_load(shape, job, rows, false, items, start, count);
-  for (; start - roost_lane() < count; start += stride) {
-    roost_hand hand = next;
-    next = roost_hand_load(shape, job, rows, false, items, start + stride, count);
-    uint32_t mine = start < count ? min(items, (count - start - 1) / ROOST_WARP + 1) : 0;
-    const uint32_t due = (1U << mine) - 1;
+ROOST_DEVICE void merge_in_cache(roost_shape shape, roost_update update, const roost_write &job,
+                                 const roost_cache &cache) {
+  roost_for_hands(shape, job, hand_rows(shape), [&](const roost_hand &hand, uint32_t due, uint32_t start) {
     list_cold(shape, job, hand,
-              roost_is_tagged(shape) ? merge_tagged_hand(shape, update, cache, hand, due, rows.keys, start)
+              roost_is_tagged(shape) ? merge_tagged_hand(shape, update, cache, hand, due,
+                                                         job.rows[ROOST_ROUTE_DIRECT].keys, start)
                                      : merge_hand(shape, update, cache, hand, due));
-  }
+  });
 }
 
 ROOST_DEVICE roost_row entry_of(roost_shape shape, const roost_write &job, const roost_cache &cache,
@@ -135,36 +127,47 @@ ROOST_DEVICE void list_entries(roost_shape shape, const roost_write &job, const 
   }
 }
 
-template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __launch_bounds__(THREADS, 1)
-    combine_kernel(const __grid_constant__ combine_job combine) {
-  roost_take_turn();
+ROOST_DEVICE void combine_in_cache(roost_shape shape, roost_update update, const combine_job &combine) {
   const roost_write &job = combine.write;
-  if (job.progress->route != ROOST_ROUTE_COMBINE) return;
-  const roost_shape shape = {KEY, VALUE};
   const uint32_t slots = 1U << combine.slot_bits;
   roost_cache cache = roost_cache_at(roost_cache_shape(shape), roost_shared(), combine.slot_bits,
                                      job.table.seed + blockIdx.x);
   cache = {roost_pin_shared(cache.keys), roost_pin_shared(cache.values),
            roost_block_broadcast(cache.multiplier), roost_pin(cache.shift)};
   for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS)
-    roost_cache_reset(roost_cache_shape(shape), job.update, cache, slot);
+    roost_cache_reset(roost_cache_shape(shape), update, cache, slot);
   __syncthreads();
-  /* An integer sum is so short that choosing the update for each row would show. */
-  if (VALUE && job.update == ROOST_UPDATE_ADD)
-    merge_rows(shape, ROOST_UPDATE_ADD, job, cache);
-  else
-    merge_rows(shape, job.update, job, cache);
+  merge_in_cache(shape, update, job, cache);
   __syncthreads();
   list_entries(shape, job, cache, slots);
+}
+
+ROOST_DEVICE void take_route(roost_shape shape, roost_update update, const combine_job &combine) {
+  const uint32_t route = combine.write.progress->route;
+  if (route == ROOST_ROUTE_COMBINE) combine_in_cache(shape, update, combine);
+  if (route == ROOST_ROUTE_RUNS)
+    roost_list_runs(shape, update, combine.write, hand_rows(shape), combine.shared_bytes);
+}
+
+/* An integer sum is so short that choosing the update for each row would show. */
+template <uint32_t KEY, uint32_t VALUE>
+static __global__ void __launch_bounds__(THREADS, 1)
+    combine_kernel(const __grid_constant__ combine_job combine) {
+  roost_take_turn();
+  ROOST_ASSUME(blockDim.x == THREADS);
+  if (VALUE && combine.write.update == ROOST_UPDATE_ADD)
+    take_route({KEY, VALUE}, ROOST_UPDATE_ADD, combine);
+  else
+    take_route({KEY, VALUE}, combine.write.update, combine);
 }
 
 roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write) {
   const roost_shape cached = roost_cache_shape(write->shape);
   uint32_t slot_size = cached.key_size + cached.value_size;
   uint64_t room = roost_min(CACHE_BYTES, ctx->hardware.shared_bytes * 3 / 4);
-  combine_job job = {*write, roost_cache_bits(cached, room)};
+  const uint32_t slot_bits = roost_cache_bits(cached, room);
+  const combine_job job = {*write, slot_bits, slot_size << slot_bits};
   roost_grid grid = {roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units), THREADS,
-                     slot_size << job.slot_bits};
+                     job.shared_bytes};
   return roost_launch_early(ctx, ROOST_KERNEL_FOR_FAST(combine_kernel, write->shape), grid, &job);
 }

@@ -63,6 +63,9 @@ ROOST_ISA_DECLARE(roost_run_visit, roost_map_read_tagged);
 ROOST_ISA_DECLARE(roost_run_visit, roost_map_write_tagged);
 roost_run_visit roost_map_write_entries;
 
+/* Does rows `begin` to `end - 1` of a lookup on this thread, straight in the table. */
+void roost_map_read_rows(const roost_context *ctx, const roost_lookup *job, uint32_t begin, uint32_t end);
+
 /* Counts the keys that the writer has added or erased, and hands back its other tickets. */
 void roost_writer_settle(roost_writer *writer);
 /* Before a block: stocks up if keys are being added, and hands back tickets that others may be waiting for.
@@ -76,9 +79,7 @@ roost_status roost_map_sketch_cpu(roost_context *ctx, const roost_write *job, ui
 roost_status roost_map_combine_cpu(roost_context *ctx, const roost_write *job);
 roost_status roost_map_own_cpu(roost_context *ctx, const roost_write *job, const roost_write_split *plan);
 roost_status roost_map_write_cpu(roost_context *ctx, const roost_write *given);
-roost_status roost_map_lookup_cpu(roost_context *ctx, const roost_lookup *job);
-roost_status roost_map_lookup_split_cpu(roost_context *ctx, const roost_lookup *job, const roost_tiles *tiles,
-                                        roost_results sorted);
+roost_status roost_map_lookup_cpu(roost_context *ctx, const roost_lookup *job, size_t scratch_budget);
 roost_status roost_map_rehash_cpu(roost_context *ctx, roost_shape shape, roost_table from, roost_table to);
 roost_status roost_map_export_cpu(roost_context *ctx, const roost_export *job);
 

@@ -15,7 +15,7 @@ enum {
   ERASE_BLOCKS = 6,
   WAVES = 4,
   /* Per multiprocessor, for a list. It is most often empty, and then each block is only a delay. */
-  LIST_BLOCKS = 4,
+  LIST_BLOCKS = 5,
   /* An insert only reads a key that is there, so merging gains only while keys are new. */
   MAX_MERGED_INSERTS = 1 << 21
 };
@@ -42,12 +42,9 @@ ROOST_DEVICE roost_put put_held(roost_shape shape, bool as_entries, const roost_
 
 ROOST_DEVICE roost_put merge_and_put(roost_shape shape, bool as_entries, const roost_write &job,
                                      roost_admission *block, bool due, roost_row row) {
-  uint32_t lane = roost_lane(), thread = threadIdx.x;
-  if (!roost_is_tagged(shape)) {
-    uint64_t value = roost_held_word(row.value, shape.value_size);
-    lane = roost_merge_runs(shape, job.update, due, roost_held_word(row.key, shape.key_size), &value);
-    row.value = roost_hold(value);
-  }
+  const uint32_t lane =
+      roost_is_tagged(shape) ? roost_lane() : roost_merge_runs(shape, job.update, due, &row);
+  uint32_t thread = threadIdx.x;
   due &= lane == roost_lane();
   if (job.merges) thread = roost_merge_block(shape, job.update, job.table.seed, due, &row);
   const roost_put put = put_held(shape, as_entries, job, block, due && thread == threadIdx.x, row);

@@ -53,6 +53,12 @@ static roost_status grow(roost_context *ctx, roost_map *map, double new_keys, ui
   return status == ROOST_ERROR_DEVICE ? status : ROOST_OK;
 }
 
+/* A batch has no more keys than runs, and each sample whose next row has another key stands for many runs. */
+static double runs_of(roost_findings found, double samples, double rows, double errors) {
+  const double ends = samples - found.in_runs;
+  return (ends + errors * sqrt(ends + 1)) * rows / samples;
+}
+
 /* From the sample alone. Each absent key that was seen once stands for as many keys as a sample stands for
  * rows. That is too many if keys repeat moderately, so a caller's own forecast is doubted only if the sample
  * has too few repeats for it. The keys seen once also give the share of the rows whose key was not seen, and
@@ -63,7 +69,8 @@ static double guess_new_keys(const roost_map *map, roost_findings found, double 
   double most = found.absent_again + (found.absent - found.absent_again) * rows / samples;
   double most_repeats = found.repeats + 2 * sqrt(found.repeats) + 3;
   double least = (double)found.absent * found.absent / (2 * most_repeats);
-  return map->sized_by_caller ? fmin(least, most) : most;
+  if (!map->sized_by_caller) return fmin(most, runs_of(found, samples, rows, 3));
+  return fmin(fmin(least, most), runs_of(found, samples, rows, -3));
 }
 
 /* The sample is of rows, so it overrates keys that repeat. A caller's forecast yields only to a bound that is

@@ -84,7 +84,7 @@ static __global__ void __maxnreg__(WINDOW_REGISTERS) window_kernel(const __grid_
   }
 }
 
-roost_status roost_map_lookup_cuda(roost_context *ctx, const roost_lookup *job) {
+roost_status roost_map_lookup_direct_cuda(roost_context *ctx, const roost_lookup *job) {
   roost_grid grid = {roost_ceil_div(job->count, THREADS), THREADS, 0};
   return roost_launch_early(ctx, ROOST_KERNEL_FOR_ALL(lookup_kernel, job->shape), grid, job);
 }

@@ -85,9 +85,6 @@ typedef struct roost_map_ops {
   bool (*can_split)(const roost_context *ctx, const roost_write *job);
   /* The cost model. It does not see the keys, so skew is left to a survey. */
   roost_routing (*route_write)(const roost_context *ctx, const roost_write *job, const roost_split *split);
-  roost_routing (*route_lookup)(const roost_context *ctx, const roost_lookup *job);
-  /* The most bytes of table that lookups should work on at a time. */
-  uint64_t (*window_bytes)(const roost_context *ctx);
   /* Lays out the split's scratch memory, and returns the list that it leaves. */
   roost_rows (*plan_split)(const roost_context *ctx, roost_split split, roost_write_split *plan,
                            roost_arena *arena);
@@ -96,15 +93,13 @@ typedef struct roost_map_ops {
   /* Adds the keys of the direct pass, or with `retry` the pending ones, to zeroed registers. */
   roost_status (*sketch)(roost_context *ctx, const roost_write *job, uint32_t *registers);
 
-  /* These two do nothing unless the survey has picked their route. */
+  /* These two do nothing unless the survey has picked a route of theirs. */
   roost_status (*combine)(roost_context *ctx, const roost_write *job);
   roost_status (*split_and_own)(roost_context *ctx, const roost_write *job, const roost_write_split *plan);
   roost_status (*write_direct)(roost_context *ctx, const roost_write *job);
 
-  roost_status (*lookup_direct)(roost_context *ctx, const roost_lookup *job);
-  /* Goes direct if the tiles' gate is shut. `sorted` is for the results in the tiles' order. */
-  roost_status (*lookup_split)(roost_context *ctx, const roost_lookup *job, const roost_tiles *tiles,
-                               roost_results sorted);
+  /* Picks its own way, and goes direct if there is no scratch memory for another. */
+  roost_status (*lookup)(roost_context *ctx, const roost_lookup *job, size_t scratch_budget);
 
   /* These two are for plain tables. `to` is empty, and has room. */
   roost_status (*rehash)(roost_context *ctx, roost_shape shape, roost_table from, roost_table to);

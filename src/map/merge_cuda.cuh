@@ -1,4 +1,4 @@
-/* Rows with one key would queue for its slot, so in the direct pass one of them takes the others' values. */
+/* Rows with one key would queue for its slot, so one of them takes the others' values. */
 #ifndef ROOST_MAP_MERGE_CUDA_CUH
 #define ROOST_MAP_MERGE_CUDA_CUH
 
@@ -6,19 +6,29 @@
 
 enum { ROOST_MERGE_THREADS = 256, ROOST_MERGE_CLAIMS = 2 * ROOST_MERGE_THREADS };
 
+ROOST_DEVICE bool roost_repeats_lane_before(roost_held held, uint32_t size) {
+  const uint64_t word = roost_held_word(held, size);
+  return size == 4 ? (uint32_t)word == __shfl_up_sync(ROOST_WHOLE_WARP, (uint32_t)word, 1)
+                   : word == __shfl_up_sync(ROOST_WHOLE_WARP, word, 1);
+}
+
 /* For neighbours in a warp. Returns the lane that acts for this one. */
-ROOST_DEVICE uint32_t roost_merge_runs(roost_shape shape, roost_update update, bool due, uint64_t key,
-                                       uint64_t *value) {
-  uint32_t dues = __ballot_sync(ROOST_WHOLE_WARP, due);
-  uint32_t followers =
-      __ballot_sync(ROOST_WHOLE_WARP, key == __shfl_up_sync(ROOST_WHOLE_WARP, key, 1)) & dues & dues << 1;
+ROOST_DEVICE uint32_t roost_merge_runs(roost_shape shape, roost_update update, bool due, roost_row *row) {
+  bool repeats = roost_repeats_lane_before(row->key, min(shape.key_size, 8U));
+  if (roost_is_tagged(shape)) repeats &= roost_repeats_lane_before(row->more, shape.key_size - 8);
+  const uint32_t dues = __ballot_sync(ROOST_WHOLE_WARP, due),
+                 followers = __ballot_sync(ROOST_WHOLE_WARP, repeats) & dues & dues << 1;
   if (!followers) return roost_lane();
-  uint32_t behind = __ffs((int)~(followers >> 1 >> roost_lane())) - 1;
+  const uint32_t behind = __ffs((int)~(followers >> 1 >> roost_lane())) - 1;
+  uint64_t value = roost_held_word(row->value, shape.value_size);
   for (uint32_t distance = 1; shape.value_size && update != ROOST_UPDATE_KEEP && distance < ROOST_WARP;
        distance *= 2) {
-    uint64_t other = __shfl_down_sync(ROOST_WHOLE_WARP, *value, distance);
-    if (distance <= behind) *value = roost_update_apply(update, shape.value_size, *value, other);
+    const uint64_t other = shape.value_size == 4
+                               ? __shfl_down_sync(ROOST_WHOLE_WARP, (uint32_t)value, distance)
+                               : __shfl_down_sync(ROOST_WHOLE_WARP, value, distance);
+    if (distance <= behind) value = roost_update_apply(update, shape.value_size, value, other);
   }
+  row->value = roost_hold(value);
   return roost_lane() - __clz((int)(~followers << (ROOST_WARP - 1 - roost_lane())));
 }
 

@@ -100,7 +100,6 @@ ROOST_INLINE void extend_backlog(roost_shape shape, roost_reader *reader, const 
   reader->backlog_count = (uint32_t)at;
 }
 
-/* After a split the words replace the keys, so they are written last. */
 ROOST_INLINE void answer_block(uint32_t word_size, roost_results results, size_t first, size_t count,
                                const sightings *seen) {
   if (word_size) {

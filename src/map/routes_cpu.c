@@ -1,6 +1,18 @@
 /* The CPU's cost model, and its table of jobs. */
 #include "core/threads.h"
 #include "map/cpu.h"
+#include "map/sieve.h"
+
+/* A thread's nanoseconds for a table's line, in its own cache or near it, and farther away. */
+#define CACHED_LINE 6.0
+#define UNCACHED_LINE 10.0
+/* The same for a sieve: to weave it, to ask it, and to set aside a row that passes and put its answer back.
+ */
+#define WOVEN_SLOT 2.2
+#define SIFTED_ROW 3.5
+#define PASSED_ROW 2.5
+/* The guess at a miss's lines holds up to here. */
+#define MAX_LOAD 0.95
 
 enum {
   /* A sample costs about as much as this many rows over sixteen, so a survey stays within a few percent. */
@@ -18,10 +30,10 @@ enum {
   MAX_NARROW_ROW_BYTES = 8,
   MIN_WIDE_THREAD_ROWS = 1 << 15,
   WIDE_CACHE_FACTOR = 64,
-  /* From this load on a miss reads several lines, which a split keeps in the cache. */
-  CROWDED_PERCENT = 80,
   /* The last level holds a table of a few times a core's own cache. */
   UNCACHED_FACTOR = 8,
+  /* A smaller lookup would notice the sample that it takes to count its misses. */
+  MIN_SIFTED_ROWS = 1 << 16,
   /* Owners need a few bins each to even out. */
   BINS_PER_THREAD = 4
 };
@@ -69,24 +81,28 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   return routing;
 }
 
-static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *job) {
-  roost_routing routing = direct_routing(job->count);
-  if (roost_table_bytes(job->table) >= UNCACHED_FACTOR * ctx->hardware.cache_bytes &&
-      covers(job->count, job->table) &&
-      100 * roost_word_load(&job->table.state->tally.size, 8) >=
-          CROWDED_PERCENT * roost_table_slot_count(job->shape, job->table))
-    routing.even = ROOST_ROUTE_SPLIT;
-  return routing;
+/* A miss reads on until it meets a line with an empty slot. */
+static double miss_cost(const roost_context *ctx, const roost_lookup *job) {
+  const double load = fmin(MAX_LOAD, (double)roost_word_load(&job->table.state->tally.size, 8) /
+                                         (double)roost_table_slot_count(job->shape, job->table));
+  const bool uncached = roost_table_bytes(job->table) >= UNCACHED_FACTOR * ctx->hardware.cache_bytes;
+  return (uncached ? UNCACHED_LINE : CACHED_LINE) /
+         (1 - pow(load, 0.5 * ROOST_LINE_BYTES / roost_slot_size(job->shape)));
+}
+
+uint64_t roost_sieve_least_misses(const roost_context *ctx, const roost_lookup *job) {
+  if (job->count < MIN_SIFTED_ROWS) return job->count;
+  const bool uncached =
+      roost_sieve_bytes(job->shape, job->table) > UNCACHED_FACTOR * ctx->hardware.cache_bytes;
+  const double cost = WOVEN_SLOT * (double)roost_table_slot_count(job->shape, job->table) +
+                      job->count * (SIFTED_ROW + PASSED_ROW + (uncached ? UNCACHED_LINE : 0));
+  return (uint64_t)(cost / (miss_cost(ctx, job) + PASSED_ROW));
 }
 
 /* The other half of a core's cache is for the rows that stream through. */
-static uint64_t window_bytes(const roost_context *ctx) {
-  return ctx->hardware.cache_bytes / 2;
-}
-
 static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_write_split *plan,
                              roost_arena *arena) {
-  uint64_t bin_regions = roost_min(window_bytes(ctx) / ROOST_REGION_BYTES,
+  uint64_t bin_regions = roost_min(ctx->hardware.cache_bytes / 2 / ROOST_REGION_BYTES,
                                    split.regions / BINS_PER_THREAD / ctx->hardware.units);
   plan->tiles = roost_tiles_plan(ctx, split, (uint32_t)bin_regions, NULL, arena);
   return plan->tiles.rows;
@@ -95,16 +111,13 @@ static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_
 const roost_map_ops roost_map_cpu_ops = {
     .can_split = can_split,
     .route_write = route_write,
-    .route_lookup = route_lookup,
-    .window_bytes = window_bytes,
     .plan_split = plan_split,
     .survey = roost_map_survey_cpu,
     .sketch = roost_map_sketch_cpu,
     .combine = roost_map_combine_cpu,
     .split_and_own = roost_map_own_cpu,
     .write_direct = roost_map_write_cpu,
-    .lookup_direct = roost_map_lookup_cpu,
-    .lookup_split = roost_map_lookup_split_cpu,
+    .lookup = roost_map_lookup_cpu,
     .rehash = roost_map_rehash_cpu,
     .export_slots = roost_map_export_cpu,
 };

@@ -13,8 +13,17 @@
 #define TAGGED_WRITE_START 30e6
 /* A row's work in its owner, besides its bytes. */
 #define OWNER_WORK 10.0
+/* The runs route's pass, over the bytes that it reads. */
+#define RUN_STREAM_FACTOR 1.5
+/* The ramp and the tail of the direct pass over its list. */
+#define RUN_START 30e6
+/* The direct pass merges neighbours too, so with few of them it is as fast. */
+#define MERGED_SHARE 0.5
 
 enum {
+  WARP_ROWS = 32,
+  /* Longer runs would overflow a split's bins. */
+  MAX_RUN_PERCENT = 95,
   /* From here on the combine route's survey and launch cost a few percent. Hot keys cost updates more, so
      they need them sooner. */
   MIN_SURVEYED_ROWS = 1 << 22,
@@ -57,6 +66,14 @@ static uint64_t min_combined_updates(const roost_write *job) {
   return roost_max(MIN_SURVEYED_UPDATES, roost_min(lines * MAX_LINE_UPDATES, MIN_COMBINED_UPDATES));
 }
 
+/* The share of rows that must repeat the one before for the runs route to cost no more than `rival` a row. It
+ * streams the batch, and lists each warp's first row and each row with another key. */
+static uint32_t least_run_percent(double rival, double row_cost, double row_bytes) {
+  const double listed =
+      (rival - RUN_STREAM_FACTOR * row_bytes) / (row_cost + 2 * row_bytes) - 1.0 / WARP_ROWS;
+  return (uint32_t)fmin(100 * (1 - listed), MAX_RUN_PERCENT);
+}
+
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
   const uint64_t table_bytes = roost_table_span(job->shape, job->table);
   double rows = job->count, row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
@@ -79,10 +96,15 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   if (updates || job->count >= MIN_SURVEYED_SPLIT_ROWS) routing.runs = routing.hot = ROOST_ROUTE_DIRECT;
   if (roost_write_can_combine(job) && job->count >= (updates ? min_combined_updates(job) : MIN_SURVEYED_ROWS))
     routing.hot = ROOST_ROUTE_COMBINE;
+  if (routing.hot == ROOST_ROUTE_COMBINE && job->count >= MIN_COMBINED_UPDATES) {
+    routing.runs = ROOST_ROUTE_RUNS;
+    routing.run_percent = least_run_percent(fmin((split_cost - RUN_START) / rows, row_cost * MERGED_SHARE),
+                                            row_cost, row_bytes);
+  }
   return routing;
 }
 
-static roost_routing route_lookup(const roost_context *ctx, const roost_lookup *job) {
+roost_routing roost_map_route_lookup_cuda(const roost_context *ctx, const roost_lookup *job) {
   double rows = job->count;
   double moved = 3.0 * job->shape.key_size + 3.0 * (job->results.words ? job->shape.value_size : 0) + 3 + 4;
   const uint64_t table_bytes = roost_table_bytes(job->table);
@@ -114,16 +136,13 @@ static roost_rows plan_split(const roost_context *ctx, roost_split split, roost_
 const roost_map_ops roost_map_cuda_ops = {
     .can_split = can_split,
     .route_write = route_write,
-    .route_lookup = route_lookup,
-    .window_bytes = roost_window_bytes_cuda,
     .plan_split = plan_split,
     .survey = roost_map_survey_cuda,
     .sketch = roost_map_sketch_cuda,
     .combine = roost_map_combine_cuda,
     .split_and_own = roost_map_own_cuda,
     .write_direct = roost_map_write_cuda,
-    .lookup_direct = roost_map_lookup_cuda,
-    .lookup_split = roost_map_lookup_split_cuda,
+    .lookup = roost_map_lookup_cuda,
     .rehash = roost_map_rehash_cuda,
     .export_slots = roost_map_export_cuda,
 };

@@ -32,6 +32,22 @@ ROOST_DEVICE roost_hand roost_hand_load(roost_shape shape, const roost_write &jo
   return hand;
 }
 
+/* Whole warps call `visit(hand, due, start)` with each of their hands of the batch, while the next is on its
+ * way. `due` has a bit for each row that exists. */
+template <class Visit>
+ROOST_DEVICE void roost_for_hands(roost_shape shape, const roost_write &job, uint32_t items, Visit visit) {
+  const roost_rows &rows = job.rows[ROOST_ROUTE_DIRECT];
+  const uint32_t count = roost_write_count(&job, ROOST_ROUTE_DIRECT), stride = gridDim.x * blockDim.x * items;
+  uint32_t start = roost_hand_start(items, blockIdx.x * blockDim.x * items);
+  roost_hand next = roost_hand_load(shape, job, rows, false, items, start, count);
+  for (; start - roost_lane() < count; start += stride) {
+    roost_hand hand = next;
+    next = roost_hand_load(shape, job, rows, false, items, start + stride, count);
+    const uint32_t mine = start < count ? min(items, (count - start - 1) / ROOST_WARP + 1) : 0;
+    visit(hand, (1U << mine) - 1, start);
+  }
+}
+
 /* For a shape with a fast path. */
 ROOST_DEVICE roost_row roost_write_row(roost_shape shape, const roost_write &job, roost_rows rows,
                                        uint32_t row) {

@@ -13,6 +13,8 @@ enum {
   /* Enough to see a key that has a thousandth of the rows, in a few microseconds on a GPU. */
   ROOST_MAX_SAMPLES = 4096,
   ROOST_SAMPLE_SET_WORDS = 2 * ROOST_MAX_SAMPLES,
+  /* In runs of four, three rows share the memory access of the first. */
+  ROOST_USUAL_RUN_PERCENT = 75,
   /* A HyperLogLog with a standard error of 1.6%. */
   ROOST_SKETCH_BITS = 12,
   ROOST_SKETCH_REGISTERS = 1 << ROOST_SKETCH_BITS
@@ -21,6 +23,7 @@ enum {
 typedef enum roost_route {
   ROOST_ROUTE_DIRECT,
   ROOST_ROUTE_COMBINE, /* merge the rows of hot keys in small private tables first */
+  ROOST_ROUTE_RUNS,    /* on a GPU: merge neighbours with equal keys first */
   ROOST_ROUTE_SPLIT,
   ROOST_ROUTES
 } roost_route;
@@ -31,6 +34,7 @@ typedef struct roost_routing {
   roost_route runs;     /* equal keys follow each other */
   roost_route hot;      /* a few keys have many of the rows */
   uint32_t hot_percent; /* of the samples repeat an earlier one, at least */
+  uint32_t run_percent; /* of the samples have the key of the next row, at least */
   uint32_t samples;
   uint32_t split_percent; /* unless it is 0, so many repeats make an even batch a split */
 } roost_routing;
@@ -64,13 +68,14 @@ typedef struct roost_survey {
 } roost_survey;
 
 ROOST_INLINE roost_routing roost_routing_only(roost_route route) {
-  roost_routing routing = {route, route, route, 0, 0, 0};
+  roost_routing routing = {route, route, route, 0, ROOST_USUAL_RUN_PERCENT, 0, 0};
   return routing;
 }
 
 ROOST_INLINE roost_routing roost_routing_without_split(roost_routing routing) {
-  routing.even = routing.runs = ROOST_ROUTE_DIRECT;
+  routing.even = ROOST_ROUTE_DIRECT;
   routing.split_percent = 0;
+  if (routing.runs == ROOST_ROUTE_SPLIT) routing.runs = ROOST_ROUTE_DIRECT;
   if (routing.hot == ROOST_ROUTE_SPLIT) routing.hot = ROOST_ROUTE_DIRECT;
   return routing;
 }
@@ -80,14 +85,18 @@ ROOST_INLINE bool roost_routing_has(roost_routing routing, roost_route route) {
          (routing.split_percent && route == ROOST_ROUTE_SPLIT);
 }
 
+/* These two routes share a job and a list. */
+ROOST_INLINE bool roost_routing_combines(roost_routing routing) {
+  return roost_routing_has(routing, ROOST_ROUTE_COMBINE) || roost_routing_has(routing, ROOST_ROUTE_RUNS);
+}
+
 ROOST_INLINE bool roost_routing_is_settled(roost_routing routing) {
   return routing.even == routing.runs && routing.even == routing.hot && !routing.split_percent;
 }
 
 ROOST_INLINE roost_route roost_routing_pick(roost_routing routing, roost_findings findings) {
   if (findings.repeats * 100 > routing.samples * routing.hot_percent) return routing.hot;
-  /* In runs of four, three rows share the memory access of the first. */
-  if (findings.in_runs * 4 > routing.samples * 3) return routing.runs;
+  if (findings.in_runs * 100 > routing.samples * routing.run_percent) return routing.runs;
   const bool skewed =
       routing.split_percent && findings.repeats * 100 > routing.samples * routing.split_percent;
   return skewed ? ROOST_ROUTE_SPLIT : routing.even;
@@ -158,11 +167,8 @@ ROOST_INLINE void roost_survey_conclude(const roost_survey *survey, roost_findin
   progress->lists_bins = progress->counters.listed = 0;
 }
 
-/* Gives the register that a key belongs to, and returns the least that the register must hold. */
-ROOST_INLINE uint32_t roost_sketch_rank(uint64_t key, uint64_t seed, uint32_t *index) {
-  uint64_t hash = roost_mix(key ^ seed);
-  *index = roost_register_of(hash, ROOST_SKETCH_BITS);
-  return roost_rank_of(hash, ROOST_SKETCH_BITS);
+ROOST_INLINE uint64_t roost_sketch_hash(uint64_t digest, uint64_t seed) {
+  return roost_mix(digest ^ seed);
 }
 
 #endif

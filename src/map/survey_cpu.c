@@ -41,8 +41,10 @@ static void sketch_rows(void *state, uint64_t begin, uint64_t end, int thread) {
   const roost_shape shape = job.write->shape;
   uint32_t mine[ROOST_SKETCH_REGISTERS] = {0};
   for (uint64_t row = begin; row < end; row++) {
-    uint32_t index, rank = roost_sketch_rank(roost_digest_of_row(shape, table, job.rows, (uint32_t)row),
-                                             table.seed, &index);
+    const uint64_t hash =
+        roost_sketch_hash(roost_digest_of_row(shape, table, job.rows, (uint32_t)row), table.seed);
+    const uint32_t index = roost_register_of(hash, ROOST_SKETCH_BITS),
+                   rank = roost_rank_of(hash, ROOST_SKETCH_BITS);
     if (ROOST_UNLIKELY(rank > mine[index]) && roost_write_is_due(job.write, (uint32_t)row))
       mine[index] = rank;
   }

@@ -9,7 +9,8 @@ ROOST_DEVICE void add_to_block(uint32_t *total, uint32_t count) {
 }
 
 template <uint32_t KEY, uint32_t VALUE>
-static __global__ void __launch_bounds__(THREADS) survey_kernel(const __grid_constant__ roost_survey survey) {
+static __global__ void __launch_bounds__(THREADS, 1)
+    survey_kernel(const __grid_constant__ roost_survey survey) {
   roost_take_turn();
   __shared__ __align__(16) uint32_t set[ROOST_SAMPLE_SET_WORDS];
   __shared__ roost_findings total;
@@ -68,9 +69,9 @@ static __global__ void __launch_bounds__(THREADS) sketch_kernel(const __grid_con
                                     roost_row_of_turn(min(first + i * THREADS, count - 1), stride, count));
 #pragma unroll
     for (uint32_t i = 0; i < SKETCH_ITEMS; i++) {
-      uint32_t turn = first + i * THREADS, index,
-               rank = roost_sketch_rank(keys[i], job.write.table.seed, &index);
-      if (turn < count && roost_write_is_due(&job.write, turn)) atomicMax(&registers[index], rank);
+      const uint32_t turn = first + i * THREADS;
+      if (turn < count && roost_write_is_due(&job.write, turn))
+        roost_registers_add(registers, ROOST_SKETCH_BITS, roost_sketch_hash(keys[i], job.write.table.seed));
     }
   }
   __syncthreads();

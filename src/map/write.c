@@ -48,7 +48,7 @@ static roost_routing choose_routes(const roost_context *ctx, const roost_write *
 }
 
 static void lay_out(const roost_context *ctx, roost_write *job, write_plan *plan, roost_arena *arena) {
-  bool combines = roost_routing_has(plan->routing, ROOST_ROUTE_COMBINE);
+  bool combines = roost_routing_combines(plan->routing);
   bool splits = roost_routing_has(plan->routing, ROOST_ROUTE_SPLIT);
   job->progress = NULL;
   job->pending = NULL;
@@ -60,7 +60,9 @@ static void lay_out(const roost_context *ctx, roost_write *job, write_plan *plan
 
   /* Only one route is taken, so they share their room. */
   roost_arena combined = *arena;
-  if (combines) job->rows[ROOST_ROUTE_COMBINE] = roost_rows_take(&combined, job->shape, false, job->count);
+  if (combines)
+    job->rows[ROOST_ROUTE_RUNS] = job->rows[ROOST_ROUTE_COMBINE] =
+        roost_rows_take(&combined, job->shape, false, job->count);
   if (splits) {
     roost_split split = split_of(job);
     if (!roost_routing_is_settled(plan->routing) && job->progress)
@@ -105,7 +107,7 @@ static roost_status apply(roost_context *ctx, const roost_write *job, const writ
 
   if (roost_routing_has(plan->routing, ROOST_ROUTE_SPLIT))
     ROOST_TRY(ops->split_and_own(ctx, job, &plan->split));
-  if (roost_routing_has(plan->routing, ROOST_ROUTE_COMBINE)) ROOST_TRY(ops->combine(ctx, job));
+  if (roost_routing_combines(plan->routing)) ROOST_TRY(ops->combine(ctx, job));
   return ops->write_direct(ctx, job);
 }
 

@@ -27,8 +27,8 @@ typedef struct roost_results {
 ROOST_INTERNAL roost_tiles roost_tiles_plan(const roost_context *ctx, roost_split split, uint32_t bin_regions,
                                             const roost_results *results, roost_arena *arena);
 
-/* Arrays for results in the order of the tiles' rows, where `wanted` has them. Words may replace the keys.
- * On a GPU a flag is one bit. */
+/* A GPU's arrays for results in the order of the tiles' rows, where `wanted` has them. Words may replace the
+ * keys, and a flag is one bit. */
 ROOST_INTERNAL roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted,
                                                  roost_arena *arena);
 
@@ -38,8 +38,6 @@ ROOST_INLINE uint32_t *roost_tiles_starts(const roost_tiles *tiles, uint32_t bin
 }
 
 ROOST_INTERNAL void roost_tiles_split_cpu(roost_context *ctx, const roost_tiles *tiles, roost_rows from);
-ROOST_INTERNAL void roost_tiles_unsplit_cpu(roost_context *ctx, const roost_tiles *tiles, roost_results from,
-                                            roost_results to);
 
 /* Brings a bin's regions of a table into the core's cache in one stream, if its rows will touch most of them
  * anyway. */

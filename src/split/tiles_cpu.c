@@ -9,12 +9,7 @@ typedef struct tiles_job {
   const roost_tiles *tiles;
   roost_tile_sorter *sort;
   roost_rows rows;
-  roost_results from, to;
 } tiles_job;
-
-static void run_tiles(roost_context *ctx, roost_task task, tiles_job job) {
-  roost_threads_run(ctx, roost_threads_for(ctx, job.tiles->count, 1), job.tiles->count, 1, task, &job);
-}
 
 static void split_tiles(void *state, uint64_t begin, uint64_t end, int thread) {
   (void)thread;
@@ -24,35 +19,8 @@ static void split_tiles(void *state, uint64_t begin, uint64_t end, int thread) {
 }
 
 void roost_tiles_split_cpu(roost_context *ctx, const roost_tiles *tiles, roost_rows from) {
-  run_tiles(ctx, split_tiles,
-            (tiles_job){.tiles = tiles, .sort = ROOST_ISA_PICK(ctx, roost_tile_sort), .rows = from});
-}
-
-ROOST_INLINE void gather(uint32_t size, const void *from, void *to, const uint16_t *ranks, size_t first,
-                         size_t rows) {
-  const char *tile = (const char *)from + first * size;
-  roost_load_range(tile, rows * size);
-  for (size_t row = first; row < first + rows; row++)
-    memcpy((char *)to + row * size, tile + (size_t)ranks[row] * size, size);
-}
-
-static void unsplit_tiles(void *state, uint64_t begin, uint64_t end, int thread) {
-  (void)thread;
-  const tiles_job *job = state;
-  const roost_tiles *tiles = job->tiles;
-  for (uint64_t tile = begin; tile < end; tile++) {
-    size_t first = tile * tiles->tile_rows, rows = roost_min(tiles->tile_rows, tiles->split.rows - first);
-    if (job->to.words && job->to.word_size == 4)
-      gather(4, job->from.words, job->to.words, tiles->ranks, first, rows);
-    if (job->to.words && job->to.word_size == 8)
-      gather(8, job->from.words, job->to.words, tiles->ranks, first, rows);
-    if (job->to.flags) gather(1, job->from.flags, job->to.flags, tiles->ranks, first, rows);
-  }
-}
-
-void roost_tiles_unsplit_cpu(roost_context *ctx, const roost_tiles *tiles, roost_results from,
-                             roost_results to) {
-  run_tiles(ctx, unsplit_tiles, (tiles_job){.tiles = tiles, .from = from, .to = to});
+  roost_threads_run(ctx, roost_threads_for(ctx, tiles->count, 1), tiles->count, 1, split_tiles,
+                    &(tiles_job){tiles, ROOST_ISA_PICK(ctx, roost_tile_sort), from});
 }
 
 void roost_tiles_prefetch_bin(const roost_context *ctx, const roost_tiles *tiles, uint32_t bin,
