@@ -14,7 +14,7 @@ enum {
   /* Per multiprocessor, and all there at once. More would end with more atomic adds to one line. */
   ERASE_BLOCKS = 6,
   WAVES = 4,
-  /* Per multiprocessor, for a list. It is most often empty, and then each block is only a delay. */
+  /* Per multiprocessor, for a list. A split's is most often empty, and then each block is only a delay. */
   LIST_BLOCKS = 5,
   /* An insert only reads a key that is there, so merging gains only while keys are new. */
   MAX_MERGED_INSERTS = 1 << 21

@@ -44,7 +44,7 @@ typedef struct roost_write {
   roost_rows rows[ROOST_ROUTES];
   uint8_t *outcomes;
   roost_progress *progress; /* NULL if the route is direct */
-  bool lists_only;          /* the route is not direct, so the direct pass seldom has much to do */
+  bool lists_only;          /* the route is not direct, so the direct pass has only a list */
   bool merges;              /* on a GPU, the direct pass merges equal keys within each block */
   uint32_t *pending;        /* a bit for each row of the direct pass */
   bool retry;               /* apply only the pending rows */

@@ -26,8 +26,8 @@ ROOST_INLINE size_t roost_sieve_bytes(roost_shape shape, roost_table table) {
 /* The cost model: a lookup gains from a sieve if it has more misses than this. */
 uint64_t roost_sieve_least_misses(const roost_context *ctx, const roost_lookup *job);
 
-/* Does the lookup through a sieve, unless that would not pay or there is no scratch memory. Says whether it
- * has. */
+/* Does the lookup through a sieve if the table, the path or the cost model, and the scratch memory allow.
+ * Says whether it has. */
 bool roost_sieve_try(roost_context *ctx, const roost_lookup *job, int threads, size_t scratch_budget);
 
 /* The rows that have passed a sieve, and are still to be looked up. */

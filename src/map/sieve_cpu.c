@@ -29,8 +29,13 @@ static uint64_t estimate_misses(const roost_context *ctx, const roost_lookup *jo
   return misses * job->count / MISS_SAMPLES;
 }
 
+/* The words of a sieve are numbered in 32 bits. */
+static bool can_sift(const roost_lookup *job) {
+  return !roost_is_tagged(job->shape) && job->table.region_bytes == ROOST_REGION_BYTES &&
+         roost_sieve_bytes(job->shape, job->table) / sizeof(uint32_t) <= UINT32_MAX;
+}
+
 static bool wants_sieve(const roost_context *ctx, const roost_lookup *job) {
-  if (roost_is_tagged(job->shape) || job->table.region_bytes < ROOST_REGION_BYTES) return false;
   if (ctx->path != ROOST_PATH_AUTO) return ctx->path == ROOST_PATH_SPLIT;
   const uint64_t least = roost_sieve_least_misses(ctx, job);
   return least < job->count && least < estimate_misses(ctx, job);
@@ -58,7 +63,7 @@ static void look_up(void *state, uint64_t begin, uint64_t end, int thread) {
 }
 
 bool roost_sieve_try(roost_context *ctx, const roost_lookup *job, int threads, size_t scratch_budget) {
-  if (!wants_sieve(ctx, job)) return false;
+  if (!can_sift(job) || !wants_sieve(ctx, job)) return false;
   const size_t bytes = roost_sieve_bytes(job->shape, job->table);
   roost_arena arena = {NULL, bytes};
   if (bytes > scratch_budget || !roost_scratch_get(ctx, &arena)) return false;

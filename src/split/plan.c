@@ -95,7 +95,7 @@ roost_results roost_tiles_results(const roost_tiles *tiles, roost_results wanted
     results.words = wanted.word_size == tiles->split.shape.key_size
                         ? tiles->rows.keys
                         : roost_arena_take(arena, rows * wanted.word_size);
-  if (wanted.flags) results.flags = roost_arena_take(arena, rows);
+  if (wanted.flags) results.flags = roost_arena_take(arena, (size_t)tiles->count * tiles->tile_rows / 8);
   return results;
 }
 
