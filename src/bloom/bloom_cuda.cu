@@ -2,7 +2,7 @@
 #include "filter/cuda.cuh"
 
 /* A direct insert, as split/cost.h counts it. */
-#define CACHED_INSERT 96.0
+#define CACHED_INSERT 108.0
 #define UNCACHED_INSERT 270.0
 /* An owner never searches. */
 #define OWNER_EASE 0.4

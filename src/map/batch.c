@@ -176,7 +176,8 @@ roost_status roost_batches_run(roost_context *ctx, const roost_batch_call *call)
 
 roost_status roost_batch_look_up_words(roost_context *ctx, const roost_map *map, const roost_batch *batch,
                                        roost_results results, const uint32_t *singles) {
-  const roost_lookup job = {map->table, map->shape, batch->rows.keys, batch->count, results, singles};
+  const float load = (float)map->size_bound / (float)roost_table_slot_count(map->shape, map->table);
+  const roost_lookup job = {map->table, map->shape, batch->rows.keys, batch->count, results, singles, load};
   return roost_map_ops_of(ctx)->lookup(ctx, &job, batch->scratch_budget);
 }
 

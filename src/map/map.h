@@ -67,6 +67,7 @@ typedef struct roost_lookup {
    * that lie in the table's order are then read from the cache. */
   roost_results results;
   const uint32_t *singles;
+  float load; /* the host's bound, for a GPU's cost model alone */
 } roost_lookup;
 
 /* Copies the entries of some slots to the arrays, from the index that `cursor` holds on. */

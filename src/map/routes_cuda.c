@@ -19,6 +19,10 @@
 #define RUN_START 30e6
 /* The direct pass merges neighbours too, so with few of them it is as fast. */
 #define MERGED_SHARE 0.5
+/* How a lookup's lines grow with the load, between those of a hit and of a miss. */
+#define CROWDING 4.0
+/* Of keys that follow Zipf's law, the rows that the cache serves for each repeat in a sample. */
+#define CACHED_PER_REPEAT 2.4
 
 enum {
   WARP_ROWS = 32,
@@ -112,18 +116,18 @@ roost_routing roost_map_route_lookup_cuda(const roost_context *ctx, const roost_
   double window_cost = roost_direct_cost(ctx->hardware.cache_bytes / 4, table_bytes / ROOST_MAX_FAN,
                                          ROOST_CACHED_READ / 2, ROOST_UNCACHED_READ);
   double split_cost = 3 * ROOST_PASS_START + rows * (moved + window_cost) + (double)table_bytes;
+  const double lines = 1 + CROWDING * pow(fmax(job->load - 0.5, 0), 2);
   /* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
   double row_cost =
-      roost_direct_cost(ctx->hardware.cache_bytes / 2, table_bytes, ROOST_CACHED_READ, ROOST_UNCACHED_READ) *
+      roost_direct_cost(ctx->hardware.cache_bytes / 2, table_bytes, ROOST_CACHED_READ, lines * ROOST_UNCACHED_READ) *
       (job->singles ? 2 : 1);
   double saving = row_cost - split_cost / rows;
   roost_routing routing = roost_routing_only(ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;
   if (saving <= 0) return routing;
   routing.even = ROOST_ROUTE_SPLIT;
-  /* The split loses its lead once this share of the rows has keys that stay in the cache. A sample sees about
-   * half of them repeat. */
-  routing.hot_percent = (uint32_t)ceil(100 * saving / (row_cost - ROOST_CACHED_READ) / 2);
+  /* The split loses its lead once this share of the rows has keys that stay in the cache. */
+  routing.hot_percent = (uint32_t)ceil(100 * saving / (row_cost - ROOST_CACHED_READ) / CACHED_PER_REPEAT);
   return routing;
 }
 

@@ -40,7 +40,6 @@ typedef struct roost_sifting {
   const roost_context *ctx;
   roost_lookup job;
   uint32_t *sieve;
-  uint64_t fetching_rows; /* a thread whose piece starts among these first reads the whole sieve */
 } roost_sifting;
 
 /* A roost_task over regions. */

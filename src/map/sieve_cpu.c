@@ -1,8 +1,6 @@
 /* The steps of a lookup through a sieve. */
-#include "core/prefetch.h"
 #include "core/threads.h"
 #include "map/sieve.h"
-#include <stdlib.h>
 
 enum {
   /* Enough to tell a half from three quarters, in two microseconds. */
@@ -13,7 +11,7 @@ enum {
 
 static void read_keys(const roost_context *ctx, const roost_lookup *batch, const void *keys, uint32_t count,
                       roost_results results) {
-  roost_map_read_rows(ctx, &(roost_lookup){batch->table, batch->shape, keys, count, results, NULL}, 0, count);
+  roost_map_read_rows(ctx, &(roost_lookup){batch->table, batch->shape, keys, count, results, NULL, 0}, 0, count);
 }
 
 static uint64_t estimate_misses(const roost_context *ctx, const roost_lookup *job) {
@@ -48,8 +46,6 @@ static void look_up(void *state, uint64_t begin, uint64_t end, int thread) {
   roost_passers passers;
   uint64_t words[ROOST_MAX_PASSERS];
   uint8_t flags[ROOST_MAX_PASSERS];
-  if (begin < sifting->fetching_rows)
-    roost_load_range(sifting->sieve, roost_sieve_bytes(sifting->job.shape, sifting->job.table));
   for (uint32_t first = (uint32_t)begin; first < end;) {
     first = ROOST_ISA_PICK(sifting->ctx, roost_sieve_sift)(sifting, first, (uint32_t)end, &passers);
     read_keys(sifting->ctx, &sifting->job, passers.keys, passers.count,
@@ -64,15 +60,11 @@ static void look_up(void *state, uint64_t begin, uint64_t end, int thread) {
 
 bool roost_sieve_try(roost_context *ctx, const roost_lookup *job, int threads, size_t scratch_budget) {
   if (!can_sift(job) || !wants_sieve(ctx, job)) return false;
-  const size_t bytes = roost_sieve_bytes(job->shape, job->table);
-  roost_arena arena = {NULL, bytes};
-  if (bytes > scratch_budget || !roost_scratch_get(ctx, &arena)) return false;
-  const uint64_t grain = roost_cpu_grain(job->count, threads);
-  /* Other cores have woven most of it, and their lines come faster in one stream. */
-  const bool fetches = threads > 1 && bytes <= ctx->hardware.cache_bytes && !getenv("NOFETCH");
-  roost_sifting sifting = {ctx, *job, (uint32_t *)arena.base, fetches ? (uint64_t)threads * grain : 0};
+  roost_arena arena = {NULL, roost_sieve_bytes(job->shape, job->table)};
+  if (arena.used > scratch_budget || !roost_scratch_get(ctx, &arena)) return false;
+  roost_sifting sifting = {ctx, *job, (uint32_t *)arena.base};
   roost_threads_run(ctx, threads, job->table.regions, WOVEN_REGIONS, ROOST_ISA_PICK(ctx, roost_sieve_weave),
                     &sifting);
-  roost_threads_run(ctx, threads, job->count, grain, look_up, &sifting);
+  roost_threads_run(ctx, threads, job->count, roost_cpu_grain(job->count, threads), look_up, &sifting);
   return true;
 }
