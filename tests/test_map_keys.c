@@ -119,6 +119,34 @@ static void hot_keys_in_a_large_batch_lose_no_row(void **state) {
   }
 }
 
+/* A GPU combines such a batch and splits the rest. If the hot keys have few of the rows, the rest is more
+ * than the split's feed has room for. The last map is too small. */
+static void skewed_keys_in_a_larger_batch_lose_no_row(void **state) {
+  (void)state;
+  if (!on_gpu()) skip();
+
+  enum { ROWS = 8400001, KEYS = 1000000 };
+
+  static const size_t shapes[] = {0, 1, 2, 4, 6, 7, 0};
+  uint64_t seed = 3, *keys = scratch(ROWS, sizeof *keys), *values = sequence(1, ROWS);
+  for (size_t turn = 0; turn < COUNT_OF(shapes); turn++) {
+    if (is_brief() && turn != 0) continue;
+    for (size_t i = 0; i < ROWS; i++)
+      keys[i] =
+          random_below(&seed, 100) < (turn % 2 ? 40 : 23) ? UINT32_MAX - i % 5 : random_below(&seed, KEYS);
+    roost_map_options options = any_shape_options(shapes[turn]);
+    options.fixed = turn % 3 == 0;
+    options.capacity = turn == 6 ? KEYS / 4 * 3 : turn % 2 ? 3 * KEYS : KEYS + 5;
+    batch write = {.kind = INSERT, .keys = keys, .values = values, .rows = ROWS};
+    if (options.value_size && turn != 2)
+      write = (batch){
+          .kind = ACCUMULATE, keys, values, ROWS, ROOST_SUM, options.value_size == 4 ? ROOST_U32 : ROOST_U64};
+    twin both = twin_open(options);
+    assert_int_equal(twin_write(&both, write), turn == 6 ? ROOST_ERROR_FULL : ROOST_OK);
+    twin_close(&both);
+  }
+}
+
 /* Long stretches of the batch have the same keys in the same order. The thread that is behind finds them
  * present and catches up, and from then on meets the other in slot after slot. */
 static void threads_that_meet_on_a_key_store_it_once(void **state) {
@@ -204,6 +232,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(an_overfull_region_spills),
       cmocka_unit_test(large_tables_take_even_and_lopsided_batches),
       cmocka_unit_test(hot_keys_in_a_large_batch_lose_no_row),
+      cmocka_unit_test(skewed_keys_in_a_larger_batch_lose_no_row),
       cmocka_unit_test(threads_that_meet_on_a_key_store_it_once),
       cmocka_unit_test(each_call_sees_the_one_before),
       cmocka_unit_test(one_maps_order_is_harmless_to_another),

@@ -105,8 +105,13 @@ ROOST_DEVICE uint64_t roost_block_broadcast(uint64_t value) {
   return passed;
 }
 
-/* Reserves `count` places for this warp at the end of a list, with one atomic add per block, and returns the
- * first. `length` is a word of `length_size` bytes. It passes barriers, and needs none between calls. */
+/* Reserves `count` places for this warp at the end of a list, and returns the first. */
+ROOST_DEVICE uint32_t roost_warp_reserve(uint32_t *length, uint32_t count) {
+  return __shfl_sync(ROOST_WHOLE_WARP, roost_lane() == 0 && count ? atomicAdd(length, count) : 0, 0);
+}
+
+/* The same with one atomic add per block. `length` is a word of `length_size` bytes. It passes barriers, and
+ * needs none between calls. */
 ROOST_DEVICE uint64_t roost_block_reserve(void *length, uint32_t length_size, uint32_t count) {
   uint32_t total, before = roost_block_scan(roost_lane() == ROOST_WARP - 1 ? count : 0, &total);
   return before +

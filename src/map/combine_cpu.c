@@ -103,7 +103,9 @@ static void combine_rows(void *state, uint64_t begin, uint64_t end, int thread) 
   flush(&box);
 }
 
-roost_status roost_map_combine_cpu(roost_context *ctx, const roost_write *job) {
+roost_status roost_map_combine_cpu(roost_context *ctx, const roost_write *job,
+                                   const roost_write_split *plan) {
+  (void)plan;
   if (job->progress->route != ROOST_ROUTE_COMBINE) return ROOST_OK;
   int threads = roost_threads_for(ctx, job->count, MIN_GRAIN);
   uint64_t grain = roost_min(MAX_GRAIN, roost_max(MIN_GRAIN, job->count / (4 * (uint64_t)threads)));

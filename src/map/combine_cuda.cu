@@ -1,7 +1,10 @@
-/* The combine route: each block merges rows in a cache in shared memory. Rows that get no slot there, and at
- * the end the cache's entries, go to the list. The runs route has the same kernel, which saves a launch. */
+/* The routes that merge rows before the table sees them, in one kernel, which saves launches.
+ *
+ * To combine, each block merges rows in a cache in shared memory. Rows that get no slot there, and at the end
+ * the cache's entries, go to the outlet. For runs, a warp leaves one row for each stretch of equal keys. */
 #include "map/cache.h"
-#include "map/runs_cuda.cuh"
+#include "map/merge_cuda.cuh"
+#include "map/outlet_cuda.cuh"
 
 enum {
   THREADS = 1024,
@@ -9,13 +12,18 @@ enum {
   HELD_BYTES = 32,
   /* More would hold more of a skewed batch's keys, and take longer to empty. */
   CACHE_BYTES = 128 << 10,
+  /* For the outlets: a row of any shape for each thread. More than the most would leave the L1 cache too
+     little for the loads that are under way. */
+  MIN_STAGE_BYTES = THREADS * 24,
+  MAX_STAGE_BYTES = 64 << 10,
   /* A block with fewer rows would spend more on its cache than on them. */
   MIN_BLOCK_ROWS = 16384
 };
 
 struct combine_job {
   roost_write write;
-  uint32_t slot_bits, shared_bytes;
+  uint32_t slot_bits, stage_bytes; /* the cache follows the stages */
+  roost_bins feed;
 };
 
 ROOST_DEVICE uint32_t hand_rows(roost_shape shape) {
@@ -75,28 +83,17 @@ ROOST_DEVICE uint32_t merge_tagged_hand(roost_shape shape, roost_update update, 
   return cold;
 }
 
-/* Lists the rows of the hand that `cold` has a bit for. */
-ROOST_DEVICE void list_cold(roost_shape shape, const roost_write &job, const roost_hand &hand,
-                            uint32_t cold) {
-  if (!__any_sync(ROOST_WHOLE_WARP, cold != 0)) return;
-  uint32_t at = roost_list_reserve(job, roost_warp_sum(roost_ones(cold)));
-#pragma unroll
-  for (uint32_t i = 0; i < hand_rows(shape); i++) {
-    uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, (cold >> i & 1) != 0);
-    if (cold >> i & 1)
-      roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot),
-                    hand.rows[i]);
-    at += roost_ones(ballot);
-  }
-}
-
-ROOST_DEVICE void merge_in_cache(roost_shape shape, roost_update update, const roost_write &job,
-                                 const roost_cache &cache) {
+ROOST_DEVICE void merge_in_cache(roost_shape shape, roost_update update, const roost_cache &cache,
+                                 roost_outlet *outlet) {
+  const roost_write &job = outlet->job;
   roost_for_hands(shape, job, hand_rows(shape), [&](const roost_hand &hand, uint32_t due, uint32_t start) {
-    list_cold(shape, job, hand,
-              roost_is_tagged(shape) ? merge_tagged_hand(shape, update, cache, hand, due,
-                                                         job.rows[ROOST_ROUTE_DIRECT].keys, start)
-                                     : merge_hand(shape, update, cache, hand, due));
+    const uint32_t cold = roost_is_tagged(shape) ? merge_tagged_hand(shape, update, cache, hand, due,
+                                                                     job.rows[ROOST_ROUTE_DIRECT].keys, start)
+                                                 : merge_hand(shape, update, cache, hand, due);
+    if (!__any_sync(ROOST_WHOLE_WARP, cold != 0)) return;
+#pragma unroll
+    for (uint32_t i = 0; i < hand_rows(shape); i++)
+      roost_outlet_take(shape, outlet, cold >> i & 1, hand.rows[i]);
   });
 }
 
@@ -110,43 +107,58 @@ ROOST_DEVICE roost_row entry_of(roost_shape shape, const roost_write &job, const
   return entry;
 }
 
-/* One atomic add per block reserves their room. */
-ROOST_DEVICE void list_entries(roost_shape shape, const roost_write &job, const roost_cache &cache,
-                               uint32_t slots) {
+ROOST_DEVICE void empty_cache(roost_shape shape, const roost_cache &cache, uint32_t slots,
+                              roost_outlet *outlet) {
   uint32_t count = 0;
   for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS)
     count += roost_cache_is_taken(roost_cache_shape(shape), cache, slot);
-  uint32_t at = (uint32_t)roost_block_reserve(&job.progress->counters.listed, 4, roost_warp_sum(count));
+  uint32_t at = roost_outlet_close(shape, outlet, roost_warp_sum(count));
   for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS) {
-    bool taken = roost_cache_is_taken(roost_cache_shape(shape), cache, slot);
-    uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, taken);
+    const bool taken = roost_cache_is_taken(roost_cache_shape(shape), cache, slot);
+    const uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, taken);
     if (taken)
-      roost_row_set(shape, job.rows[ROOST_ROUTE_COMBINE], false, at + roost_lanes_before(ballot),
-                    entry_of(shape, job, cache, slot));
+      roost_outlet_store(shape, *outlet, at + roost_lanes_before(ballot),
+                         entry_of(shape, outlet->job, cache, slot));
     at += roost_ones(ballot);
   }
 }
 
-ROOST_DEVICE void combine_in_cache(roost_shape shape, roost_update update, const combine_job &combine) {
-  const roost_write &job = combine.write;
+ROOST_DEVICE void combine_in_cache(roost_shape shape, roost_update update, const combine_job &combine,
+                                   roost_outlet *outlet) {
   const uint32_t slots = 1U << combine.slot_bits;
-  roost_cache cache = roost_cache_at(roost_cache_shape(shape), roost_shared(), combine.slot_bits,
-                                     job.table.seed + blockIdx.x);
+  roost_cache cache = roost_cache_at(roost_cache_shape(shape), roost_shared() + combine.stage_bytes,
+                                     combine.slot_bits, combine.write.table.seed + blockIdx.x);
   cache = {roost_pin_shared(cache.keys), roost_pin_shared(cache.values),
            roost_block_broadcast(cache.multiplier), roost_pin(cache.shift)};
   for (uint32_t slot = threadIdx.x; slot < slots; slot += THREADS)
     roost_cache_reset(roost_cache_shape(shape), update, cache, slot);
   __syncthreads();
-  merge_in_cache(shape, update, job, cache);
+  merge_in_cache(shape, update, cache, outlet);
   __syncthreads();
-  list_entries(shape, job, cache, slots);
+  empty_cache(shape, cache, slots, outlet);
+}
+
+ROOST_DEVICE void merge_runs(roost_shape shape, roost_update update, roost_outlet *outlet) {
+  roost_for_hands(shape, outlet->job, hand_rows(shape), [&](roost_hand &hand, uint32_t dues, uint32_t) {
+#pragma unroll
+    for (uint32_t i = 0; i < hand_rows(shape); i++) {
+      const bool due = dues >> i & 1,
+                 leads = roost_merge_runs(shape, update, due, &hand.rows[i]) == roost_lane();
+      roost_outlet_take(shape, outlet, due && leads, hand.rows[i]);
+    }
+  });
+  roost_outlet_close(shape, outlet, 0);
 }
 
 ROOST_DEVICE void take_route(roost_shape shape, roost_update update, const combine_job &combine) {
   const uint32_t route = combine.write.progress->route;
-  if (route == ROOST_ROUTE_COMBINE) combine_in_cache(shape, update, combine);
+  if (route == ROOST_ROUTE_DIRECT || route == ROOST_ROUTE_SPLIT) return;
+  roost_outlet outlet = roost_outlet_open(shape, combine.write, combine.feed, route == ROOST_ROUTE_BOTH,
+                                          roost_shared(), combine.stage_bytes);
   if (route == ROOST_ROUTE_RUNS)
-    roost_list_runs(shape, update, combine.write, hand_rows(shape), combine.shared_bytes);
+    merge_runs(shape, update, &outlet);
+  else
+    combine_in_cache(shape, update, combine, &outlet);
 }
 
 /* An integer sum is so short that choosing the update for each row would show. */
@@ -161,13 +173,15 @@ static __global__ void __launch_bounds__(THREADS, 1)
     take_route({KEY, VALUE}, combine.write.update, combine);
 }
 
-roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write) {
+roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write,
+                                    const roost_write_split *plan) {
   const roost_shape cached = roost_cache_shape(write->shape);
-  uint32_t slot_size = cached.key_size + cached.value_size;
-  uint64_t room = roost_min(CACHE_BYTES, ctx->hardware.shared_bytes * 3 / 4);
-  const uint32_t slot_bits = roost_cache_bits(cached, room);
-  const combine_job job = {*write, slot_bits, slot_size << slot_bits};
-  roost_grid grid = {roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units), THREADS,
-                     job.shared_bytes};
+  const uint32_t room = ctx->hardware.shared_bytes - ROOST_MAX_STATIC_SHARED_BYTES,
+                 slot_bits = roost_cache_bits(cached, roost_min(CACHE_BYTES, room - MIN_STAGE_BYTES)),
+                 cache_bytes = (cached.key_size + cached.value_size) << slot_bits;
+  const combine_job job = {*write, slot_bits, (uint32_t)roost_min(MAX_STAGE_BYTES, room - cache_bytes),
+                           plan->bins.feed};
+  const roost_grid grid = {roost_min(roost_ceil_div(write->count, MIN_BLOCK_ROWS), ctx->hardware.units),
+                           THREADS, job.stage_bytes + cache_bytes};
   return roost_launch_early(ctx, ROOST_KERNEL_FOR_FAST(combine_kernel, write->shape), grid, &job);
 }

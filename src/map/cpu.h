@@ -76,7 +76,7 @@ bool roost_writer_wait(roost_writer *writer);
 
 roost_status roost_map_survey_cpu(roost_context *ctx, const roost_survey *survey);
 roost_status roost_map_sketch_cpu(roost_context *ctx, const roost_write *job, uint32_t *registers);
-roost_status roost_map_combine_cpu(roost_context *ctx, const roost_write *job);
+roost_status roost_map_combine_cpu(roost_context *ctx, const roost_write *job, const roost_write_split *plan);
 roost_status roost_map_own_cpu(roost_context *ctx, const roost_write *job, const roost_write_split *plan);
 roost_status roost_map_write_cpu(roost_context *ctx, const roost_write *given);
 roost_status roost_map_lookup_cpu(roost_context *ctx, const roost_lookup *job, size_t scratch_budget);

@@ -9,7 +9,8 @@ enum { ROOST_FEW_GPU_SAMPLES = 1024 };
 ROOST_INTERNAL roost_status roost_map_survey_cuda(roost_context *ctx, const roost_survey *survey);
 ROOST_INTERNAL roost_status roost_map_sketch_cuda(roost_context *ctx, const roost_write *write,
                                                   uint32_t *registers);
-ROOST_INTERNAL roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write);
+ROOST_INTERNAL roost_status roost_map_combine_cuda(roost_context *ctx, const roost_write *write,
+                                                   const roost_write_split *plan);
 ROOST_INTERNAL roost_status roost_map_own_cuda(roost_context *ctx, const roost_write *job,
                                                const roost_write_split *plan);
 ROOST_INTERNAL roost_status roost_map_write_cuda(roost_context *ctx, const roost_write *job);

@@ -25,7 +25,7 @@ roost_status roost_map_check_change(const roost_context *ctx, const roost_map *m
 
 roost_routing roost_routing_force(const roost_context *ctx, roost_routing routing) {
   if (ctx->path == ROOST_PATH_SPLIT)
-    routing.even = routing.runs = routing.hot = ROOST_ROUTE_SPLIT, routing.split_percent = 0;
+    routing.even = routing.runs = routing.skewed = routing.hot = ROOST_ROUTE_SPLIT;
   return ctx->path == ROOST_PATH_DIRECT ? roost_routing_without_split(routing) : routing;
 }
 

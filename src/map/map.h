@@ -95,7 +95,7 @@ typedef struct roost_map_ops {
   roost_status (*sketch)(roost_context *ctx, const roost_write *job, uint32_t *registers);
 
   /* These two do nothing unless the survey has picked a route of theirs. */
-  roost_status (*combine)(roost_context *ctx, const roost_write *job);
+  roost_status (*combine)(roost_context *ctx, const roost_write *job, const roost_write_split *plan);
   roost_status (*split_and_own)(roost_context *ctx, const roost_write *job, const roost_write_split *plan);
   roost_status (*write_direct)(roost_context *ctx, const roost_write *job);
 

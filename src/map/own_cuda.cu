@@ -26,7 +26,8 @@ ROOST_DEVICE void list_rows(roost_shape shape, const roost_write &job, uint32_t 
     const roost_row held = roost_write_row(shape, job, rows, min(row, end - 1));
     bool listed = row < end && (all || roost_row_is_mark(shape, held));
     uint32_t ballot = __ballot_sync(ROOST_WHOLE_WARP, listed);
-    uint32_t at = roost_list_reserve(job, roost_ones(ballot)) + roost_lanes_before(ballot);
+    uint32_t at =
+        roost_warp_reserve(&job.progress->counters.listed, roost_ones(ballot)) + roost_lanes_before(ballot);
     if (!listed) continue;
     if (rows.values)
       roost_row_set(shape, rows, roost_shape_pairs(shape), at, held);
@@ -56,7 +57,7 @@ ROOST_DEVICE void own_regions(roost_shape shape, const own_job &own, bool erases
   roost_take_turn();
   const roost_write &job = own.write;
   const roost_bins &bins = own.bins;
-  if (job.progress->route != ROOST_ROUTE_SPLIT) return;
+  if (job.progress->route < ROOST_ROUTE_SPLIT) return;
   bool was_empty = job.progress->size_before == 0,
        ticketed = !erases && job.progress->size_before + job.count > job.capacity;
   for (uint32_t bin = blockIdx.x; bin < bins.count; bin += gridDim.x) {

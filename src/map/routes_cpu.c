@@ -74,7 +74,7 @@ static roost_routing route_write(const roost_context *ctx, const roost_write *jo
   if (job->count < 2 * ROOST_ROWS_PER_THREAD) return routing;
   if (routing.samples <= 2 * MIN_SAMPLES) routing.hot_percent = FEW_SAMPLES_HOT_PERCENT;
   routing.hot = combines ? ROOST_ROUTE_COMBINE : ROOST_ROUTE_SPLIT;
-  routing.split_percent = SKEWED_PERCENT;
+  routing.skewed = ROOST_ROUTE_SPLIT, routing.skewed_percent = SKEWED_PERCENT;
   if (roost_threads_for(ctx, job->count, ROOST_ROWS_PER_THREAD) >= MIN_SPLITTING_THREADS &&
       rows_suit_split(ctx, split) && covers(job->count, job->table))
     routing.even = ROOST_ROUTE_SPLIT;

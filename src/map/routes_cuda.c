@@ -19,6 +19,8 @@
 #define RUN_START 30e6
 /* The direct pass merges neighbours too, so with few of them it is as fast. */
 #define MERGED_SHARE 0.5
+/* Of skewed rows, those that get no place in the combine route's cache. */
+#define COLD_SHARE 0.5
 /* How a lookup's lines grow with the load, between those of a hit and of a miss. */
 #define CROWDING 4.0
 /* Of keys that follow Zipf's law, the rows that the cache serves for each repeat in a sample. */
@@ -39,11 +41,14 @@ enum {
   MIN_SURVEYED_SPLIT_ROWS = 1 << 21,
   /* With this many repeats in the sample, the cache and private tables beat a split. */
   HOT_PERCENT = 30,
+  /* A large batch is combined from this many on, and the rest is split if that pays. */
+  SKEWED_PERCENT = 18,
+  MIN_SKEWED_ROWS = 1 << 23,
   /* A smaller batch takes few samples, which see fewer repeats. */
   MIN_THOROUGH_ROWS = 1 << 24,
   FEW_SAMPLES_HOT_PERCENT = 20,
-  /* A single pass is so cheap that it holds out longer. */
-  ONE_PASS_HOT_PERCENT = 55
+  /* A split holds out up to here if it has a single pass, or has only that rest. */
+  VERY_HOT_PERCENT = 55
 };
 
 static bool can_split(const roost_context *ctx, const roost_write *job) {
@@ -70,41 +75,67 @@ static uint64_t min_combined_updates(const roost_write *job) {
   return roost_max(MIN_SURVEYED_UPDATES, roost_min(lines * MAX_LINE_UPDATES, MIN_COMBINED_UPDATES));
 }
 
-/* The share of rows that must repeat the one before for the runs route to cost no more than `rival` a row. It
- * streams the batch, and lists each warp's first row and each row with another key. */
-static uint32_t least_run_percent(double rival, double row_cost, double row_bytes) {
-  const double listed =
-      (rival - RUN_STREAM_FACTOR * row_bytes) / (row_cost + 2 * row_bytes) - 1.0 / WARP_ROWS;
+/* Of a row that goes direct, of one that is split, and of a split besides its rows. */
+typedef struct write_costs {
+  double direct_row, split_row, split_start;
+} write_costs;
+
+static write_costs costs_of(const roost_context *ctx, const roost_write *job, const roost_split *split) {
+  const uint64_t table_bytes = roost_table_span(job->shape, job->table);
+  const double row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
+  /* Owners read their regions only if the table has keys. */
+  const double table_cost = (double)table_bytes * (job->known_empty ? 1.2 : 2.2);
+  return (write_costs){
+      .direct_row = roost_direct_cost(ctx->hardware.cache_bytes, table_bytes, CACHED_WRITE, UNCACHED_WRITE) +
+                    WRITE_PER_SLOT_BYTE * touched_bytes(job),
+      .split_row = passes * (2 * row_bytes + ROOST_PASS_WORK) +
+                   (row_bytes + owner_work(job)) * roost_idleness(ctx, job->table.regions),
+      .split_start = (passes + 1) * ROOST_PASS_START + table_cost};
+}
+
+static double saving_by_split(write_costs costs, double rows) {
+  return rows * (costs.direct_row - costs.split_row) - costs.split_start;
+}
+
+/* The share of rows that must repeat the one before for the runs route to win. It streams the batch, and
+ * lists each warp's first row and each row with another key. */
+static uint32_t least_run_percent(write_costs costs, const roost_split *split) {
+  const double row_bytes = roost_split_row_bytes(split),
+               rival = fmin(costs.split_row + (costs.split_start - RUN_START) / split->rows,
+                            costs.direct_row * MERGED_SHARE),
+               listed = (rival - RUN_STREAM_FACTOR * row_bytes) / (costs.direct_row + 2 * row_bytes) -
+                        1.0 / WARP_ROWS;
   return (uint32_t)fmin(100 * (1 - listed), MAX_RUN_PERCENT);
 }
 
+/* For a batch that is worth combining if its keys are hot. */
+static void add_merging_routes(roost_routing *routing, const roost_write *job, const roost_split *split,
+                               write_costs costs) {
+  routing->hot = ROOST_ROUTE_COMBINE;
+  if (job->count < MIN_COMBINED_UPDATES) return;
+  routing->runs = ROOST_ROUTE_RUNS, routing->run_percent = least_run_percent(costs, split);
+  const bool splits_rest = saving_by_split(costs, COLD_SHARE * job->count) > 0;
+  /* The cache gives values to rows that had none, and a split of those would have no room for them. */
+  if (job->count < MIN_SKEWED_ROWS || (splits_rest && split->shape.value_size != job->shape.value_size))
+    return;
+  routing->skewed = splits_rest ? ROOST_ROUTE_BOTH : ROOST_ROUTE_COMBINE;
+  routing->skewed_percent = SKEWED_PERCENT, routing->hot_percent = VERY_HOT_PERCENT;
+}
+
 static roost_routing route_write(const roost_context *ctx, const roost_write *job, const roost_split *split) {
-  const uint64_t table_bytes = roost_table_span(job->shape, job->table);
-  double rows = job->count, row_bytes = roost_split_row_bytes(split), passes = roost_bins_passes(ctx, split);
-  /* Owners read their regions only if the table has keys. */
-  double table_cost = (double)table_bytes * (job->known_empty ? 1.2 : 2.2);
-  double split_cost = (passes + 1) * ROOST_PASS_START + rows * passes * (2 * row_bytes + ROOST_PASS_WORK) +
-                      rows * (row_bytes + owner_work(job)) * roost_idleness(ctx, job->table.regions) +
-                      table_cost;
-  double row_cost = roost_direct_cost(ctx->hardware.cache_bytes, table_bytes, CACHED_WRITE, UNCACHED_WRITE) +
-                    WRITE_PER_SLOT_BYTE * touched_bytes(job);
-  const bool claims = roost_is_tagged(job->shape) && job->update != ROOST_UPDATE_ERASE;
-  bool splits = split_cost < rows * row_cost + (claims ? TAGGED_WRITE_START : 0);
+  const write_costs costs = costs_of(ctx, job, split);
+  const bool claims = roost_is_tagged(job->shape) && job->update != ROOST_UPDATE_ERASE,
+             splits = saving_by_split(costs, job->count) + (claims ? TAGGED_WRITE_START : 0) > 0,
+             thorough = job->count >= MIN_THOROUGH_ROWS,
+             updates = job->update != ROOST_UPDATE_KEEP && job->update != ROOST_UPDATE_ERASE;
   roost_routing routing = roost_routing_only(splits ? ROOST_ROUTE_SPLIT : ROOST_ROUTE_DIRECT);
-  const bool thorough = job->count >= MIN_THOROUGH_ROWS;
   routing.samples = thorough ? ROOST_MAX_SAMPLES : ROOST_FEW_GPU_SAMPLES;
-  routing.hot_percent = splits && passes == 1 ? ONE_PASS_HOT_PERCENT
-                        : thorough            ? HOT_PERCENT
-                                              : FEW_SAMPLES_HOT_PERCENT;
-  const bool updates = job->update != ROOST_UPDATE_KEEP && job->update != ROOST_UPDATE_ERASE;
+  routing.hot_percent = splits && roost_bins_passes(ctx, split) == 1 ? VERY_HOT_PERCENT
+                        : thorough                                   ? HOT_PERCENT
+                                                                     : FEW_SAMPLES_HOT_PERCENT;
   if (updates || job->count >= MIN_SURVEYED_SPLIT_ROWS) routing.runs = routing.hot = ROOST_ROUTE_DIRECT;
   if (roost_write_can_combine(job) && job->count >= (updates ? min_combined_updates(job) : MIN_SURVEYED_ROWS))
-    routing.hot = ROOST_ROUTE_COMBINE;
-  if (routing.hot == ROOST_ROUTE_COMBINE && job->count >= MIN_COMBINED_UPDATES) {
-    routing.runs = ROOST_ROUTE_RUNS;
-    routing.run_percent = least_run_percent(fmin((split_cost - RUN_START) / rows, row_cost * MERGED_SHARE),
-                                            row_cost, row_bytes);
-  }
+    add_merging_routes(&routing, job, split, costs);
   return routing;
 }
 
@@ -118,9 +149,9 @@ roost_routing roost_map_route_lookup_cuda(const roost_context *ctx, const roost_
   double split_cost = 3 * ROOST_PASS_START + rows * (moved + window_cost) + (double)table_bytes;
   const double lines = 1 + CROWDING * pow(fmax(job->load - 0.5, 0), 2);
   /* Each half of the L2 cache keeps its own copy of what its multiprocessors read. */
-  double row_cost =
-      roost_direct_cost(ctx->hardware.cache_bytes / 2, table_bytes, ROOST_CACHED_READ, lines * ROOST_UNCACHED_READ) *
-      (job->singles ? 2 : 1);
+  double row_cost = roost_direct_cost(ctx->hardware.cache_bytes / 2, table_bytes, ROOST_CACHED_READ,
+                                      lines * ROOST_UNCACHED_READ) *
+                    (job->singles ? 2 : 1);
   double saving = row_cost - split_cost / rows;
   roost_routing routing = roost_routing_only(ROOST_ROUTE_DIRECT);
   routing.samples = ROOST_MAX_SAMPLES;

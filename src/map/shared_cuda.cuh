@@ -1,4 +1,4 @@
-/* How the map's kernels take their rows, update values in shared memory, and list rows for later. */
+/* How the map's kernels take their rows. */
 #ifndef ROOST_MAP_SHARED_CUDA_CUH
 #define ROOST_MAP_SHARED_CUDA_CUH
 
@@ -66,13 +66,6 @@ ROOST_DEVICE roost_quest roost_quest_of_row(roost_shape shape, roost_table table
   if (KEY <= 8) return {NULL, roost_probe_start(shape, table, roost_stream_get(rows.keys, row, KEY))};
   *words = roost_words_of(roost_row_get({KEY, 0}, rows, false, row));
   return roost_quest_for(shape, table, words->key);
-}
-
-/* Reserves a place in the route's list for each lane of the warp that wants one. */
-ROOST_DEVICE uint32_t roost_list_reserve(const roost_write &job, uint32_t wanted_by_warp) {
-  uint32_t first =
-      roost_lane() == 0 && wanted_by_warp ? atomicAdd(&job.progress->counters.listed, wanted_by_warp) : 0;
-  return __shfl_sync(ROOST_WHOLE_WARP, first, 0);
 }
 
 #endif

@@ -20,23 +20,25 @@ enum {
   ROOST_SKETCH_REGISTERS = 1 << ROOST_SKETCH_BITS
 };
 
+/* Those that split come last, so that one gate is open to them. */
 typedef enum roost_route {
   ROOST_ROUTE_DIRECT,
   ROOST_ROUTE_COMBINE, /* merge the rows of hot keys in small private tables first */
   ROOST_ROUTE_RUNS,    /* on a GPU: merge neighbours with equal keys first */
   ROOST_ROUTE_SPLIT,
+  ROOST_ROUTE_BOTH, /* on a GPU: combine, and split what that leaves */
   ROOST_ROUTES
 } roost_route;
 
 /* The route for each kind of batch. */
 typedef struct roost_routing {
   roost_route even;
-  roost_route runs;     /* equal keys follow each other */
-  roost_route hot;      /* a few keys have many of the rows */
-  uint32_t hot_percent; /* of the samples repeat an earlier one, at least */
-  uint32_t run_percent; /* of the samples have the key of the next row, at least */
+  roost_route runs;                     /* equal keys follow each other */
+  roost_route skewed;                   /* a few keys have many of the rows */
+  roost_route hot;                      /* they have more of them still */
+  uint32_t run_percent;                 /* of the samples have the key of the next row, at least */
+  uint32_t skewed_percent, hot_percent; /* of the samples repeat an earlier one, at least; 100 for never */
   uint32_t samples;
-  uint32_t split_percent; /* unless it is 0, so many repeats make an even batch a split */
 } roost_routing;
 
 /* Counts of samples. */
@@ -68,38 +70,47 @@ typedef struct roost_survey {
 } roost_survey;
 
 ROOST_INLINE roost_routing roost_routing_only(roost_route route) {
-  roost_routing routing = {route, route, route, 0, ROOST_USUAL_RUN_PERCENT, 0, 0};
+  roost_routing routing = {route, route, route, route, ROOST_USUAL_RUN_PERCENT, 100, 0, 0};
   return routing;
 }
 
+ROOST_INLINE roost_route roost_route_without_split(roost_route route) {
+  return route == ROOST_ROUTE_BOTH    ? ROOST_ROUTE_COMBINE
+         : route == ROOST_ROUTE_SPLIT ? ROOST_ROUTE_DIRECT
+                                      : route;
+}
+
 ROOST_INLINE roost_routing roost_routing_without_split(roost_routing routing) {
-  routing.even = ROOST_ROUTE_DIRECT;
-  routing.split_percent = 0;
-  if (routing.runs == ROOST_ROUTE_SPLIT) routing.runs = ROOST_ROUTE_DIRECT;
-  if (routing.hot == ROOST_ROUTE_SPLIT) routing.hot = ROOST_ROUTE_DIRECT;
+  routing.even = roost_route_without_split(routing.even);
+  routing.runs = roost_route_without_split(routing.runs);
+  routing.skewed = roost_route_without_split(routing.skewed);
+  routing.hot = roost_route_without_split(routing.hot);
   return routing;
 }
 
 ROOST_INLINE bool roost_routing_has(roost_routing routing, roost_route route) {
   return routing.even == route || routing.runs == route || routing.hot == route ||
-         (routing.split_percent && route == ROOST_ROUTE_SPLIT);
+         (routing.skewed_percent < 100 && routing.skewed == route);
 }
 
-/* These two routes share a job and a list. */
 ROOST_INLINE bool roost_routing_combines(roost_routing routing) {
-  return roost_routing_has(routing, ROOST_ROUTE_COMBINE) || roost_routing_has(routing, ROOST_ROUTE_RUNS);
+  return roost_routing_has(routing, ROOST_ROUTE_COMBINE) || roost_routing_has(routing, ROOST_ROUTE_RUNS) ||
+         roost_routing_has(routing, ROOST_ROUTE_BOTH);
+}
+
+ROOST_INLINE bool roost_routing_splits(roost_routing routing) {
+  return roost_routing_has(routing, ROOST_ROUTE_SPLIT) || roost_routing_has(routing, ROOST_ROUTE_BOTH);
 }
 
 ROOST_INLINE bool roost_routing_is_settled(roost_routing routing) {
-  return routing.even == routing.runs && routing.even == routing.hot && !routing.split_percent;
+  return routing.even == routing.runs && routing.even == routing.hot &&
+         (routing.skewed_percent == 100 || routing.even == routing.skewed);
 }
 
 ROOST_INLINE roost_route roost_routing_pick(roost_routing routing, roost_findings findings) {
   if (findings.repeats * 100 > routing.samples * routing.hot_percent) return routing.hot;
   if (findings.in_runs * 100 > routing.samples * routing.run_percent) return routing.runs;
-  const bool skewed =
-      routing.split_percent && findings.repeats * 100 > routing.samples * routing.split_percent;
-  return skewed ? ROOST_ROUTE_SPLIT : routing.even;
+  return findings.repeats * 100 > routing.samples * routing.skewed_percent ? routing.skewed : routing.even;
 }
 
 ROOST_INLINE uint32_t roost_survey_rows(const roost_survey *survey) {
@@ -164,7 +175,7 @@ ROOST_INLINE void roost_survey_conclude(const roost_survey *survey, roost_findin
   progress->findings = findings;
   progress->route = (uint32_t)roost_routing_pick(survey->routing, findings);
   progress->size_before = survey->table.state->tally.size;
-  progress->lists_bins = progress->counters.listed = 0;
+  progress->lists_bins = progress->counters.listed = progress->counters.fed = 0;
 }
 
 ROOST_INLINE uint64_t roost_sketch_hash(uint64_t digest, uint64_t seed) {

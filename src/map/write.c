@@ -49,7 +49,7 @@ static roost_routing choose_routes(const roost_context *ctx, const roost_write *
 
 static void lay_out(const roost_context *ctx, roost_write *job, write_plan *plan, roost_arena *arena) {
   bool combines = roost_routing_combines(plan->routing);
-  bool splits = roost_routing_has(plan->routing, ROOST_ROUTE_SPLIT);
+  bool splits = roost_routing_splits(plan->routing);
   job->progress = NULL;
   job->pending = NULL;
   job->lists_only = !roost_routing_has(plan->routing, ROOST_ROUTE_DIRECT);
@@ -67,7 +67,9 @@ static void lay_out(const roost_context *ctx, roost_write *job, write_plan *plan
     roost_split split = split_of(job);
     if (!roost_routing_is_settled(plan->routing) && job->progress)
       split.gate = (roost_gate){&job->progress->route, ROOST_ROUTE_SPLIT};
-    job->rows[ROOST_ROUTE_SPLIT] = roost_map_ops_of(ctx)->plan_split(ctx, split, &plan->split, arena);
+    split.has_feed = roost_routing_has(plan->routing, ROOST_ROUTE_BOTH);
+    job->rows[ROOST_ROUTE_BOTH] = job->rows[ROOST_ROUTE_SPLIT] =
+        roost_map_ops_of(ctx)->plan_split(ctx, split, &plan->split, arena);
   }
   arena->used = roost_max(arena->used, combined.used);
 }
@@ -105,9 +107,8 @@ static roost_status apply(roost_context *ctx, const roost_write *job, const writ
     ROOST_TRY(ops->survey(ctx, &survey));
   }
 
-  if (roost_routing_has(plan->routing, ROOST_ROUTE_SPLIT))
-    ROOST_TRY(ops->split_and_own(ctx, job, &plan->split));
-  if (roost_routing_combines(plan->routing)) ROOST_TRY(ops->combine(ctx, job));
+  if (roost_routing_combines(plan->routing)) ROOST_TRY(ops->combine(ctx, job, &plan->split));
+  if (roost_routing_splits(plan->routing)) ROOST_TRY(ops->split_and_own(ctx, job, &plan->split));
   return ops->write_direct(ctx, job);
 }
 

@@ -25,6 +25,7 @@ typedef struct roost_bins {
 typedef struct roost_bins_counters {
   uint32_t first_lengths[ROOST_MAX_FAN]; /* of the first pass's bins */
   uint32_t listed;                       /* the list's length */
+  uint32_t fed;                          /* the rows offered to the feed */
 } roost_bins_counters;
 
 typedef struct roost_bins_plan {
@@ -34,6 +35,9 @@ typedef struct roost_bins_plan {
   uint32_t threads;
   uint32_t passes;
   roost_bins levels[ROOST_MAX_PASSES]; /* the room for each pass; later ones use theirs several times */
+  /* Room for most of a batch, which later passes use again. If a kernel has put rows there, the first pass
+   * takes those instead of the batch. */
+  roost_bins feed;
   /* The lengths of all the later passes' bins, level after level. The first pass clears them, so a split
    * whose gate is shut writes nothing. */
   uint32_t *later_lengths;

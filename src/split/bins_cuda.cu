@@ -6,7 +6,7 @@
 struct pass_job {
   roost_split split;
   roost_rows from, pool;
-  roost_bins sources, bins;
+  roost_bins sources, feed, bins;
   uint32_t fan, bin_mask;
   uint32_t *listed;
   uint32_t list_code_size;
@@ -102,21 +102,21 @@ ROOST_DEVICE void store_triples(const roost_tile &tile, const pass_job &job, con
 }
 
 ROOST_DEVICE void move_tile(roost_source source, roost_shape shape, const pass_job &job,
-                            const sorted_tile &sorted, uint32_t first_row, uint32_t count, bool whole,
-                            uint32_t first_bin) {
+                            const roost_rows &from, const sorted_tile &sorted, uint32_t first_row,
+                            uint32_t count, bool whole, uint32_t first_bin) {
   const roost_tile tile = {source,  shape,          count,        whole,
                            job.fan, job.bins.shift, job.bin_mask, sorted.counters};
   roost_row rows[ROOST_MAX_TILE_ITEMS];
-  if (roost_shape_pairs(shape) && job.from.paired)
-    roost_tile_load(tile, job.split, job.from, true, first_row, rows);
+  if (roost_shape_pairs(shape) && from.paired)
+    roost_tile_load(tile, job.split, from, true, first_row, rows);
   else
-    roost_tile_load(tile, job.split, job.from, false, first_row, rows);
+    roost_tile_load(tile, job.split, from, false, first_row, rows);
   roost_tile_bins mine = roost_tile_count(tile, job.split, rows);
   uint64_t reserved = reserve(job, first_bin, mine);
   roost_tile_arrange(tile, &mine);
   if (job.split.with_ids) {
     ROOST_FOR_TILE_ITEMS (tile, item) {
-      uint32_t id = roost_row_id(job.from, first_row + roost_tile_row(tile, item));
+      uint32_t id = roost_row_id(from, first_row + roost_tile_row(tile, item));
       sorted.rows.ids[roost_tile_place(tile, job.split, rows[item], sorted.rows)] = id;
     }
   } else {
@@ -146,14 +146,17 @@ static __global__ void __launch_bounds__(ROOST_MAX_TILE_THREADS)
   const roost_shape shape = {KEY, VALUE};
   uint32_t tile_rows = blockDim.x * roost_tile_items(shape);
   sorted_tile sorted = lay_out(shape, job, tile_rows);
-  uint32_t source = blockIdx.y, offset = blockIdx.x * tile_rows, length = job.sources.capacity;
-  if (job.sources.lengths) length = min(length, job.sources.lengths[source]);
+  const bool fed = SOURCE == ROOST_FROM_KEYS && job.feed.count && *job.feed.lengths;
+  const roost_bins &sources = fed ? job.feed : job.sources;
+  const roost_rows &from = fed ? job.pool : job.from;
+  uint32_t source = blockIdx.y, offset = blockIdx.x * tile_rows, length = sources.capacity;
+  if (sources.lengths) length = min(length, sources.lengths[source]);
   if (offset >= length) return;
-  uint32_t first_row = job.sources.start + source * job.sources.capacity + offset;
+  uint32_t first_row = sources.start + source * sources.capacity + offset;
   if (length - offset >= tile_rows)
-    move_tile(SOURCE, shape, job, sorted, first_row, tile_rows, true, source * job.fan);
+    move_tile(SOURCE, shape, job, from, sorted, first_row, tile_rows, true, source * job.fan);
   else
-    move_tile(SOURCE, shape, job, sorted, first_row, length - offset, false, source * job.fan);
+    move_tile(SOURCE, shape, job, from, sorted, first_row, length - offset, false, source * job.fan);
 }
 
 static const void *kernel_for(const roost_split &split, bool first) {
@@ -197,7 +200,7 @@ static roost_status run_passes(roost_context *ctx, const roost_bins_plan *plan, 
     pass_job next = job;
     next.from = plan->pool;
     next.sources = job.bins;
-    next.cleared = 0;
+    next.cleared = next.feed.count = 0;
     ROOST_TRY(run_passes(ctx, plan, pass + 1, next, consume, state));
   }
   return ROOST_OK;
@@ -212,6 +215,8 @@ roost_status roost_bins_run(roost_context *ctx, const roost_bins_plan *plan, roo
   job.sources.capacity = plan->split.rows;
   job.sources.count = 1;
   job.sources.lengths = (uint32_t *)plan->split.live;
+  job.feed = plan->feed;
+  job.feed.lengths = &counters->fed;
   job.listed = &counters->listed;
   job.list_code_size = plan->list_code_size;
   job.to_clear = plan->later_lengths;

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* A feed has what is left of this many batches, which with the rest of a write stay under three. */
+#define FED_POOL_FACTOR 2.9
+
 enum {
   /* Shared memory that a tile's counters and the kernel's own variables take, per thread and per block. */
   COUNTER_BYTES_PER_THREAD = 32,
@@ -151,6 +154,13 @@ roost_bins_plan roost_bins_plan_of(const roost_context *ctx, roost_split split, 
     size += unit * level->count * level->capacity;
     positions = size / unit;
     if (pass > 0) plan.later_bins += roost_bins_in_level(&plan, pass);
+  }
+  if (split.has_feed) {
+    const roost_bins *first = &plan.levels[0];
+    const uint64_t start = first->start + (uint64_t)first->count * first->capacity,
+                   end = roost_max(start, (uint64_t)(FED_POOL_FACTOR * split.rows));
+    plan.feed = (roost_bins){.start = (uint32_t)start, .capacity = (uint32_t)(end - start), .count = 1};
+    positions = size = roost_max(size, end);
   }
   plan.later_lengths = roost_arena_take(arena, plan.later_bins * sizeof *plan.later_lengths);
   /* A pool whose positions overflow is made to look larger than any budget. */

@@ -21,12 +21,13 @@ typedef struct roost_rows {
 /* A word on the device that decides whether queued kernels do their work. A NULL word always lets them. */
 typedef struct roost_gate {
   const uint32_t *word;
-  uint32_t open;
+  uint32_t open; /* the least value that does */
 } roost_gate;
 
 typedef struct roost_split {
   roost_shape shape; /* of the columns that move */
   bool with_ids;
+  bool has_feed; /* see roost_bins_plan */
   uint32_t rows;
   const uint32_t *live; /* for bins: on the device, how many of the rows there are; NULL for all */
   uint32_t regions;
@@ -40,13 +41,13 @@ typedef struct roost_split {
 
 /* Of all the rows, without ids or a gate. */
 ROOST_INLINE roost_split roost_split_of(roost_shape shape, uint32_t rows, uint32_t regions, uint64_t seed) {
-  const roost_split split = {
-      shape, false, rows, NULL, regions, seed, {NULL, 0}, 0, {0, 0, 0, 0, 0, false, false}};
+  const roost_split split = {shape,   false, false,     rows, NULL,
+                             regions, seed,  {NULL, 0}, 0,    {0, 0, 0, 0, 0, false, false}};
   return split;
 }
 
 ROOST_INLINE bool roost_gate_is_shut(roost_gate gate) {
-  return gate.word && *gate.word != gate.open;
+  return gate.word && *gate.word < gate.open;
 }
 
 ROOST_INLINE uint32_t roost_split_region(const roost_split *split, uint32_t key_size, uint64_t key) {
