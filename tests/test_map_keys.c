@@ -120,7 +120,7 @@ static void hot_keys_in_a_large_batch_lose_no_row(void **state) {
 }
 
 /* A GPU combines such a batch and splits the rest. If the hot keys have few of the rows, the rest is more
- * than the split's feed has room for. The last map is too small. */
+ * than the split's feed has room for. Two maps grow late, and the last is fixed and too small. */
 static void skewed_keys_in_a_larger_batch_lose_no_row(void **state) {
   (void)state;
   if (!on_gpu()) skip();
@@ -136,7 +136,7 @@ static void skewed_keys_in_a_larger_batch_lose_no_row(void **state) {
           random_below(&seed, 100) < (turn % 2 ? 40 : 23) ? UINT32_MAX - i % 5 : random_below(&seed, KEYS);
     roost_map_options options = any_shape_options(shapes[turn]);
     options.fixed = turn % 3 == 0;
-    options.capacity = turn == 6 ? KEYS / 4 * 3 : turn % 2 ? 3 * KEYS : KEYS + 5;
+    options.capacity = turn == 6 ? KEYS / 4 * 3 : turn % 2 ? 3 * KEYS : turn ? KEYS / 20 * 19 : KEYS + 5;
     batch write = {.kind = INSERT, .keys = keys, .values = values, .rows = ROWS};
     if (options.value_size && turn != 2)
       write = (batch){

@@ -47,7 +47,7 @@ enum {
   /* A smaller batch takes few samples, which see fewer repeats. */
   MIN_THOROUGH_ROWS = 1 << 24,
   FEW_SAMPLES_HOT_PERCENT = 20,
-  /* A split holds out up to here if it has a single pass, or has only that rest. */
+  /* From here on a split loses even if it has a single pass, or only that rest. */
   VERY_HOT_PERCENT = 55
 };
 

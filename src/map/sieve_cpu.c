@@ -11,7 +11,8 @@ enum {
 
 static void read_keys(const roost_context *ctx, const roost_lookup *batch, const void *keys, uint32_t count,
                       roost_results results) {
-  roost_map_read_rows(ctx, &(roost_lookup){batch->table, batch->shape, keys, count, results, NULL, 0}, 0, count);
+  roost_map_read_rows(ctx, &(roost_lookup){batch->table, batch->shape, keys, count, results, NULL, 0}, 0,
+                      count);
 }
 
 static uint64_t estimate_misses(const roost_context *ctx, const roost_lookup *job) {

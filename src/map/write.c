@@ -82,6 +82,21 @@ static bool get_scratch(roost_context *ctx, roost_write *job, write_plan *plan, 
   return true;
 }
 
+/* With too little scratch memory a write does without a split, and then goes direct. With none at all the map
+ * cannot grow. */
+static void secure_scratch(roost_context *ctx, roost_write_call *call, roost_write *job, write_plan *plan,
+                           size_t budget) {
+  if (roost_routing_splits(plan->routing)) {
+    if (get_scratch(ctx, job, plan, budget)) return;
+    plan->routing = roost_routing_without_split(plan->routing);
+  }
+  for (int tries = 0; !get_scratch(ctx, job, plan, budget); tries++) {
+    plan->routing = roost_routing_only(ROOST_ROUTE_DIRECT);
+    call->starved |= tries > 0;
+    aim(ctx, call, job);
+  }
+}
+
 /* Grows the map ahead of the write if it should, and settles the route, since the host has seen the sample.
  */
 static roost_status look_ahead(roost_context *ctx, roost_write_call *call, roost_write *job,
@@ -153,12 +168,7 @@ roost_status roost_batch_write(roost_context *ctx, const roost_batch *batch, voi
   aim(ctx, call, &job);
   write_plan plan = {.routing = choose_routes(ctx, &job)};
   if (may_grow(&job) && job.count >= MIN_FORESEEN_ROWS) ROOST_TRY(look_ahead(ctx, call, &job, &plan.routing));
-  /* With no scratch memory for its routes a write goes direct, and with none at all the map cannot grow. */
-  for (int tries = 0; !get_scratch(ctx, &job, &plan, batch->scratch_budget); tries++) {
-    plan.routing = roost_routing_only(ROOST_ROUTE_DIRECT);
-    call->starved |= tries > 0;
-    aim(ctx, call, &job);
-  }
+  secure_scratch(ctx, call, &job, &plan, batch->scratch_budget);
   ROOST_TRY(apply(ctx, &job, &plan));
   return finish(ctx, call, &job, plan.growth);
 }

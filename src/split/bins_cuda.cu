@@ -1,7 +1,8 @@
 #include "split/bins.h"
 #include "split/tile.cuh"
 
-/* One pass: the rows of each source go to `fan` bins of its own. The first pass has the batch as its source.
+/* One pass: the rows of each source go to `fan` bins of its own. The first pass has the batch or the feed as
+ * its source.
  */
 struct pass_job {
   roost_split split;

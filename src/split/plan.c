@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* A feed has what is left of this many batches, which with the rest of a write stay under three. */
+/* A pool with a feed holds this many batches, so that a whole write takes less than three. */
 #define FED_POOL_FACTOR 2.9
 
 enum {
