@@ -21,6 +21,8 @@
 #define MERGED_SHARE 0.5
 /* Of skewed rows, those that get no place in the combine route's cache. */
 #define COLD_SHARE 0.5
+/* They still repeat keys, and so cost the direct pass less than others do. */
+#define COLD_EASE 0.7
 /* How a lookup's lines grow with the load, between those of a hit and of a miss. */
 #define CROWDING 4.0
 /* Of keys that follow Zipf's law, the rows that the cache serves for each repeat in a sample. */
@@ -114,6 +116,7 @@ static void add_merging_routes(roost_routing *routing, const roost_write *job, c
   routing->hot = ROOST_ROUTE_COMBINE;
   if (job->count < MIN_COMBINED_UPDATES) return;
   routing->runs = ROOST_ROUTE_RUNS, routing->run_percent = least_run_percent(costs, split);
+  costs.direct_row *= COLD_EASE;
   const bool splits_rest = saving_by_split(costs, COLD_SHARE * job->count) > 0;
   /* The cache gives values to rows that had none, and a split of those would have no room for them. */
   if (job->count < MIN_SKEWED_ROWS || (splits_rest && split->shape.value_size != job->shape.value_size))
