@@ -12,10 +12,9 @@ enum {
   HELD_BYTES = 32,
   /* More would hold more of a skewed batch's keys, and take longer to empty. */
   CACHE_BYTES = 128 << 10,
-  /* For the outlets: a row of any shape for each thread. More than the most would leave the L1 cache too
-     little for the loads that are under way. */
+  /* For the outlets: from a row of any shape for each thread, to what saves most of the atomic adds. */
   MIN_STAGE_BYTES = THREADS * 24,
-  MAX_STAGE_BYTES = 64 << 10,
+  MAX_STAGE_BYTES = 96 << 10,
   /* A block with fewer rows would spend more on its cache than on them. */
   MIN_BLOCK_ROWS = 16384
 };

@@ -33,7 +33,7 @@ ROOST_DEVICE roost_hand roost_hand_load(roost_shape shape, const roost_write &jo
 }
 
 /* Whole warps call `visit(hand, due, start)` with each of their hands of the batch, while the next is on its
- * way. `due` has a bit for each row that exists. */
+ * way, and the one after it on its way to the L2 cache. `due` has a bit for each row that exists. */
 template <class Visit>
 ROOST_DEVICE void roost_for_hands(roost_shape shape, const roost_write &job, uint32_t items, Visit visit) {
   const roost_rows &rows = job.rows[ROOST_ROUTE_DIRECT];
@@ -43,6 +43,12 @@ ROOST_DEVICE void roost_for_hands(roost_shape shape, const roost_write &job, uin
   for (; start - roost_lane() < count; start += stride) {
     roost_hand hand = next;
     next = roost_hand_load(shape, job, rows, false, items, start + stride, count);
+    const uint32_t later = start + 2 * stride + roost_lane() * (items - 1);
+    if (later < count) {
+      roost_prefetch_far((const char *)rows.keys + (size_t)later * shape.key_size);
+      if (shape.value_size && rows.values)
+        roost_prefetch_far((const char *)rows.values + (size_t)later * shape.value_size);
+    }
     const uint32_t mine = start < count ? min(items, (count - start - 1) / ROOST_WARP + 1) : 0;
     visit(hand, (1U << mine) - 1, start);
   }
