@@ -22,17 +22,16 @@ tidy() {
   xargs -0 -P "$jobs" -I FILE clang-tidy-22 --quiet --extra-arg=-Xclang --extra-arg=-analyzer-config \
     --extra-arg=-Xclang --extra-arg=max-nodes="$nodes" FILE "$@"
 }
-git ls-files -z '*.c' ':!*kernels.c' ':!*_isa.c' ':!tests' ':!bench' | tidy 30000 -p "$build"
-# A deep search finds little in the rest for its time. Tests and benchmarks are mostly long rows of calls, and
-# inner loops and kernels have hundreds of instances.
-git ls-files -z 'tests/*.c' 'bench/*.c' '*.cpp' ':!*kernels.c' | tidy 3000 -p "$build"
 # The database has an _isa.c file once for each instruction set, and these are the same text for all.
 alike=$(git grep -L -e __AVX -e line_isa.h -e bounds.h -- '*_isa.c')
-git ls-files '*_isa.c' | grep -vxF "$alike" | tr '\n' '\0' | tidy 3000 -p "$build"
-echo "$alike" | tr '\n' '\0' | tidy 3000 -- -Iinclude -Isrc -DROOST_ISA=portable -fopenmp
+git ls-files '*.c' ':!*kernels.c' ':!tests' ':!bench' | grep -vxF "$alike" | tr '\n' '\0' | tidy 30000 -p "$build"
+# Tests and benchmarks are mostly long rows of calls, in which a deep search finds little.
+git ls-files -z 'tests/*.c' 'bench/*.c' '*.cpp' ':!*kernels.c' | tidy 3000 -p "$build"
+echo "$alike" | tr '\n' '\0' | tidy 30000 -- -Iinclude -Isrc -DROOST_ISA=portable -fopenmp
 # The compilation database has nvcc's options for these, which Clang does not know.
-git ls-files -z '*kernels.c' | tidy 3000 -- -Iinclude -Isrc
+git ls-files -z '*kernels.c' | tidy 30000 -- -Iinclude -Isrc
 cuda=$(dirname "$(dirname "$(command -v nvcc)")")
-git ls-files -z '*.cu' | tidy 3000 -- \
+# A CUDA file has hundreds of instances of its templates, so each gets less.
+git ls-files -z '*.cu' | tidy 10000 -- \
   -x cuda --cuda-host-only --cuda-path="$cuda" -Wno-unknown-cuda-version -std=c++17 -Iinclude -Isrc \
   -isystem "$cuda/include/cccl"

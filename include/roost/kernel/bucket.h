@@ -95,7 +95,6 @@ ROOST_INLINE roost_sighting roost_bucket_search(roost_shape shape, roost_traffic
 /* A bit for each slot with this mark. */
 ROOST_INLINE uint32_t roost_bucket_marked(roost_shape shape, roost_traffic traffic,
                                           const roost_bucket *bucket, uint32_t mark) {
-  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a key has a size */
   const uint32_t slots = roost_bucket_size(shape, traffic) / roost_slot_size(shape);
   uint32_t marked = 0;
   ROOST_UNROLL
