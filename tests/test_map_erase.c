@@ -112,16 +112,6 @@ static void a_full_table_takes_turn_after_turn(void **state) {
   }
 }
 
-static uint64_t *keys_of_regions(const twin *both, uint32_t first_region, size_t count) {
-  const roost_table table = table_of(both);
-  uint64_t *keys = scratch(count, sizeof *keys), words[2];
-  for (uint64_t key = 0, found = 0; found < count; key++) {
-    words[0] = words[1] = key;
-    if (roost_quest_for(stored_shape(both), table, words).probe.region == first_region) keys[found++] = key;
-  }
-  return keys;
-}
-
 /* The keys spill through two more regions, and past the table's end. */
 static void an_overfull_region_keeps_each_key_once(void **state) {
   (void)state;
@@ -129,7 +119,7 @@ static void an_overfull_region_keeps_each_key_once(void **state) {
     if (is_left_out(turn)) continue;
     const size_t shape = (size_t[]){0, 1, 7}[turn], slots = shape ? 2048 : 4096, count = slots * 5 / 2;
     twin both = open_tight(shape, 5 * slots);
-    uint64_t *keys = keys_of_regions(&both, table_of(&both).regions - 1, count);
+    uint64_t *keys = keys_of_last_region(&both, 0, count);
     twin_insert(&both, keys, count);
     twin_insert(&both, sequence(1 << 30, slots), slots);
     twin_erase(&both, keys + count / 8, 20, NULL, true);

@@ -62,12 +62,8 @@ static void an_overfull_region_spills(void **state) {
     roost_map_options options = fixed_options(shape, 40000);
     options.seed = 7;
     twin both = twin_open(options);
-    roost_shape widths = {(uint32_t)options.key_size, (uint32_t)options.value_size};
-    roost_table table = table_of(&both);
-    size_t rows = ROOST_REGION_BYTES / roost_slot_size(widths) + 300;
-    uint64_t *keys = scratch(rows + 100, sizeof *keys);
-    for (uint64_t key = 0, found = 0; found < rows + 100; key++)
-      if (roost_probe_start(widths, table, key).region == table.regions - 1) keys[found++] = key;
+    size_t rows = ROOST_REGION_BYTES / roost_slot_size(stored_shape(&both)) + 300;
+    uint64_t *keys = keys_of_last_region(&both, 0, rows + 100);
     twin_insert(&both, keys, rows / 2);
     twin_write(&both, (batch){.kind = INSERT_WITH_OUTCOMES, .keys = keys, .values = keys, .rows = rows});
     twin_insert(&both, sequence(1U << 30, 10000), 10000);

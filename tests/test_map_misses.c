@@ -3,15 +3,6 @@
 
 enum { ROWS = 200001, STORED = 20000, ERASED = 5000 };
 
-/* More than a region has slots for. */
-static uint64_t *keys_of_last_region(const twin *both, size_t count) {
-  const roost_table table = table_of(both);
-  uint64_t *keys = scratch(count, sizeof *keys);
-  for (uint64_t key = 1U << 30, found = 0; found < count; key++)
-    if (roost_probe_start(stored_shape(both), table, key).region == table.regions - 1) keys[found++] = key;
-  return keys;
-}
-
 /* Absent keys, with others now and then, and a stretch of them that is longer than a sieve's buffer. */
 static uint64_t *mostly_absent(const uint64_t *others) {
   uint64_t *keys = sequence(1U << 31, ROWS);
@@ -30,7 +21,7 @@ static void no_key_that_is_there_is_missed(void **state) {
     twin both = twin_open(options);
     const size_t crowd = ROOST_REGION_BYTES / roost_slot_size(stored_shape(&both)) + 300;
     uint64_t *known = sequence(0, STORED);
-    memcpy(known + 10, keys_of_last_region(&both, crowd), crowd * sizeof *known);
+    memcpy(known + 10, keys_of_last_region(&both, 1U << 30, crowd), crowd * sizeof *known);
     for (uint32_t mark = 0; mark < ROOST_MARKS; mark++)
       known[mark] = word_ones_of(options.key_size) - mark;
     assert_ok(twin_insert(&both, known + 1, STORED - 1));

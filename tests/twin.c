@@ -326,3 +326,15 @@ uint64_t count_marks(const twin *both, uint32_t mark) {
     count += roost_word_get(slots + i * roost_slot_size(shape), 0, head.key_size) == roost_mark(head, mark);
   return count;
 }
+
+uint64_t *keys_of_last_region(const twin *both, uint64_t first, size_t count) {
+  const roost_table table = table_of(both);
+  uint64_t *keys = scratch(count, sizeof *keys);
+  for (uint64_t key = first, found = 0; found < count; key++) {
+    const uint32_t low = (uint32_t)key, high = (uint32_t)(key >> 32);
+    _Alignas(8) const uint32_t words[] = {low, high, low, high};
+    if (roost_quest_for(stored_shape(both), table, words).probe.region == table.regions - 1)
+      keys[found++] = key;
+  }
+  return keys;
+}

@@ -64,5 +64,7 @@ void twin_clear(twin *both);
 roost_table table_of(const twin *both);
 roost_shape stored_shape(const twin *both);
 uint64_t count_marks(const twin *both, uint32_t mark);
+/* The least keys from `first` on whose home is the table's last region. They have 16 bytes at most. */
+uint64_t *keys_of_last_region(const twin *both, uint64_t first, size_t count);
 
 #endif
